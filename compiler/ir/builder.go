@@ -1,0 +1,163 @@
+package ir
+
+// Builder appends values to a block. It folds nothing. To insert in the middle
+// of a block, a pass takes the block's Values, clears them, and appends them
+// again with the new ones between.
+type Builder struct {
+	*Function
+	Block *Block
+	// Pos is given to each new value.
+	Pos Pos
+}
+
+// At returns a builder for the end of a block.
+func At(b *Block) *Builder { return &Builder{Function: b.Func, Block: b} }
+
+// Emit appends an operation; the caller sets its attributes.
+func (b *Builder) Emit(op Op, t Type, args ...*Value) *Value {
+	v := b.NewValue(op, t, args...)
+	v.Pos = b.Pos
+	b.Block.Append(v)
+	return v
+}
+
+// Unary appends an operation whose result has its operand's type.
+func (b *Builder) Unary(op Op, x *Value) *Value { return b.Emit(op, x.Type, x) }
+
+// Binary appends an operation or a comparison on two operands of one type.
+func (b *Builder) Binary(op Op, x, y *Value) *Value {
+	if op.IsComparison() {
+		return b.Emit(op, Bool.Like(x.Type), x, y)
+	}
+	return b.Emit(op, x.Type, x, y)
+}
+
+// BinaryInt is Binary with a constant second operand.
+func (b *Builder) BinaryInt(op Op, x *Value, n int64) *Value {
+	return b.Binary(op, x, b.Int(x.Type, n))
+}
+
+// Not inverts every bit.
+func (b *Builder) Not(x *Value) *Value { return b.BinaryInt(OpXor, x, -1) }
+
+// Select appends a choice between two values.
+func (b *Builder) Select(condition, ifTrue, ifFalse *Value) *Value {
+	return b.Emit(OpSelect, ifTrue.Type, condition, ifTrue, ifFalse)
+}
+
+// Convert appends a conversion, unless x has the type already.
+func (b *Builder) Convert(op Op, t Type, x *Value) *Value {
+	if x.Type == t {
+		return x
+	}
+	return b.Emit(op, t, x)
+}
+
+// Resize truncates an integer, or extends it with OpZExt or OpSExt.
+func (b *Builder) Resize(extend Op, t Type, x *Value) *Value {
+	if t.Bits() < x.Type.Bits() {
+		return b.Emit(OpTrunc, t, x)
+	}
+	return b.Convert(extend, t, x)
+}
+
+// Build makes a vector of the given lanes; one lane stays a scalar.
+func (b *Builder) Build(lanes ...*Value) *Value {
+	if len(lanes) == 1 {
+		return lanes[0]
+	}
+	return b.Emit(OpBuild, lanes[0].Type.Vector(len(lanes)), lanes...)
+}
+
+// Extract takes one lane; a scalar is its own lane.
+func (b *Builder) Extract(vector *Value, lane int) *Value {
+	if !vector.Type.IsVector() {
+		return vector
+	}
+	v := b.Emit(OpExtract, vector.Type.Elem(), vector)
+	v.Index = int32(lane)
+	return v
+}
+
+// Offset returns pointer + offset.
+func (b *Builder) Offset(pointer *Value, offset int64) *Value {
+	if offset == 0 {
+		return pointer
+	}
+	v := b.Emit(OpAddress, pointer.Type, pointer)
+	v.Offset = offset
+	return v
+}
+
+// Address returns pointer + index*scale + offset.
+func (b *Builder) Address(pointer, index *Value, scale, offset int64) *Value {
+	v := b.Emit(OpAddress, pointer.Type, pointer, index)
+	v.Scale, v.Offset = scale, offset
+	return v
+}
+
+// Load reads memory.
+func (b *Builder) Load(t Type, pointer *Value, align int64) *Value {
+	v := b.Emit(OpLoad, t, pointer)
+	v.Align = int32(align)
+	return v
+}
+
+// Store writes memory.
+func (b *Builder) Store(pointer, value *Value, align int64) *Value {
+	v := b.Emit(OpStore, Void, pointer, value)
+	v.Align = int32(align)
+	return v
+}
+
+// MemCopy copies a constant number of bytes.
+func (b *Builder) MemCopy(dst, src *Value, size, align int64) *Value {
+	v := b.Emit(OpMemCopy, Void, dst, src, b.Int(I64, size))
+	v.Align = int32(align)
+	return v
+}
+
+// Call appends a call.
+func (b *Builder) Call(callee *Function, args ...*Value) *Value {
+	v := b.Emit(OpCall, callee.Result, args...)
+	v.Callee = callee
+	return v
+}
+
+// Jump ends the block with a jump.
+func (b *Builder) Jump(to *Block) {
+	b.Block.Exit = Jump
+	b.Block.AddEdge(to)
+}
+
+// Branch ends the block with a choice between two blocks.
+func (b *Builder) Branch(condition *Value, ifTrue, ifFalse *Block) {
+	if ifTrue == ifFalse {
+		b.Jump(ifTrue)
+		return
+	}
+	b.Block.Exit, b.Block.Control = Branch, condition
+	b.Block.AddEdge(ifTrue)
+	b.Block.AddEdge(ifFalse)
+}
+
+// Switch ends the block with a switch that has no cases yet.
+func (b *Builder) Switch(on *Value, otherwise *Block) {
+	b.Block.Exit, b.Block.Control = Switch, on
+	b.Block.AddEdge(otherwise)
+}
+
+// AddCase adds a case to a block that ends in a switch.
+func (b *Block) AddCase(bits uint64, to *Block) {
+	succ := 0
+	for succ < len(b.Succs) && b.Succs[succ] != to {
+		succ++
+	}
+	if succ == len(b.Succs) {
+		b.AddEdge(to)
+	}
+	b.Cases = append(b.Cases, Case{bits & b.Control.Type.Mask(), succ})
+}
+
+// Return ends the block with a return; result is nil in a Void function.
+func (b *Builder) Return(result *Value) { b.Block.Exit, b.Block.Control = Return, result }

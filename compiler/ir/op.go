@@ -1,0 +1,337 @@
+package ir
+
+// Op is what a Value computes. Unless its comment says otherwise, an operation
+// works lane by lane, and its operands have the type of its result.
+type Op uint8
+
+// The operations. Each comment gives the operands, and the fields of Value that apply.
+const (
+	OpInvalid Op = iota // a removed value
+
+	// Leaves belong to no block and are available everywhere.
+
+	OpConst    // Bits, in every lane; a null pointer is zero in every space
+	OpUndef    // any value, possibly another at each use
+	OpParam    // Index
+	OpVariable // the address of Variable
+
+	OpPhi // an operand for each predecessor, in their order
+
+	// Integers. And, Or and Xor also take Bool.
+
+	OpAdd
+	OpSub
+	OpMul
+	OpMulHiS
+	OpMulHiU
+	OpDivS // division never traps; by zero or with overflow it gives any value
+	OpDivU
+	OpRemS
+	OpRemU
+	OpAnd
+	OpOr
+	OpXor
+	OpShl // a count of the width or more gives any value
+	OpShrS
+	OpShrU
+	OpRotl // the count is taken modulo the width
+	OpMinS
+	OpMinU
+	OpMaxS
+	OpMaxU
+	OpAbs
+	OpClz // of zero is the width, as is Ctz
+	OpCtz
+	OpPopcount
+
+	// Floating point: IEEE 754, to nearest even, with denormals.
+
+	OpFAdd
+	OpFSub
+	OpFMul
+	OpFDiv
+	OpFMA // a*b + c, rounded once
+	OpFNeg
+	OpFAbs
+	OpFSqrt
+	OpFMin // a NaN operand gives the other operand, as in FMax
+	OpFMax
+	OpFloor
+	OpCeil
+	OpFTrunc
+	OpRint
+
+	// The hardware's F32 approximations, which may flush denormals. The CPU has
+	// only the first two, to 11 bits; GPUs have all, to about 22.
+
+	OpApproxRcp
+	OpApproxRsqrt
+	OpApproxExp2
+	OpApproxLog2
+	OpApproxSin
+	OpApproxCos
+
+	// Comparisons give Bool lanes. The first six take integers or pointers.
+
+	OpEq
+	OpNe
+	OpLtS
+	OpLeS
+	OpLtU
+	OpLeU
+	OpFEq
+	OpFNe // true if either is NaN, unlike the other three
+	OpFLt
+	OpFLe
+
+	OpSelect // Bool condition with the result's lanes or with one, if true, if false
+
+	// Conversions take one operand of another type.
+
+	OpTrunc // never to Bool
+	OpZExt  // also from Bool, as is SExt
+	OpSExt
+	OpFToS // toward zero; out of range gives any value, as in FToU
+	OpFToU
+	OpSToF
+	OpUToF
+	OpFConvert
+	OpBitcast   // integers and floats of equal Size; lane 0 is lowest
+	OpPtrToInt  // to I64
+	OpIntToPtr  // from I64
+	OpSpaceCast // to or from Generic, or between Global and Constant; null stays null
+
+	OpBuild   // a vector from a scalar for each lane
+	OpExtract // lane Index of a vector
+
+	// Memory. Accesses have an Align.
+
+	OpAddress // pointer + index*Scale + Offset, from a pointer and, optionally, an I64 index
+	OpInSpace // whether a Generic pointer points into Space
+	OpLoad    // pointer
+	OpStore   // pointer, value
+	OpMemCopy // destination, source, I64 size; they are the same bytes or do not overlap
+	OpMemSet  // destination, I8 value, I64 size
+	OpAtomic  // pointer, operands as Atomic says; on 32 or 64 bits; Order, Scope
+	OpFence   // Order, Scope
+
+	OpImageDescriptor // an image's target.ImageDescriptor, as a Constant pointer
+
+	OpCall // Callee; its arguments
+
+	// OpWorkItem answers Query for dimension Index. Lowering a kernel for a
+	// variant rewrites it in terms of the four operations that follow.
+	OpWorkItem
+	OpLocalID       // I32, for dimension Index
+	OpLaunchGroup   // I32, the group's place in its launch, for dimension Index
+	OpArgument      // the scalar at Offset in the argument block
+	OpLocalArgument // a Local pointer to the memory of the target.LocalSlot at Offset
+
+	// Groups.
+
+	OpBarrier         // the work-group meets; orders all memory within Scope
+	OpSubGroupBarrier // likewise for the active items of a sub-group
+	OpSubGroupLane    // I32, the linear local id modulo the sub-group size
+	OpShuffle         // an I32 or I64, I32 lane: that lane's value, or any if it is inactive
+	OpBallot          // Bool: an I64 with a bit for each active lane in which it holds
+
+	// Gangs. Only the CPU's vectoriser writes these; lanes are work-items, and a
+	// mask is a Bool vector. A masked access needs an active lane, touches no
+	// memory for the others, and loads any value into them.
+
+	OpSplat       // a scalar in every lane
+	OpIota        // lane i holds i*Scale
+	OpMaskBits    // mask: an I64 with a bit for each active lane
+	OpAny         // mask: whether a lane is active
+	OpAll         // mask: whether every lane is active
+	OpMaskedLoad  // pointer, mask: consecutive lanes of 32 or 64 bits
+	OpMaskedStore // pointer, mask, value
+	OpGather      // pointer, I32 (signed) or I64 indices, mask: lane i is at pointer + index*Scale
+	OpScatter     // pointer, indices, mask, value; the highest lane wins
+	OpGatherQuads // as OpGather, four 32-bit words from each address; read with OpWord
+	OpWord        // word Index of each lane of an OpGatherQuads
+	OpScatterQuads
+	OpPermute // 32-bit value, I32 lanes: each lane takes the lane that it names
+
+	opCount
+)
+
+// traits are the facts about an operation that passes ask for.
+type traits uint8
+
+const (
+	commutes traits = 1 << iota // in its first two operands
+	reads
+	writes
+	converges // its result or effect depends on which work-items run it together
+)
+
+const variadic = -1
+
+var ops = [opCount]struct {
+	name     string
+	operands int
+	traits   traits
+}{
+	OpInvalid: {"invalid", variadic, 0},
+	OpConst:   {"const", 0, 0}, OpUndef: {"undef", 0, 0}, OpParam: {"param", 0, 0}, OpVariable: {"variable", 0, 0},
+	OpPhi: {"phi", variadic, 0},
+
+	OpAdd: {"add", 2, commutes}, OpSub: {"sub", 2, 0}, OpMul: {"mul", 2, commutes},
+	OpMulHiS: {"mulhis", 2, commutes}, OpMulHiU: {"mulhiu", 2, commutes},
+	OpDivS: {"divs", 2, 0}, OpDivU: {"divu", 2, 0}, OpRemS: {"rems", 2, 0}, OpRemU: {"remu", 2, 0},
+	OpAnd: {"and", 2, commutes}, OpOr: {"or", 2, commutes}, OpXor: {"xor", 2, commutes},
+	OpShl: {"shl", 2, 0}, OpShrS: {"shrs", 2, 0}, OpShrU: {"shru", 2, 0}, OpRotl: {"rotl", 2, 0},
+	OpMinS: {"mins", 2, commutes}, OpMinU: {"minu", 2, commutes},
+	OpMaxS: {"maxs", 2, commutes}, OpMaxU: {"maxu", 2, commutes},
+	OpAbs: {"abs", 1, 0}, OpClz: {"clz", 1, 0}, OpCtz: {"ctz", 1, 0}, OpPopcount: {"popcount", 1, 0},
+
+	OpFAdd: {"fadd", 2, commutes}, OpFSub: {"fsub", 2, 0}, OpFMul: {"fmul", 2, commutes}, OpFDiv: {"fdiv", 2, 0},
+	OpFMA: {"fma", 3, commutes}, OpFNeg: {"fneg", 1, 0}, OpFAbs: {"fabs", 1, 0}, OpFSqrt: {"fsqrt", 1, 0},
+	OpFMin: {"fmin", 2, commutes}, OpFMax: {"fmax", 2, commutes},
+	OpFloor: {"floor", 1, 0}, OpCeil: {"ceil", 1, 0}, OpFTrunc: {"ftrunc", 1, 0}, OpRint: {"rint", 1, 0},
+
+	OpApproxRcp: {"approxrcp", 1, 0}, OpApproxRsqrt: {"approxrsqrt", 1, 0},
+	OpApproxExp2: {"approxexp2", 1, 0}, OpApproxLog2: {"approxlog2", 1, 0},
+	OpApproxSin: {"approxsin", 1, 0}, OpApproxCos: {"approxcos", 1, 0},
+
+	OpEq: {"eq", 2, commutes}, OpNe: {"ne", 2, commutes},
+	OpLtS: {"lts", 2, 0}, OpLeS: {"les", 2, 0}, OpLtU: {"ltu", 2, 0}, OpLeU: {"leu", 2, 0},
+	OpFEq: {"feq", 2, commutes}, OpFNe: {"fne", 2, commutes}, OpFLt: {"flt", 2, 0}, OpFLe: {"fle", 2, 0},
+	OpSelect: {"select", 3, 0},
+
+	OpTrunc: {"trunc", 1, 0}, OpZExt: {"zext", 1, 0}, OpSExt: {"sext", 1, 0},
+	OpFToS: {"ftos", 1, 0}, OpFToU: {"ftou", 1, 0}, OpSToF: {"stof", 1, 0}, OpUToF: {"utof", 1, 0},
+	OpFConvert: {"fconvert", 1, 0}, OpBitcast: {"bitcast", 1, 0},
+	OpPtrToInt: {"ptrtoint", 1, 0}, OpIntToPtr: {"inttoptr", 1, 0}, OpSpaceCast: {"spacecast", 1, 0},
+	OpBuild: {"build", variadic, 0}, OpExtract: {"extract", 1, 0},
+
+	OpAddress: {"address", variadic, 0}, OpInSpace: {"inspace", 1, 0},
+	OpLoad: {"load", 1, reads}, OpStore: {"store", 2, writes},
+	OpMemCopy: {"memcopy", 3, reads | writes}, OpMemSet: {"memset", 3, writes},
+	OpAtomic: {"atomic", variadic, reads | writes}, OpFence: {"fence", 0, reads | writes},
+	OpImageDescriptor: {"imagedescriptor", 1, 0},
+	OpCall:            {"call", variadic, reads | writes | converges},
+
+	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},
+	OpArgument: {"argument", 0, 0}, OpLocalArgument: {"localargument", 0, 0},
+
+	OpBarrier:         {"barrier", 0, reads | writes | converges},
+	OpSubGroupBarrier: {"subgroupbarrier", 0, reads | writes | converges},
+	OpSubGroupLane:    {"subgrouplane", 0, 0},
+	OpShuffle:         {"shuffle", 2, converges}, OpBallot: {"ballot", 1, converges},
+
+	OpSplat: {"splat", 1, 0}, OpIota: {"iota", 0, 0},
+	OpMaskBits: {"maskbits", 1, 0}, OpAny: {"any", 1, 0}, OpAll: {"all", 1, 0},
+	OpMaskedLoad: {"maskedload", 2, reads}, OpMaskedStore: {"maskedstore", 3, writes},
+	OpGather: {"gather", 3, reads}, OpScatter: {"scatter", 4, writes},
+	OpGatherQuads: {"gatherquads", 3, reads}, OpWord: {"word", 1, 0},
+	OpScatterQuads: {"scatterquads", 7, writes},
+	OpPermute:      {"permute", 2, 0},
+}
+
+func (op Op) String() string { return ops[op].name }
+
+// Commutes reports whether the first two operands may swap.
+func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+
+// Reads reports whether the operation may read memory.
+func (op Op) Reads() bool { return ops[op].traits&reads != 0 }
+
+// Writes reports whether the operation may write memory, or order accesses to it.
+func (op Op) Writes() bool { return ops[op].traits&writes != 0 }
+
+// Converges reports whether the operation must keep the conditions under which it runs.
+func (op Op) Converges() bool { return ops[op].traits&converges != 0 }
+
+// IsPure reports whether the operation may be repeated, dropped or run anywhere
+// that its operands are available.
+func (op Op) IsPure() bool { return op > OpPhi && ops[op].traits&^commutes == 0 }
+
+// IsLeaf reports whether the operation's values belong to no block.
+func (op Op) IsLeaf() bool { return op >= OpConst && op <= OpVariable }
+
+// IsComparison reports whether the operation compares two operands.
+func (op Op) IsComparison() bool { return op >= OpEq && op <= OpFLe }
+
+// IsConversion reports whether the operation changes its one operand's type.
+func (op Op) IsConversion() bool { return op >= OpTrunc && op <= OpSpaceCast }
+
+// Flags are promises about a value, or licences for it.
+type Flags uint16
+
+// The flags. A broken no-wrap promise gives any value.
+const (
+	NoSignedWrap   Flags = 1 << iota // Add, Sub, Mul, Shl
+	NoUnsignedWrap                   // likewise
+	Contract                         // may fuse with a neighbour that has the flag too
+	Relaxed                          // an F32 FDiv may be off by 2.5 ulp, an FSqrt by 3
+	Finite                           // no operand or result is NaN or infinite
+	NoSignedZeros
+	Unsafe    // may be reassociated or approximated, as -cl-unsafe-math-optimizations allows
+	Volatile  // an access that must happen as written
+	Invariant // a load from memory that nothing writes while the kernel runs
+	NoAlias   // a Param or Argument that is the only way to the memory that it reaches
+)
+
+// AtomicOp is what an OpAtomic does. All but AtomicStore give the old value.
+type AtomicOp uint8
+
+// The atomic operations. They take one operand after the pointer unless noted.
+// Only AtomicFAdd has a floating-point type.
+const (
+	AtomicLoad AtomicOp = iota // no operand
+	AtomicStore
+	AtomicExchange
+	AtomicCompareExchange // expected, desired; never fails spuriously
+	AtomicAdd
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicMinS
+	AtomicMinU
+	AtomicMaxS
+	AtomicMaxU
+	AtomicFAdd
+)
+
+// Order is a memory order of C11.
+type Order uint8
+
+// The memory orders.
+const (
+	OrderRelaxed Order = iota
+	OrderAcquire
+	OrderRelease
+	OrderAcqRel
+	OrderSeqCst
+)
+
+// Scope is the set of work-items that an order concerns.
+type Scope uint8
+
+// The memory scopes, narrowest first.
+const (
+	ScopeWorkItem Scope = iota
+	ScopeSubGroup
+	ScopeWorkGroup
+	ScopeDevice
+	ScopeSystem
+)
+
+// Query is what an OpWorkItem asks.
+type Query uint8
+
+// The queries. They give an I64 and take a dimension from 0 to 2 unless noted.
+const (
+	QueryGlobalID Query = iota
+	QueryLocalID
+	QueryGroupID
+	QueryGlobalSize
+	QueryLocalSize
+	QueryEnqueuedLocalSize
+	QueryNumGroups
+	QueryGlobalOffset
+	QueryWorkDim      // an I32, with no dimension
+	QueryPrintfBuffer // a Global pointer, with no dimension
+)

@@ -1,0 +1,39 @@
+package hw
+
+import (
+	"time"
+
+	"gocl/target"
+)
+
+// Info describes a device. It never changes.
+type Info struct {
+	// Name is the maker's name for the product.
+	Name   string
+	Target *target.Target
+	UUID   [16]byte
+	// PCI is nil for a device on no PCI bus.
+	PCI *PCIAddress
+
+	ComputeUnits int
+	ClockMHz     int
+	// MaxGroupItems is at most target.MaxGroupItems.
+	MaxGroupItems int
+	MaxGroupSize  [3]uint32
+	// MaxGroups bounds one Launch.
+	MaxGroups [3]uint32
+
+	MemoryBytes, MaxAllocation uint64
+	CacheBytes, CacheLine      uint64
+	ErrorCorrection            bool
+	// HostMemory says that kernels reach all of the process's memory, coherently.
+	HostMemory bool
+	// SharedMemory says that Allocate offers that kind; ConcurrentShared, that
+	// the host may touch it while kernels run.
+	SharedMemory, ConcurrentShared bool
+
+	TimerResolution time.Duration
+}
+
+// PCIAddress locates a device on the bus.
+type PCIAddress struct{ Domain, Bus, Device, Function uint32 }

@@ -1,0 +1,21 @@
+package hw
+
+// Partitioner is a Device whose compute units can be used apart.
+type Partitioner interface {
+	// Partition returns a device of count units from first on. It shares memory
+	// and programs with its parent.
+	Partition(first, count int) (Device, error)
+}
+
+// Recorder is a Device that replays a fixed list of work faster than it is submitted.
+type Recorder interface {
+	// Capture keeps the copies, fills and launches that submit puts on the
+	// queue that it is given, without running them.
+	Capture(submit func(Queue) error) (Recording, error)
+}
+
+// Recording is work that a Recorder captured.
+type Recording interface {
+	Replay(Queue) error
+	Close() error
+}

@@ -1,0 +1,52 @@
+// Package settings declares every environment variable that gocl reads.
+package settings
+
+import (
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Setting is one environment variable.
+type Setting struct{ Name, Meaning string }
+
+// All lists the settings in the order of their declaration.
+var All []Setting
+
+// The settings.
+var (
+	Devices = declare("GOCL_DEVICES", "drivers to use, in order: cuda,levelzero,hip,cpu")
+	CPUISA  = declare("GOCL_CPU_ISA", "avx2 or avx512; by default the best that the processor has")
+	Cache   = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
+	Log     = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
+	Stats   = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
+	Verify  = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")
+)
+
+func declare(name, meaning string) Setting {
+	s := Setting{name, meaning}
+	All = append(All, s)
+	return s
+}
+
+// Value returns the setting, or "" if it is unset or the process is Privileged.
+func (s Setting) Value() string {
+	if Privileged() {
+		return ""
+	}
+	return os.Getenv(s.Name)
+}
+
+// Privileged reports whether the process has more rights than the user who
+// chose its environment, as a setuid program does.
+var Privileged = sync.OnceValue(func() bool {
+	const atSecure = 23
+	vector, _ := unix.Auxv() // without a vector, the ids below still tell
+	for _, entry := range vector {
+		if entry[0] == atSecure {
+			return entry[1] != 0
+		}
+	}
+	return os.Getuid() != os.Geteuid() || os.Getgid() != os.Getegid()
+})

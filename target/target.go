@@ -1,0 +1,84 @@
+// Package target is the vocabulary that the compiler and the drivers share:
+// what code is generated for, how kernels are called, and what comes out.
+package target
+
+// ISA names a back end and the kind of code that it writes.
+type ISA uint8
+
+// The instruction sets.
+const (
+	AVX2   ISA = iota + 1 // x86-64 machine code, called as cpu.go describes
+	AVX512                // likewise
+	PTX                   // PTX text for the CUDA driver
+	SPIRV                 // SPIR-V for Level Zero
+	AMDGPU                // LLVM IR text for comgr
+)
+
+// IsCPU reports whether the code runs in the host's own address space.
+func (i ISA) IsCPU() bool { return i == AVX2 || i == AVX512 }
+
+// Target is everything about a device that can change generated code.
+type Target struct {
+	// Family keys native images in binaries: "x86-64-v3", "sm_90", "tgllp", "gfx90a".
+	Family string
+	ISA    ISA
+	// SubGroupSize is a power of two up to 64. Sub-groups are consecutive runs
+	// of linear local ids.
+	SubGroupSize int
+	Double       bool
+	// MaxLocalBytes bounds a kernel's static and dynamic local memory together.
+	MaxLocalBytes int
+}
+
+// Variant is what a launch promises, so that code may rely on it. The zero
+// Variant promises only that ids are narrow, and serves nearly every launch.
+type Variant struct {
+	// GroupSize is the size of every group of the launch, or all zero for any size.
+	GroupSize [3]uint32
+	// Whole says that the launch is the entire NDRange, in uniform groups and
+	// with no global offset.
+	Whole bool
+	// DistinctBuffers says that no two pointer or image arguments overlap, and
+	// that the kernel reaches their memory in no other way.
+	DistinctBuffers bool
+	// WideIDs withdraws the promise that offset plus size is below NarrowIDLimit
+	// in every dimension.
+	WideIDs bool
+}
+
+// NarrowIDLimit bounds the ids of launches that do not set Variant.WideIDs.
+const NarrowIDLimit = 1<<31 - 1<<16
+
+// MaxGroupItems is the largest work-group on any target.
+const MaxGroupItems = 1024
+
+// Image is native code for one variant of one kernel.
+type Image struct {
+	Kernel  *Kernel
+	Variant Variant
+	Code    []byte
+	// LocalBytes is the local memory that the code keeps ahead of that of its
+	// local arguments. It is a multiple of LocalAlign.
+	LocalBytes int
+	// StackBytes is the stack that one thread needs to run CPU code.
+	StackBytes int
+}
+
+// Segment is a program's shared data: the variables that all its kernels must
+// see at one address. The runtime keeps a copy on each device and passes its
+// address in Implicit.Segment.
+type Segment struct {
+	Size, Align int
+	// Data holds the first bytes; the rest are zero.
+	Data []byte
+	// Pointers lists the offsets of 64-bit words to which the segment's address is added.
+	Pointers  []int
+	Variables []Variable
+}
+
+// Variable is a named part of a Segment.
+type Variable struct {
+	Name         string
+	Offset, Size int
+	Constant     bool
+}
