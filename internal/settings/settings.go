@@ -16,12 +16,13 @@ var All []Setting
 
 // The settings.
 var (
-	Devices = declare("GOCL_DEVICES", "drivers to use, in order: cuda,levelzero,hip,cpu")
-	CPUISA  = declare("GOCL_CPU_ISA", "avx2 or avx512; by default the best that the processor has")
-	Cache   = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
-	Log     = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
-	Stats   = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
-	Verify  = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")
+	Devices   = declare("GOCL_DEVICES", "drivers to use, in order: cuda,levelzero,hip,cpu")
+	CPUISA    = declare("GOCL_CPU_ISA", "avx2 or avx512; by default the best that the processor has")
+	Cache     = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
+	CacheSize = declare("GOCL_CACHE_SIZE", "the build cache's size in MiB; 512 by default")
+	Log       = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
+	Stats     = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
+	Verify    = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")
 )
 
 func declare(name, meaning string) Setting {
