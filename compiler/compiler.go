@@ -7,81 +7,130 @@ package compiler
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 
+	"gocl/compiler/binary"
+	"gocl/compiler/cache"
+	"gocl/compiler/ir"
 	"gocl/target"
 )
 
-// Input is what a program is made from: a Source or an IL.
-type Input interface{ isInput() }
-
-// Source is OpenCL C.
-type Source struct {
-	// Name stands for the text in the log; it may be empty.
-	Name string
-	Text []byte
-	// Headers holds clCompileProgram's embedded headers.
-	Headers map[string][]byte
-}
-
-func (Source) isInput() {}
-
-// IL is a SPIR-V module and the values given to its specialisation constants.
-type IL struct{ code []byte }
-
-func (IL) isInput() {}
-
-// ParseIL checks that code is a well-formed module, and keeps it.
-func ParseIL(code []byte) (IL, error) { return IL{code}, errPending }
-
-// Specialize returns a copy with a value for a specialisation constant. The
-// error is ErrNoSuchConstant, or says that the size is wrong.
-func (il IL) Specialize(id uint32, value []byte) (IL, error) { return il, errPending }
-
-// ErrNoSuchConstant says that a module has no specialisation constant with some id.
-var ErrNoSuchConstant = errors.New("the module has no such specialisation constant")
-
-var errPending = errors.New("the compiler is incomplete")
-
-// Kind says how far a program has come.
-type Kind uint8
-
-// The kinds of program.
-const (
-	Object Kind = iota + 1
-	Library
-	Executable
-)
-
-// Program is an object, a library or an executable for one target. It never changes.
-type Program struct {
-	Kind Kind
-	// Log holds the warnings.
-	Log string
-	// Kernels and Segment are set in an executable; Segment is nil if it has no such variables.
-	Kernels []*Kernel
-	Segment *target.Segment
-}
-
-// Kernel is a kernel of an executable.
-type Kernel struct{ *target.Kernel }
-
-// Image returns native code for a variant, the same each time.
-func (k *Kernel) Image(v target.Variant) (*target.Image, error) { return nil, errPending }
-
-// Binary returns the program in gocl's container, the same bytes each time.
-func (p *Program) Binary() []byte { return nil }
-
 // Build makes an executable. The text of its error is the build log, as it is
 // for Compile and Link.
-func Build(in Input, o Options, t *target.Target) (*Program, error) { return nil, errPending }
+func Build(in Input, o Options, t *target.Target) (*Program, error) {
+	return translate(in, Executable, o, t)
+}
 
 // Compile makes an object.
-func Compile(in Input, o Options, t *target.Target) (*Program, error) { return nil, errPending }
+func Compile(in Input, o Options, t *target.Target) (*Program, error) {
+	return translate(in, Object, o, t)
+}
+
+func translate(in Input, kind Kind, o Options, t *target.Target) (p *Program, err error) {
+	defer survive(&err)
+	store := cache.FromSettings()
+	key := keyFor(t, kind.String(), append(in.contents(), []byte(o.text))...)
+	if p := restoreCached(store, key, kind, t); p != nil {
+		return p, nil
+	}
+	unit, err := in.translate(kind, o, t)
+	if err != nil {
+		return nil, err
+	}
+	if kind == Executable {
+		if unit.module, err = linkOwned(unit.module); err != nil {
+			return nil, fmt.Errorf("%s%w", unit.log, err)
+		}
+	}
+	if p, err = newProgram(kind, unit.module, t); err != nil {
+		return nil, fmt.Errorf("%s%w", unit.log, err)
+	}
+	p.Log = unit.log
+	if unit.repeatable {
+		p.save(store, key, unit.files)
+	}
+	return p, nil
+}
 
 // Link joins objects and libraries into an executable, or a library if the
 // options ask for one. It also serves to build a loaded object or library.
-func Link(inputs []*Program, o Options, t *target.Target) (*Program, error) { return nil, errPending }
+func Link(inputs []*Program, o Options, t *target.Target) (p *Program, err error) {
+	defer survive(&err)
+	kind := Executable
+	if o.library {
+		kind = Library
+	}
+	portables := make([][]byte, len(inputs))
+	for i, in := range inputs {
+		portables[i] = in.portable
+	}
+	store, key := cache.FromSettings(), keyFor(t, "linked "+kind.String(), portables...)
+	if p := restoreCached(store, key, kind, t); p != nil {
+		return p, nil
+	}
+	modules := make([]*ir.Module, len(inputs))
+	for i, in := range inputs {
+		if modules[i], err = in.module(); err != nil {
+			return nil, err
+		}
+	}
+	linked, err := link(modules, kind)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = newProgram(kind, linked, t); err == nil {
+		p.save(store, key, nil)
+	}
+	return p, err
+}
 
 // Load reads a program binary for a target, and keeps no reference to it. An
 // executable needs no further step. The error says why the binary is invalid.
-func Load(binary []byte, t *target.Target) (*Program, error) { return nil, errPending }
+func Load(data []byte, t *target.Target) (p *Program, err error) {
+	defer survive(&err)
+	c, err := binary.Decode(append([]byte(nil), data...))
+	if err != nil {
+		return nil, err
+	}
+	var failures []error
+	for _, build := range preferring(t.Family, c.Builds) {
+		if p, err = loadBuild(c.Kind, build, t); err == nil {
+			return p, nil
+		}
+		failures = append(failures, fmt.Errorf("the program for %s cannot serve %s: %w", build.Family, t.Family, err))
+	}
+	return nil, errors.Join(failures...)
+}
+
+// preferring puts a family's own builds first.
+func preferring(family string, builds []binary.Build) []binary.Build {
+	var own, others []binary.Build
+	for _, b := range builds {
+		if b.Family == family {
+			own = append(own, b)
+		} else {
+			others = append(others, b)
+		}
+	}
+	return append(own, others...)
+}
+
+func loadBuild(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
+	if b.Family == t.Family && b.Compiler == identity() {
+		return restore(kind, b, t)
+	}
+	object := encodedProgram(kind, b.Portable, t)
+	if kind == Executable {
+		return Link([]*Program{object}, Options{}, t)
+	}
+	_, err := object.module()
+	return object, err
+}
+
+// survive turns a panic into an error, since the process is someone else's.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("error: a fault in gocl's compiler, please report it: %v\n%s", cause, debug.Stack())
+	}
+}

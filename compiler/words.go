@@ -35,7 +35,10 @@ func cutWord(text string) (word, rest string, err error) {
 	for ; i < len(text); i++ {
 		c, after := text[i], text[i+1:]
 		switch {
-		case c == '\\' && after != "" && strings.IndexByte(`"\ `, after[0]) >= 0 && quote != '\'' && literal != "'":
+		case c == '\\' && after != "" && literal == "'":
+			i++
+			w = append(w, c, text[i])
+		case c == '\\' && after != "" && strings.IndexByte(`"\ `, after[0]) >= 0 && quote != '\'':
 			i++
 			w = append(w, text[i])
 			if text[i] == '"' && quote == 0 {
@@ -47,7 +50,7 @@ func cutWord(text string) (word, rest string, err error) {
 			w = append(w, c)
 		case literal != "":
 			w = append(w, c)
-			if literal == string(c) && text[i-1] != '\\' {
+			if literal == string(c) {
 				literal = ""
 			}
 		case c == '"', c == '\'' && (i == 0 || i == 2 && text[0] == '-'):

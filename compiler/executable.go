@@ -1,0 +1,96 @@
+package compiler
+
+import (
+	"sync"
+
+	"gocl/compiler/builtins"
+	"gocl/compiler/clc"
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// Limits on a program, which docs/limits.md states.
+const (
+	// maxInlinedValues bounds a kernel's operations once all its calls are inlined.
+	maxInlinedValues = 1 << 23
+	maxPrivateBytes  = 16 << 20
+	maxLocalBytes    = 1 << 30
+	maxSegmentBytes  = 1 << 30
+)
+
+// executable is a linked module that is ready for the optimiser, which only reads it.
+type executable struct {
+	kernels []*ir.Function
+	segment *target.Segment
+	offsets map[*ir.Variable]int64
+}
+
+// library compiles each built-in function once in a process.
+var library = sync.OnceValue(func() *builtins.Library {
+	config := clc.Config{
+		Version: deviceVersion, DeviceVersion: deviceVersion, CorrectlyRounded: true, Library: true,
+		Extensions: LanguageOf(&target.Target{Double: true}).macros(),
+	}
+	return builtins.NewLibrary(func(name, source string) (*ir.Module, error) {
+		result, err := compileSource(name, []byte(source), config)
+		return result.Module, err
+	})
+})
+
+// newExecutable takes over a linked module, and fills in the facts of its kernels.
+func newExecutable(m *ir.Module, t *target.Target) (*executable, error) {
+	if err := checkTypes(m, t); err != nil {
+		return nil, err
+	}
+	if err := library().Define(m, t); err != nil {
+		return nil, err
+	}
+	e := &executable{}
+	var found problems
+	e.segment, e.offsets = layOutSegment(m, &found)
+	facts := newFactFinder(e.offsets)
+	for _, f := range m.Functions {
+		if f.Kernel == nil {
+			continue
+		}
+		e.kernels = append(e.kernels, f)
+		size, k, at := facts.fillIn(f), f.Kernel, place(m, f.Pos)
+		switch {
+		case size > maxInlinedValues:
+			found.add(at, "kernel '%s' has more than %d operations once its calls are inlined", k.Name, maxInlinedValues)
+		case k.PrivateBytes > maxPrivateBytes:
+			found.add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
+		case k.LocalBytes > maxLocalBytes:
+			found.add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
+		case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != t.SubGroupSize:
+			found.add(at, "kernel '%s' requires sub-groups of %d, and those of %s have %d",
+				k.Name, k.RequiredSubGroupSize, t.Family, t.SubGroupSize)
+		}
+	}
+	return e, found.err()
+}
+
+// checkTypes catches what a module from SPIR-V, or from another target's binary, may hold.
+func checkTypes(m *ir.Module, t *target.Target) error {
+	if t.Double {
+		return nil
+	}
+	var found problems
+	for _, f := range m.Functions {
+		if usesDouble(f) {
+			found.add(place(m, f.Pos), "function '%s' uses double precision, which %s lacks", f.Name, t.Family)
+		}
+	}
+	return found.err()
+}
+
+func usesDouble(f *ir.Function) bool {
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			if v.Type.Kind == ir.KindF64 || len(v.Args) > 0 && v.Args[len(v.Args)-1].Type.Kind == ir.KindF64 {
+				return true
+			}
+		}
+	}
+	return false
+}

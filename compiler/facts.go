@@ -1,0 +1,130 @@
+package compiler
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// factFinder works out what target.Kernel says of a kernel's body. The module
+// has no recursion and no undefined function.
+type factFinder struct {
+	segment   map[*ir.Variable]int64
+	summaries map[*ir.Function]*summary
+}
+
+// summary describes a function together with all that it calls.
+type summary struct {
+	// values counts the operations with every call inlined.
+	values                  int64
+	privateBytes            int64
+	locals                  []*ir.Variable
+	groups, subGroups       bool
+	usesPrintf, usesSegment bool
+	// written says, for each parameter, whether memory may be written through it.
+	written []bool
+}
+
+// saturation keeps sums of sizes from overflowing; it is above every limit.
+const saturation = 1 << 40
+
+func newFactFinder(segment map[*ir.Variable]int64) *factFinder {
+	return &factFinder{segment, map[*ir.Function]*summary{}}
+}
+
+// fillIn completes a kernel's target.Kernel, and returns its inlined size.
+func (ff *factFinder) fillIn(f *ir.Function) int64 {
+	s, k := ff.summarize(f), f.Kernel
+	k.LocalBytes, k.PrivateBytes = int(totalSize(s.locals)), int(s.privateBytes)
+	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
+	k.SeesGroups = s.groups || s.subGroups || len(s.locals) > 0
+	for i := range k.Args {
+		switch arg := &k.Args[i]; arg.Kind {
+		case target.LocalArg:
+			k.SeesGroups = true
+		case target.GlobalArg, target.ConstantArg:
+			arg.Unwritten = !s.written[i]
+		case target.ImageArg:
+			arg.Unwritten = arg.Access == target.ReadOnly
+		}
+	}
+	return s.values
+}
+
+func totalSize(variables []*ir.Variable) (size int64) {
+	for _, v := range variables {
+		size = min(target.AlignUp(size, min(max(v.Align, 1), saturation))+min(v.Layout.Size, saturation), saturation)
+	}
+	return size
+}
+
+func (ff *factFinder) summarize(f *ir.Function) *summary {
+	s := ff.summaries[f]
+	if s != nil {
+		return s
+	}
+	s = &summary{}
+	for _, b := range f.Blocks {
+		s.values += int64(len(b.Phis) + len(b.Values) + 1)
+		for v := range b.All {
+			ff.note(s, v)
+			for _, arg := range v.Args {
+				ff.noteOperand(s, arg)
+			}
+		}
+		if b.Control != nil {
+			ff.noteOperand(s, b.Control)
+		}
+	}
+	s.privateBytes = min(s.privateBytes+totalSize(f.Privates), saturation)
+	s.written = writtenParams(f, func(callee *ir.Function) []bool { return ff.summaries[callee].written })
+	ff.summaries[f] = s
+	return s
+}
+
+func (ff *factFinder) note(s *summary, v *ir.Value) {
+	switch v.Op {
+	case ir.OpCall:
+		s.include(ff.summarize(v.Callee))
+	case ir.OpBarrier:
+		s.groups = true
+	case ir.OpSubGroupBarrier, ir.OpSubGroupLane, ir.OpShuffle, ir.OpBallot:
+		s.subGroups = true
+	case ir.OpWorkItem:
+		switch v.Query {
+		case ir.QueryGlobalID, ir.QueryGlobalSize, ir.QueryGlobalOffset, ir.QueryWorkDim:
+		case ir.QueryPrintfBuffer:
+			s.usesPrintf = true
+		default:
+			s.groups = true
+		}
+	}
+}
+
+func (ff *factFinder) noteOperand(s *summary, v *ir.Value) {
+	if v.Op != ir.OpVariable || v.Variable.Space == ir.Private {
+		return
+	}
+	if v.Variable.Space == ir.Local {
+		s.addLocal(v.Variable)
+	} else if _, shared := ff.segment[v.Variable]; shared {
+		s.usesSegment = true
+	}
+}
+
+func (s *summary) addLocal(v *ir.Variable) {
+	if !slices.Contains(s.locals, v) {
+		s.locals = append(s.locals, v)
+	}
+}
+
+func (s *summary) include(callee *summary) {
+	s.values = min(s.values+callee.values, saturation)
+	s.privateBytes = max(s.privateBytes, callee.privateBytes)
+	s.groups, s.subGroups = s.groups || callee.groups, s.subGroups || callee.subGroups
+	s.usesPrintf, s.usesSegment = s.usesPrintf || callee.usesPrintf, s.usesSegment || callee.usesSegment
+	for _, v := range callee.locals {
+		s.addLocal(v)
+	}
+}

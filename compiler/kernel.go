@@ -1,0 +1,99 @@
+package compiler
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"gocl/compiler/cache"
+	"gocl/compiler/ir"
+	"gocl/compiler/opt"
+	"gocl/internal/wire"
+	"gocl/target"
+)
+
+// Kernel is a kernel of an executable.
+type Kernel struct {
+	*target.Kernel
+	program *Program
+	index   int
+
+	mutex    sync.Mutex
+	variants []variant
+}
+
+type variant struct {
+	target.Variant
+	image func() (*target.Image, error)
+}
+
+// Image returns native code for a variant, the same each time.
+func (k *Kernel) Image(v target.Variant) (*target.Image, error) {
+	k.mutex.Lock()
+	i := slices.IndexFunc(k.variants, func(known variant) bool { return known.Variant == v })
+	if i < 0 {
+		image := sync.OnceValues(func() (*target.Image, error) { return k.cachedImage(v) })
+		i, k.variants = len(k.variants), append(k.variants, variant{v, image})
+	}
+	image := k.variants[i].image
+	k.mutex.Unlock()
+	return image()
+}
+
+// images returns copies of the images made so far, without their Kernel.
+func (k *Kernel) images() []target.Image {
+	k.mutex.Lock()
+	variants := k.variants
+	k.mutex.Unlock()
+	var images []target.Image
+	for _, v := range variants {
+		if image, err := v.image(); err == nil {
+			images = append(images, *image)
+			images[len(images)-1].Kernel = nil
+		}
+	}
+	return images
+}
+
+func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) {
+	defer survive(&err)
+	store, digest := cache.FromSettings(), k.program.digest()
+	key := keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))
+	if data, ok := store.Get(key); ok {
+		image, _ = wire.Decode[target.Image](data) // or nil, to be made again
+	}
+	if image == nil {
+		if image, err = k.generate(v); err != nil {
+			return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
+		}
+		image.Kernel, image.Variant = nil, v
+		store.Put(key, wire.Append(nil, image))
+	}
+	image.Kernel = k.Kernel
+	return image, nil
+}
+
+// Optimized returns the function that the back end is given for a variant.
+func (k *Kernel) Optimized(v target.Variant) (f *ir.Function, err error) {
+	defer survive(&err)
+	e, err := k.program.executable()
+	if err != nil {
+		return nil, err
+	}
+	return opt.Specialize(e.kernels[k.index], opt.Config{
+		Target: k.program.target, Variant: v, Segment: e.offsets, Verify: verifying(),
+	})
+}
+
+func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
+	t := k.program.target
+	f, err := k.Optimized(v)
+	if err != nil {
+		return nil, err
+	}
+	return backEnd(f, t, v)
+}
+
+func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
+	return nil, fmt.Errorf("there is no back end for %s", t.Family)
+}

@@ -1,0 +1,149 @@
+package compiler
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"gocl/compiler/binary"
+	"gocl/compiler/cache"
+	"gocl/compiler/ir"
+	"gocl/internal/logging"
+	"gocl/target"
+)
+
+// Kind says how far a program has come.
+type Kind = binary.Kind
+
+// The kinds of program.
+const (
+	Object     = binary.Object
+	Library    = binary.Library
+	Executable = binary.Executable
+)
+
+// Program is an object, a library or an executable for one target. It never changes.
+type Program struct {
+	Kind Kind
+	// Log holds the warnings.
+	Log string
+	// Kernels and Segment are set in an executable; Segment is nil if it has no such variables.
+	Kernels []*Kernel
+	Segment *target.Segment
+
+	target *target.Target
+	// portable encodes module, which callers only read.
+	portable []byte
+	module   func() (*ir.Module, error)
+	digest   func() cache.Key
+	// executable is not called while all the code that is wanted comes from a binary or the cache.
+	executable func() (*executable, error)
+	binary     func() []byte
+}
+
+// encodedProgram returns a program that has no kernels yet.
+func encodedProgram(kind Kind, portable []byte, t *target.Target) *Program {
+	p := &Program{Kind: kind, target: t, portable: portable}
+	p.module = sync.OnceValues(func() (*ir.Module, error) { return ir.Decode(portable) })
+	p.digest = sync.OnceValue(func() cache.Key { return cache.KeyOf(portable) })
+	p.binary = sync.OnceValue(func() []byte { return Bundle(p) })
+	p.executable = sync.OnceValues(func() (*executable, error) {
+		m, err := ir.Decode(portable)
+		if err != nil {
+			return nil, err
+		}
+		return newExecutable(m, t)
+	})
+	return p
+}
+
+// newProgram takes over a module, which is linked unless it is an object's.
+func newProgram(kind Kind, m *ir.Module, t *target.Target) (*Program, error) {
+	p := encodedProgram(kind, m.Encode(), t)
+	if kind != Executable {
+		p.module = func() (*ir.Module, error) { return m, nil }
+		return p, nil
+	}
+	e, err := newExecutable(m, t)
+	if err != nil {
+		return nil, err
+	}
+	p.executable, p.Segment = func() (*executable, error) { return e, nil }, e.segment
+	for _, f := range e.kernels {
+		p.addKernel(f.Kernel)
+	}
+	return p, nil
+}
+
+// restore takes a build that this compiler made for the target's family.
+func restore(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
+	p := encodedProgram(kind, b.Portable, t)
+	native, err := binary.DecodeNative(b.Native)
+	if err != nil {
+		return nil, err
+	}
+	p.Segment = native.Segment
+	for _, saved := range native.Kernels {
+		k := p.addKernel(&saved.Kernel)
+		for _, image := range saved.Images {
+			image.Kernel = k.Kernel
+			k.variants = append(k.variants, variant{image.Variant, func() (*target.Image, error) { return &image, nil }})
+		}
+	}
+	return p, nil
+}
+
+func (p *Program) addKernel(signature *target.Kernel) *Kernel {
+	k := &Kernel{Kernel: signature, program: p, index: len(p.Kernels)}
+	p.Kernels = append(p.Kernels, k)
+	return k
+}
+
+// Portable returns the program's IR, before built-in functions are defined. The
+// caller must not change it.
+func (p *Program) Portable() (*ir.Module, error) { return p.module() }
+
+// Binary returns the program in gocl's container, the same bytes each time.
+func (p *Program) Binary() []byte { return p.binary() }
+
+// Bundle returns one binary for builds of the same program for several targets.
+// It holds each kernel's zero variant, and the others that were made so far.
+func Bundle(programs ...*Program) []byte {
+	c := binary.Container{Kind: programs[0].Kind}
+	for _, p := range programs {
+		p.generateAll()
+		c.Builds = append(c.Builds, p.build(true))
+	}
+	return c.Encode()
+}
+
+// generateAll makes the zero variants, on all cores. A kernel that fails stays
+// in the portable form, and fails again when it is launched.
+func (p *Program) generateAll() {
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(p.Kernels)); i = next.Add(1) - 1 {
+			if _, err := p.Kernels[i].Image(target.Variant{}); err != nil {
+				logging.Logger().Error("a binary lacks a kernel's native code", "kernel", p.Kernels[i].Name, "error", err)
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(p.Kernels)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}
+
+func (p *Program) build(withImages bool) binary.Build {
+	native := binary.Native{Segment: p.Segment}
+	for _, k := range p.Kernels {
+		saved := binary.NativeKernel{Kernel: *k.Kernel}
+		if withImages {
+			saved.Images = k.images()
+		}
+		native.Kernels = append(native.Kernels, saved)
+	}
+	return binary.Build{Family: p.target.Family, Portable: p.portable, Compiler: identity(), Native: native.Encode()}
+}
