@@ -1,0 +1,101 @@
+#define _GNU_SOURCE
+#include "run.h"
+
+#include <signal.h>
+#include <stddef.h>
+#include <ucontext.h>
+#include <xmmintrin.h>
+
+enum { DEFAULT_MXCSR = 0x1f80 };
+
+typedef void kernel(uintptr_t arguments, uintptr_t local, uint64_t first, uint64_t end, uint64_t y, uint64_t z);
+
+typedef struct {
+	const gocl_grid *grid;
+	uint64_t first, end;
+	uintptr_t local;
+	uintptr_t caller_stack;
+	gocl_fault fault;
+} run;
+
+// These two are in switch_amd64.S.
+void gocl_cpu_call_on_stack(run *, void (*)(run *), uintptr_t stack_top, uintptr_t *caller_stack);
+void gocl_cpu_abandon_stack(void);
+
+// The initial-exec model makes this safe to read in a signal handler.
+static __thread run *volatile current __attribute__((tls_model("initial-exec")));
+
+static struct sigaction earlier[NSIG];
+
+static void run_rows(run *r) {
+	const gocl_grid *grid = r->grid;
+	uint64_t x = r->first, y = 0, z = 0;
+	if (x >= grid->width) {
+		uint64_t row = x / grid->width;
+		x %= grid->width, y = row % grid->height, z = row / grid->height;
+	}
+	for (uint64_t left = r->end - r->first; left > 0; x = 0) {
+		uint64_t count = grid->width - x < left ? grid->width - x : left;
+		((kernel *)grid->code)(grid->arguments, r->local, x, x + count, y, z);
+		left -= count;
+		if (++y == grid->height)
+			y = 0, z++;
+	}
+}
+
+gocl_fault gocl_cpu_run(uintptr_t grid, uint64_t first, uint64_t end, uintptr_t stack_top, uintptr_t local) {
+	run r = {.grid = (const gocl_grid *)grid, .first = first, .end = end, .local = local};
+	unsigned mxcsr = _mm_getcsr();
+	if ((mxcsr & ~_MM_EXCEPT_MASK) != DEFAULT_MXCSR)
+		_mm_setcsr(DEFAULT_MXCSR);
+	current = &r;
+	gocl_cpu_call_on_stack(&r, run_rows, stack_top, &r.caller_stack);
+	current = NULL;
+	if (_mm_getcsr() != mxcsr)
+		_mm_setcsr(mxcsr);
+	return r.fault;
+}
+
+// pass_on treats a signal as if on_fault had never been installed.
+static void pass_on(int number, siginfo_t *info, void *context) {
+	struct sigaction action = earlier[number];
+	int sent = info->si_code <= 0;
+	if (action.sa_handler == SIG_IGN && sent)
+		return;
+	if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) {
+		signal(number, SIG_DFL);
+		if (sent) // a real fault happens again by itself
+			raise(number);
+		return;
+	}
+	if (action.sa_flags & SA_RESETHAND)
+		earlier[number].sa_handler = SIG_DFL;
+	if (action.sa_flags & SA_SIGINFO)
+		action.sa_sigaction(number, info, context);
+	else
+		action.sa_handler(number);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+	run *r = current;
+	if (r == NULL || info->si_code <= 0) {
+		pass_on(number, info, context);
+		return;
+	}
+	r->fault = (gocl_fault){number, (uintptr_t)info->si_addr};
+	// Returning, unlike longjmp, restores the signal mask at no cost to runs that do not fault.
+	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+	registers[REG_RSP] = r->caller_stack;
+	registers[REG_RIP] = (uintptr_t)gocl_cpu_abandon_stack;
+}
+
+void gocl_cpu_catch_faults(void) {
+	static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+		sigaction(numbers[i], NULL, &earlier[numbers[i]]);
+		struct sigaction action = earlier[numbers[i]];
+		action.sa_sigaction = on_fault;
+		action.sa_flags = (action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO | SA_ONSTACK;
+		sigaction(numbers[i], &action, NULL);
+	}
+}

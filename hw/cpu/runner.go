@@ -1,0 +1,85 @@
+package cpu
+
+/*
+#cgo noescape gocl_cpu_run
+#cgo nocallback gocl_cpu_run
+#include "run.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"gocl/hw"
+	"gocl/target"
+)
+
+const (
+	// stackSlack is left below a kernel's frame for the host's signal handlers.
+	stackSlack = 256 << 10
+	stackGuard = 1 << 20
+)
+
+// A runner is the memory that one thread needs to run kernels.
+type runner struct {
+	stack, local mapping
+}
+
+// spareRunners serves the threads that submit and wait. Workers keep their own.
+var spareRunners struct {
+	sync.Mutex
+	list []*runner
+}
+
+var catchFaults = sync.OnceFunc(func() { C.gocl_cpu_catch_faults() })
+
+func borrowRunner() *runner {
+	spareRunners.Lock()
+	defer spareRunners.Unlock()
+	last := len(spareRunners.list) - 1
+	if last < 0 {
+		return new(runner)
+	}
+	r := spareRunners.list[last]
+	spareRunners.list = spareRunners.list[:last]
+	return r
+}
+
+func (r *runner) giveBack() {
+	spareRunners.Lock()
+	spareRunners.list = append(spareRunners.list, r)
+	spareRunners.Unlock()
+}
+
+// run runs a task's groups from first up to end.
+func (r *runner) run(t *task, first, end uint64) error {
+	if need := uintptr(t.kernel.stackBytes) + stackSlack; r.stack.size < need {
+		if err := r.grow(need); err != nil {
+			return fmt.Errorf("%s needs %d bytes of stack: %w", t.kernel, need, err)
+		}
+	}
+	fault := C.gocl_cpu_run(C.uintptr_t(uintptr(unsafe.Pointer(&t.grid))), C.uint64_t(first), C.uint64_t(end),
+		C.uintptr_t(r.stack.end()), C.uintptr_t(r.local.base+target.CPULocalSlack))
+	if fault.signal != 0 {
+		return fmt.Errorf("%w: %v at address %#x in %s", hw.ErrFault, unix.Signal(fault.signal), uint64(fault.address), t.kernel)
+	}
+	return nil
+}
+
+func (r *runner) grow(stackBytes uintptr) (err error) {
+	catchFaults()
+	if r.local.size == 0 {
+		// The guards also keep other memory from being taken for local memory.
+		size := uintptr(target.X86(target.AVX2).MaxLocalBytes)
+		if r.local, err = mapGuarded(size+2*target.CPULocalSlack, size, pageSize); err != nil {
+			return err
+		}
+	}
+	r.stack.unmap()
+	r.stack, err = mapGuarded(target.AlignUp(stackBytes, 2*stackSlack), stackGuard, pageSize)
+	return err
+}
