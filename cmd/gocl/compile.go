@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+
+	"gocl/compiler"
+	"gocl/compiler/binary"
+	"gocl/target"
+)
+
+// buildLog is an error whose text is the compiler's, to be shown as it is.
+type buildLog struct{ error }
+
+// compilation is a parsed "gocl compile".
+type compilation struct {
+	families, emit, options, output, kernel string
+	object                                  bool
+	variant                                 target.Variant
+}
+
+func setUpCompile(flags *flag.FlagSet) action {
+	var c compilation
+	flags.StringVar(&c.families, "target", "", "product `families`, such as x86-64-v3,x86-64-v4,sm_90; by default this processor's")
+	flags.StringVar(&c.emit, "emit", "binary", "the output's `form`:\n"+describeForms())
+	flags.StringVar(&c.options, "options", "", "OpenCL build `options`")
+	flags.StringVar(&c.output, "o", "", "the output `file`; text goes to standard output by default")
+	flags.StringVar(&c.kernel, "kernel", "", "emit the code of the kernel of this `name` only")
+	flags.BoolVar(&c.object, "c", false, "make an object for clLinkProgram, not an executable")
+	flags.Func("variant", "specialise for launches that keep these `promises`: group=X[xY[xZ]], whole, distinct, wide",
+		func(text string) error { return parseVariant(text, &c.variant) })
+	return func(con console, operands []string) error {
+		if len(operands) != 1 {
+			return usagef("one input file is needed")
+		}
+		return c.run(con, operands[0])
+	}
+}
+
+func parseVariant(text string, v *target.Variant) error {
+	for promise := range strings.SplitSeq(text, ",") {
+		sizes, isGroup := strings.CutPrefix(promise, "group=")
+		switch {
+		case promise == "whole":
+			v.Whole = true
+		case promise == "distinct":
+			v.DistinctBuffers = true
+		case promise == "wide":
+			v.WideIDs = true
+		case isGroup:
+			v.GroupSize = [3]uint32{1, 1, 1}
+			items := uint64(1)
+			for i, size := range strings.SplitN(sizes, "x", 3) {
+				n, err := strconv.ParseUint(size, 10, 16)
+				if items *= n; err != nil || items == 0 || items > target.MaxGroupItems {
+					return fmt.Errorf("a group has 1 to %d items, as in group=16x8", target.MaxGroupItems)
+				}
+				v.GroupSize[i] = uint32(n)
+			}
+		default:
+			return fmt.Errorf("unknown promise %q", promise)
+		}
+	}
+	return nil
+}
+
+func (c *compilation) run(con console, path string) error {
+	form, err := findForm(c.emit)
+	if err != nil {
+		return err
+	}
+	targets, err := c.targets(form)
+	if err != nil {
+		return err
+	}
+	if c.output == "" && !form.isText(targets[0]) {
+		return usagef("-emit %s needs an output file, given by -o", c.emit)
+	}
+	programs, err := c.build(con, path, targets)
+	if err != nil {
+		return err
+	}
+	output, err := form.write(c, programs)
+	if err != nil {
+		return err
+	}
+	if c.output == "" || c.output == "-" {
+		_, err = con.out.Write(output)
+		return err
+	}
+	return os.WriteFile(c.output, output, 0o666)
+}
+
+func (c *compilation) targets(f form) ([]*target.Target, error) {
+	families := c.families
+	if families == "" {
+		families = f.defaultFamily
+	}
+	if families == "" {
+		if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+			return []*target.Target{target.X86(target.AVX512)}, nil
+		}
+		return []*target.Target{target.X86(target.AVX2)}, nil
+	}
+	var targets []*target.Target
+	for family := range strings.SplitSeq(families, ",") {
+		t, err := target.ForFamily(family)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		if f.isas != nil && !slices.Contains(f.isas, t.ISA) {
+			return nil, usagef("-emit %s does not suit the family %s", f.name, family)
+		}
+		targets = append(targets, t)
+	}
+	if len(targets) > 1 && f.name != "binary" {
+		return nil, usagef("only -emit binary takes several families")
+	}
+	return targets, nil
+}
+
+func (c *compilation) build(con console, path string, targets []*target.Target) ([]*compiler.Program, error) {
+	step, translate := compiler.BuildStep, compiler.Build
+	if c.object {
+		step, translate = compiler.CompileStep, compiler.Compile
+	}
+	options, err := compiler.ParseOptions(c.options, step)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	programs := make([]*compiler.Program, len(targets))
+	for i, t := range targets {
+		if binary.IsContainer(data) {
+			programs[i], err = compiler.Load(data, t)
+		} else {
+			programs[i], err = translate(compiler.Source{Name: path, Text: data}, options, t)
+		}
+		if err != nil {
+			return nil, buildLog{err}
+		}
+		if i == 0 || programs[i].Log != programs[i-1].Log {
+			con.warnf("%s", programs[i].Log)
+		}
+	}
+	return programs, nil
+}
+
+// eachKernel joins what write makes of the chosen kernels.
+func (c *compilation) eachKernel(p *compiler.Program, write func(*compiler.Kernel) ([]byte, error)) ([]byte, error) {
+	var parts [][]byte
+	for _, k := range p.Kernels {
+		if c.kernel == "" || c.kernel == k.Name {
+			part, err := write(k)
+			if err != nil {
+				return nil, buildLog{err}
+			}
+			parts = append(parts, part)
+		}
+	}
+	if c.kernel != "" && parts == nil {
+		return nil, fmt.Errorf("the program has no kernel %q", c.kernel)
+	}
+	return bytes.Join(parts, []byte("\n")), nil
+}

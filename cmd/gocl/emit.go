@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"gocl/compiler"
+	"gocl/target"
+)
+
+// form is a value of -emit.
+type form struct {
+	name, meaning string
+	// isas lists those that the form suits, or is nil for all.
+	isas          []target.ISA
+	defaultFamily string
+	write         func(*compilation, []*compiler.Program) ([]byte, error)
+}
+
+func forms() []form {
+	return []form{
+		{"binary", "a program binary that loads on each family", nil, "", writeBinary},
+		{"native", "one kernel's code, as its driver is given it", nil, "", writeNative},
+		{"ptx", "PTX, a module for each kernel", []target.ISA{target.PTX}, "sm_90", writeImages},
+		{"ir", "each kernel's IR after optimisation", nil, "", writeOptimized},
+		{"portable", "the program's IR before optimisation", nil, "", writePortable},
+	}
+}
+
+func describeForms() string {
+	var lines []string
+	for _, f := range forms() {
+		lines = append(lines, fmt.Sprintf("  %-9s %s", f.name, f.meaning))
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func findForm(name string) (form, error) {
+	for _, f := range forms() {
+		if f.name == name {
+			return f, nil
+		}
+	}
+	return form{}, usagef("-emit has no form %q", name)
+}
+
+func (f form) isText(t *target.Target) bool {
+	switch f.name {
+	case "binary", "spirv":
+		return false
+	case "native":
+		return t.ISA == target.PTX || t.ISA == target.AMDGPU
+	}
+	return true
+}
+
+// writeBinary makes the images first, since Bundle passes over those that fail.
+func writeBinary(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	for i := range programs {
+		if _, err := writeImages(c, programs[i:]); err != nil {
+			return nil, err
+		}
+	}
+	return compiler.Bundle(programs...), nil
+}
+
+func writeNative(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	if n := len(programs[0].Kernels); n != 1 && c.kernel == "" {
+		return nil, usagef("the program has %d kernels: choose one with -kernel", n)
+	}
+	return writeImages(c, programs)
+}
+
+func writeImages(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) {
+		image, err := k.Image(c.variant)
+		if err != nil {
+			return nil, err
+		}
+		return image.Code, nil
+	})
+}
+
+func writeOptimized(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) {
+		f, err := k.Optimized(c.variant)
+		if err != nil {
+			return nil, err
+		}
+		return []byte(f.String()), nil
+	})
+}
+
+func writePortable(_ *compilation, programs []*compiler.Program) ([]byte, error) {
+	m, err := programs[0].Portable()
+	if err != nil {
+		return nil, err
+	}
+	return []byte(m.String()), nil
+}
