@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const systemVendors = "/etc/OpenCL/vendors"
+
+// librariesAt returns the libraries that an .icd file or a folder of them
+// names. Anything else is itself a library.
+func librariesAt(place string) ([]string, error) {
+	files := []string{place}
+	if info, err := os.Stat(place); err == nil && info.IsDir() || place == systemVendors {
+		files, _ = filepath.Glob(filepath.Join(place, "*.icd")) // a folder whose name is a bad pattern has none
+	} else if filepath.Ext(place) != ".icd" {
+		return files, nil
+	}
+	var libraries []string
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, strings.TrimSpace(string(text)))
+	}
+	return libraries, nil
+}
+
+// devicesOf returns a contender for each device of a library.
+func devicesOf(library string) ([]*contender, error) {
+	probe := contender{library: library}
+	defer probe.stop()
+	answer, err := probe.call(request{Action: listDevices})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", library, err)
+	}
+	if len(answer.Devices) == 0 {
+		return nil, fmt.Errorf("%s does not load, or has no device", library)
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(library), "lib"), ".")
+	var contenders []*contender
+	for i, info := range answer.Devices {
+		label := strings.TrimSpace(name + " " + regexp.MustCompile(`\d+\.\d+`).FindString(info.Driver))
+		contenders = append(contenders, &contender{label: label, library: library, device: i, info: info})
+	}
+	return contenders, nil
+}
+
+// findPeers returns the devices of the system's implementations and of those in o.peers.
+func findPeers(o options) ([]*contender, error) {
+	var libraries []string
+	for _, place := range append(filepath.SplitList(o.peers), systemVendors) {
+		found, err := librariesAt(place)
+		if err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, found...)
+	}
+	slices.Sort(libraries)
+	var peers []*contender
+	for _, library := range slices.Compact(libraries) {
+		devices, err := devicesOf(library)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "bench: left out:", err)
+		}
+		for _, peer := range devices {
+			if peer.info.Platform != "gocl" && o.platform.MatchString(peer.label+" "+peer.info.Platform) {
+				peers = append(peers, peer)
+			}
+		}
+	}
+	return peers, nil
+}
+
+// field returns the contenders of one race: subject, its variants, and the
+// peers on the same hardware.
+func field(subject *contender, peers []*contender, o options) []*contender {
+	contenders := []*contender{subject}
+	addVariant := func(label string, env []string, spirv string) {
+		contenders = append(contenders, &contender{
+			label: label, library: subject.library, device: subject.device, info: subject.info,
+			variant: true, env: env, spirv: spirv,
+		})
+	}
+	if o.with != "" {
+		addVariant(o.with, strings.Fields(o.with), "")
+	}
+	if o.spirv != "" {
+		addVariant("SPIR-V", nil, o.spirv)
+	}
+	for _, peer := range peers {
+		if peer.info.IsCPU && subject.info.IsCPU || peer.info.Name == subject.info.Name {
+			contenders = append(contenders, peer)
+		}
+	}
+	return contenders
+}

@@ -1,0 +1,86 @@
+// Command bench races gocl against the other OpenCL implementations of this
+// machine, through the system's loader, and checks that their results agree.
+//
+// Each device of each implementation runs in a process of its own, with build
+// caches off. They take turns: a round's figure is the median of the runs that
+// fit in 50 ms, and a row's is its best round. A run is timed on the host, from
+// its first enqueue to the end of clFinish. Integer results must equal a peer's;
+// others must be within the workload's tolerance. Any failure of gocl gives exit
+// status 1.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+type options struct {
+	library, peers, with, spirv string
+	only, platform              *regexp.Regexp
+	deviceType                  string
+	rounds                      int
+	check, cpuTime              bool
+}
+
+func main() {
+	if len(os.Args) == 2 && os.Args[1] == workerArgument {
+		serve()
+		return
+	}
+	if err := run(parseFlags()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func parseFlags() options {
+	everything := regexp.MustCompile("")
+	o := options{only: new(regexp.Regexp), platform: new(regexp.Regexp)}
+	self, _ := os.Executable() // starting a worker reports the error
+	flag.StringVar(&o.library, "gocl", filepath.Join(filepath.Dir(self), "libgocl.so"), "the `library` to race")
+	flag.StringVar(&o.peers, "peers", os.Getenv("BENCH_PEERS"),
+		"more peers: a `list` of libraries, .icd files and folders of them, with colons between (default $BENCH_PEERS)")
+	flag.TextVar(o.only, "only", everything, "run the rows that match `regexp`; \"kernel\" and \"runtime\" match those halves")
+	flag.TextVar(o.platform, "platform", everything, "race the peers whose label or platform matches `regexp`")
+	flag.StringVar(&o.deviceType, "type", "all", "the devices to race: cpu, gpu or all")
+	flag.StringVar(&o.with, "with", "", "also race gocl under these `settings`, such as GOCL_CPU_ISA=avx2")
+	flag.StringVar(&o.spirv, "spirv", "", "also race gocl on the modules NAME.spv in this `folder`")
+	flag.IntVar(&o.rounds, "rounds", 5, "the rounds of each row")
+	flag.BoolVar(&o.check, "check", false, "only check results, at small sizes")
+	flag.BoolVar(&o.cpuTime, "cputime", false, "time the processor's work, not the clock: steadier for CPU kernels on a busy machine")
+	flag.Parse()
+	return o
+}
+
+func run(o options) error {
+	if o.deviceType != "cpu" && o.deviceType != "gpu" && o.deviceType != "all" {
+		return fmt.Errorf("-type is cpu, gpu or all, not %q", o.deviceType)
+	}
+	subjects, err := devicesOf(o.library)
+	if err != nil {
+		return err
+	}
+	peers, err := findPeers(o)
+	if err != nil {
+		return err
+	}
+	races, failures := 0, 0
+	for _, subject := range subjects {
+		if o.deviceType == "all" || subject.info.IsCPU == (o.deviceType == "cpu") {
+			contenders := field(subject, peers, o)
+			failures += (&race{options: o, contenders: contenders, table: &table{contenders}}).run()
+			races++
+		}
+	}
+	switch {
+	case races == 0:
+		return errors.New("no device is of that type")
+	case failures > 0:
+		return fmt.Errorf("%d failures", failures)
+	}
+	return nil
+}
