@@ -1,0 +1,41 @@
+// The loops of printf. Package printf describes the buffer.
+
+// Reserves size bytes and returns their offset, or -1 if they do not fit.
+long __gocl_printf_claim(global uint *header, ulong size) {
+    uint used = 0, expected;
+    do {
+        if (size > header[1] - used)
+            return -1;
+        expected = used;
+        used = atomic_cmpxchg(header, expected, expected + (uint)size);
+    } while (used != expected);
+    return used;
+}
+
+// Returns the letter of the conversion that takes an argument, counting from 1.
+static char conversion_of(generic const char *format, int argument) {
+    bool inside = false;
+    for (char c; (c = *format++) != 0;) {
+        if (c == '%') {
+            inside = !inside;
+        } else if (inside) {
+            // Of the letters, h, j, l, t, v and z only modify.
+            bool converts = (uint)((c | 0x20) - 'a') < 26 && !(0x2280a80 >> ((c | 0x20) - 'a') & 1);
+            if ((converts || c == '*') && --argument == 0)
+                return c;
+            inside = !converts;
+        }
+    }
+    return 0;
+}
+
+// Returns the length of an argument that is printed as a string, or else -1.
+// The format itself is argument 0.
+long __gocl_printf_length(generic const char *format, int argument, generic const char *text) {
+    if (!text || (argument != 0 && conversion_of(format, argument) != 's'))
+        return -1;
+    long size = 0;
+    while (text[size])
+        size++;
+    return size;
+}

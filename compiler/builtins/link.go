@@ -1,0 +1,115 @@
+package builtins
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// linker is the state of one Define.
+type linker struct {
+	library *Library
+	module  *ir.Module
+	target  *target.Target
+	// bodies and copies hold the library's functions as the module has them.
+	bodies    map[instance]*ir.Function
+	copies    map[*ir.Function]*ir.Function
+	variables []*ir.Variable
+	// err is the first failure. Code that is written after it means nothing.
+	err error
+}
+
+func (l *linker) fail(err error) {
+	if l.err == nil {
+		l.err = err
+	}
+}
+
+func callsBuiltin(v *ir.Value) bool { return v.Op == ir.OpCall && v.Callee.Linkage == ir.Builtin }
+
+func (l *linker) replaceCalls(f *ir.Function) {
+	changed := false
+	for _, b := range f.Blocks {
+		if !slices.ContainsFunc(b.Values, callsBuiltin) {
+			continue
+		}
+		values, builder := b.Values, ir.At(b)
+		b.Values, changed = make([]*ir.Value, 0, 2*len(values)), true
+		for _, v := range values {
+			if callsBuiltin(v) {
+				l.replaceCall(builder, v)
+			} else {
+				b.Append(v)
+			}
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+}
+
+func (l *linker) replaceCall(b *ir.Builder, v *ir.Value) {
+	name, params, ok := parseSymbol(v.Callee.Name)
+	if !ok || !slices.EqualFunc(params, v.Args, func(t Type, arg *ir.Value) bool { return t.IR() == arg.Type }) {
+		l.fail(fmt.Errorf("%s is no built-in", v.Callee.Name))
+		return
+	}
+	b.Pos = v.Pos
+	v.UpdateArgs()
+	c := call{Builder: b, linker: l, name: name, params: params, args: v.Args, result: v.Type, flags: v.Flags}
+	if result := c.emit(); v.Type != ir.Void {
+		v.ReplaceWith(result)
+	}
+}
+
+// body returns the module's copy of a definition, or nil after a failure.
+func (l *linker) body(symbol string, flags ir.Flags, d match) *ir.Function {
+	t := l.target
+	key := instance{symbol, flags & (ir.Unsafe | ir.Finite), t.ISA.IsCPU(), t.Double, t.SubGroupSize}
+	if l.bodies[key] == nil {
+		shared, err := l.library.body(key, d)
+		if err != nil {
+			l.fail(err)
+			return nil
+		}
+		l.bodies[key] = l.adoptFunction(shared)
+	}
+	return l.bodies[key]
+}
+
+func (l *linker) adoptFunction(shared *ir.Function) *ir.Function {
+	if shared.Linkage == ir.Builtin {
+		return shared
+	}
+	if l.copies[shared] == nil {
+		f := shared.Clone()
+		l.copies[shared] = f
+		l.addFunction(f)
+		f.Relink(l.adoptFunction, l.adoptVariable)
+	}
+	return l.copies[shared]
+}
+
+func (l *linker) addFunction(f *ir.Function) {
+	f.Linkage = ir.Internal
+	l.module.Functions = append(l.module.Functions, f)
+}
+
+// adoptVariable gives the module one copy of a table, however many instances have it.
+func (l *linker) adoptVariable(shared *ir.Variable) *ir.Variable {
+	own := *shared
+	for _, known := range l.variables {
+		if known.Name != own.Name {
+			continue
+		}
+		if known.Layout.Size == own.Layout.Size && bytes.Equal(known.Data, own.Data) {
+			return known
+		}
+		own.Name += "_"
+	}
+	l.variables, l.module.Variables = append(l.variables, &own), append(l.module.Variables, &own)
+	return &own
+}
