@@ -1,0 +1,155 @@
+package ptx
+
+import (
+	"strings"
+
+	"gocl/compiler/ir"
+)
+
+// The kernel's one parameter.
+const (
+	argumentsName  = "arguments"
+	argumentsAlign = 8
+)
+
+// widestAccess is the most bytes that one instruction moves.
+const widestAccess = 16
+
+// access is a load or a store, cut into units that the hardware can address:
+// parts of lanes where the address is misaligned, and words of several lanes
+// where the lanes are narrow.
+type access struct {
+	opcode   string // up to the vector and the type
+	base     string
+	offset   int64
+	typ      ir.Type
+	align    int
+	laneSize int
+	unitSize int
+}
+
+func newAccess(opcode, base string, offset int64, t ir.Type, align int) access {
+	a := access{opcode: opcode, base: base, offset: offset, typ: t, align: align, laneSize: t.Elem().Size()}
+	a.unitSize = min(a.laneSize, align)
+	if a.laneSize < 4 && align >= 4 && t.Size()%4 == 0 {
+		a.unitSize = 4
+	}
+	return a
+}
+
+func (e *emitter) accessOf(v *ir.Value, opcode string) access {
+	space := v.Args[0].Type.Space
+	switch {
+	case v.Has(ir.Volatile) && space != ir.Private:
+		opcode += ".volatile" + stateSpace(space)
+	case v.Op == ir.OpLoad && (space == ir.Constant || space == ir.Global && v.Has(ir.Invariant)):
+		opcode += ".global.nc"
+	default:
+		opcode += stateSpace(space)
+	}
+	base, offset := e.splitAddress(v.Args[0])
+	return newAccess(opcode, base, offset, v.Accessed(), int(v.Align))
+}
+
+func classOfSize(bytes int) class {
+	if bytes == 8 {
+		return long
+	}
+	return word
+}
+
+func vector(registers ...string) string { return "{" + strings.Join(registers, ",") + "}" }
+
+func location(base string, offset int64) string {
+	if offset == 0 {
+		return "[" + base + "]"
+	}
+	return "[" + base + "+" + number(offset) + "]"
+}
+
+// instructions groups the units into the widest vectors that their alignment allows.
+func (a *access) instructions(units []string, emit func(opcode, data, location string)) {
+	suffix := unsigned.suffix(a.unitSize * 8)
+	width := min(4, min(a.align, widestAccess)/a.unitSize)
+	for offset := a.offset; len(units) > 0; offset += int64(width * a.unitSize) {
+		for width > len(units) {
+			width /= 2
+		}
+		if width == 1 {
+			emit(a.opcode+suffix, units[0], location(a.base, offset))
+		} else {
+			emit(a.opcode+".v"+number(width)+suffix, vector(units[:width]...), location(a.base, offset))
+		}
+		units = units[width:]
+	}
+}
+
+func (e *emitter) load(v *ir.Value) {
+	lanes := e.loadLanes(e.accessOf(v, "ld"))
+	e.results[v.ID] = result{register: lanes[0], lanes: lanes}
+}
+
+func (e *emitter) argument(t ir.Type, offset int64) string {
+	aligned := offset | argumentsAlign
+	return e.loadLanes(newAccess("ld.param", argumentsName, offset, t, int(aligned&-aligned)))[0]
+}
+
+func (e *emitter) loadLanes(a access) []string {
+	units := make([]string, a.typ.Size()/a.unitSize)
+	for i := range units {
+		units[i] = e.newRegister(classOfSize(a.unitSize))
+	}
+	a.instructions(units, func(opcode, data, location string) { e.emit(opcode, data, location) })
+	lanes := e.regroup(units, a.unitSize, a.laneSize)
+	for i, bits := range lanes {
+		lanes[i] = e.fromBits(a.typ, bits)
+	}
+	return lanes
+}
+
+func (e *emitter) store(v *ir.Value) {
+	a := e.accessOf(v, "st")
+	lanes := make([]string, a.typ.Lanes)
+	for i := range lanes {
+		lanes[i] = e.toBits(a.typ, e.lane(v.Args[1], i))
+	}
+	a.instructions(e.regroup(lanes, a.laneSize, a.unitSize), func(opcode, data, location string) {
+		e.emit(opcode, location, data)
+	})
+}
+
+// regroup cuts or joins pieces of one size in bytes into pieces of another,
+// lowest first. A joined piece keeps the spare bits of its first part.
+func (e *emitter) regroup(pieces []string, from, to int) []string {
+	var out []string
+	switch {
+	case from == to:
+		return pieces
+	case from == 8:
+		for _, piece := range pieces {
+			out = append(out, e.newRegister(word), e.newRegister(word))
+			e.emit("mov.b64", vector(out[len(out)-2:]...), piece)
+		}
+		return e.regroup(out, 4, to)
+	case to == 8:
+		for words := e.regroup(pieces, from, 4); len(words) > 0; words = words[2:] {
+			out = append(out, e.define(long, "mov.b64", vector(words[:2]...)))
+		}
+	case from > to:
+		for _, piece := range pieces {
+			out = append(out, piece)
+			for at := to; at < from; at += to {
+				out = append(out, e.define(word, "shr.u32", piece, number(at*8)))
+			}
+		}
+	default:
+		for ; len(pieces) > 0; pieces = pieces[to/from:] {
+			joined := pieces[0]
+			for i := 1; i < to/from; i++ {
+				joined = e.define(word, "bfi.b32", pieces[i], joined, number(i*from*8), number(from*8))
+			}
+			out = append(out, joined)
+		}
+	}
+	return out
+}

@@ -1,0 +1,75 @@
+package cuda
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"gocl/hw"
+	"gocl/hw/stream"
+	"gocl/target"
+)
+
+// gpu is the stream.Vendor for one device.
+type gpu struct {
+	*library
+	handle     uintptr
+	capability int
+	info       hw.Info
+}
+
+// Open takes the primary context, which any CUDA code in the host shares.
+func (g *gpu) Open() (uintptr, error) { return g.Create(&g.retainPrimary, g.handle) }
+
+// Accepts takes earlier families too, since the code is PTX.
+func (g *gpu) Accepts(family string) bool {
+	number, ok := strings.CutPrefix(family, "sm_")
+	capability, err := strconv.Atoi(number)
+	return ok && err == nil && capability >= oldestCapability && capability <= g.capability
+}
+
+func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error) {
+	text, log := append(slices.Clip(image.Code), 0), make([]byte, 4096)
+	var pinner runtime.Pinner
+	pinner.Pin(&log[0])
+	defer pinner.Unpin()
+	options := [...]uint32{jitErrorLogBuffer, jitErrorLogBufferSizeBytes}
+	values := [len(options)]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
+	module, err := c.Create(&g.loadModule, uintptr(unsafe.Pointer(&text[0])),
+		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+	if err != nil && log[0] != 0 {
+		err = fmt.Errorf("%w\n%s", err, unix.ByteSliceToString(log))
+	}
+	return module, err
+}
+
+// PrepareKernel lifts the limit of 48 KiB on shared memory. Each launch still
+// takes only what it asks for.
+func (g *gpu) PrepareKernel(c *stream.Context, function uintptr, image *target.Image) (uint32, error) {
+	static, err := c.Create(&g.getKernelAttribute, sharedSizeBytes, function)
+	if err != nil {
+		return 0, err
+	}
+	ahead := uint32(image.LocalBytes)
+	if static > 0 {
+		ahead = 0
+	}
+	return ahead, c.Call(&g.setKernelAttribute, function, maxDynamicSharedSizeBytes, uintptr(g.info.Target.MaxLocalBytes)-static)
+}
+
+func (g *gpu) Copy(c *stream.Context, on uintptr, r stream.Rows) error {
+	if r.Count == 1 {
+		return c.Call(&g.copyBytes, uintptr(r.Dst), uintptr(r.Src), uintptr(r.Width), on)
+	}
+	rows := copy2D{
+		src:   copySide{memoryType: memoryTypeUnified, address: uint64(r.Src), pitch: r.SrcPitch},
+		dst:   copySide{memoryType: memoryTypeUnified, address: uint64(r.Dst), pitch: r.DstPitch},
+		width: r.Width, height: r.Count,
+	}
+	return c.Call(&g.copyRows, uintptr(unsafe.Pointer(&rows)), on)
+}

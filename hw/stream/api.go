@@ -1,0 +1,154 @@
+// Package stream drives a GPU through a vendor's library that is shaped like
+// the CUDA driver API, as HIP is. It holds all that those drivers share: queues,
+// events and their clock, the memory pool, staged transfers and graphs. A driver
+// finds the devices, names the functions, and supplies a Vendor for the rest.
+package stream
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ebitengine/purego"
+
+	"gocl/hw"
+	"gocl/target"
+)
+
+// Function is an entry point of a vendor's library.
+type Function struct {
+	Name    string
+	Address uintptr
+}
+
+// Library is a loaded vendor's library. It is never unloaded.
+type Library struct {
+	handle uintptr
+	// Err is the first failure to Require a function.
+	Err error
+}
+
+// Open loads the first of the files that the system's loader finds.
+func Open(files ...string) (*Library, error) {
+	var first error
+	for _, file := range files {
+		handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_LOCAL)
+		if err == nil {
+			return &Library{handle: handle}, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// Optional finds a function, whose Address is zero if the library lacks it.
+func (l *Library) Optional(name string) Function {
+	address, _ := purego.Dlsym(l.handle, name) // the only failure is absence
+	return Function{name, address}
+}
+
+// Require finds a function, or sets Err.
+func (l *Library) Require(name string) Function {
+	f := l.Optional(name)
+	if f.Address == 0 && l.Err == nil {
+		l.Err = fmt.Errorf("the library lacks %s", name)
+	}
+	return f
+}
+
+// API holds the functions whose arguments are the same for every vendor. Each
+// comment names CUDA's.
+type API struct {
+	// StatusName returns the vendor's name for a failure.
+	StatusName func(Status) string
+
+	GetCurrent, SetCurrent Function // cuCtxGetCurrent, cuCtxSetCurrent
+
+	DeviceAlloc, DeviceFree Function // cuMemAlloc, cuMemFree
+	HostAlloc, HostFree     Function // cuMemHostAlloc, cuMemFreeHost
+	ManagedAlloc, MemInfo   Function // cuMemAllocManaged, cuMemGetInfo
+	Set8, Set16, Set32      Function // cuMemsetD8Async and its like
+
+	StreamCreate, StreamDestroy, StreamWaitEvent Function
+	EventCreate, EventRecord, EventQuery         Function
+	EventElapsedTime                             Function
+
+	ModuleGetFunction, ModuleUnload, LaunchKernel Function
+
+	BeginCapture, EndCapture                    Function // cuStreamBeginCapture, cuStreamEndCapture
+	GraphDestroy, GraphLaunch, GraphExecDestroy Function
+	// GraphInstantiate is cuGraphInstantiateWithFlags. It is optional.
+	GraphInstantiate Function
+}
+
+// The flags on which the vendors agree.
+const (
+	streamNonBlocking  = 1 // does not wait for the host program's default stream
+	eventDisableTiming = 2
+	hostAllocPortable  = 1
+	hostAllocMapped    = 2
+	memAttachGlobal    = 1
+	captureRelaxed     = 2 // forbids no other thread anything, and may end on any thread
+)
+
+// Vendor is what differs between the libraries, for one device.
+type Vendor interface {
+	// Open returns the argument for API.SetCurrent. It is called once.
+	Open() (uintptr, error)
+	// Accepts is hw.Device.Accepts.
+	Accepts(family string) bool
+	// LoadModule returns a module that holds the image's entry.
+	LoadModule(*Context, *target.Image) (uintptr, error)
+	// PrepareKernel readies a function for its launches, and returns the dynamic
+	// local memory that it needs besides that of its arguments.
+	PrepareKernel(c *Context, function uintptr, image *target.Image) (uint32, error)
+	// Copy puts a copy between any kinds of memory on a stream.
+	Copy(c *Context, stream uintptr, r Rows) error
+}
+
+// Status is what a vendor's function returns.
+type Status int32
+
+// The statuses that mean something here. The vendors number them alike.
+const (
+	statusOutOfMemory      Status = 2
+	statusInvalidImage     Status = 200
+	statusNoBinary         Status = 209
+	statusUncorrectableECC Status = 214
+	statusInvalidCode      Status = 218
+	statusNotReady         Status = 600
+	statusIllegalAddress   Status = 700
+	statusOutOfResources   Status = 701
+	statusTimeout          Status = 702
+	statusContextDestroyed Status = 709
+	statusHardwareStack    Status = 714
+	statusLaunchFailed     Status = 719
+)
+
+func (s Status) kind() error {
+	switch {
+	case s == statusOutOfMemory:
+		return hw.ErrOutOfMemory
+	case s == statusOutOfResources:
+		return hw.ErrOutOfResources
+	case s == statusInvalidImage, s == statusNoBinary, s == statusInvalidCode:
+		return hw.ErrInvalidImage
+	case s == statusIllegalAddress, s >= statusHardwareStack && s <= statusLaunchFailed:
+		return hw.ErrFault
+	case s == statusUncorrectableECC, s == statusTimeout, s == statusContextDestroyed:
+		return hw.ErrDeviceLost
+	}
+	return nil
+}
+
+func (api *API) check(f *Function, s Status) error {
+	if s == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("%s: %s", f.Name, api.StatusName(s))
+	if kind := s.kind(); kind != nil {
+		return fmt.Errorf("%w: %s", kind, message)
+	}
+	return errors.New(message)
+}

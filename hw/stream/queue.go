@@ -1,0 +1,96 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"gocl/hw"
+)
+
+// queue is an hw.Queue on one stream.
+type queue struct {
+	*device
+	stream uintptr
+}
+
+func (d *device) newQueue() (*queue, error) {
+	stream, err := d.context.Create(&d.api.StreamCreate, streamNonBlocking)
+	return &queue{d, stream}, err
+}
+
+func (q *queue) Close() error { return q.context.Call(&q.api.StreamDestroy, q.stream) }
+
+func (q *queue) Launch(l *hw.Launch) error {
+	p, ok := l.Kernel.(*program)
+	if !ok || p.device != q.device {
+		return errors.New("the kernel is not one of this device's")
+	}
+	if len(l.Arguments) < p.kernel.BlockSize {
+		return fmt.Errorf("kernel %s takes %d bytes of arguments, not %d", p.kernel.Name, p.kernel.BlockSize, len(l.Arguments))
+	}
+	return q.context.launch(q.stream, p.function, l, p.localBytes+l.LocalArgumentBytes)
+}
+
+func (q *queue) Await(e hw.Event) error {
+	own, ok := e.(*event)
+	if !ok || own.device != q.device {
+		return errors.New("the event is not one of this device's")
+	}
+	if own.done.Load() {
+		return nil
+	}
+	return q.context.Call(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
+}
+
+func (q *queue) Finish() error {
+	handle, err := q.mark(false)
+	if err != nil {
+		return err
+	}
+	defer q.events.put(handle, false)
+	return q.await(handle)
+}
+
+// shortest returns the shortest pattern that fills memory as the given one does.
+func shortest(pattern []byte) []byte {
+	for half := len(pattern) / 2; half > 0 && bytes.Equal(pattern[:half], pattern[half:]); half /= 2 {
+		pattern = pattern[:half]
+	}
+	return pattern
+}
+
+// widestSet is the longest pattern that the vendors fill with.
+const widestSet = 4
+
+func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
+	pattern = shortest(pattern)
+	switch {
+	case size == 0:
+		return nil
+	case len(pattern) > widestSet:
+		return q.fillByDoubling(dst, pattern, size)
+	}
+	var value [widestSet]byte
+	copy(value[:], pattern)
+	set := [...]*Function{1: &q.api.Set8, 2: &q.api.Set16, 4: &q.api.Set32}[len(pattern)]
+	return q.context.Call(set, uintptr(dst), uintptr(binary.LittleEndian.Uint32(value[:])), uintptr(size)/uintptr(len(pattern)), q.stream)
+}
+
+// fillByDoubling uploads a stretch of the pattern and lets the device copy what it has.
+func (q *queue) fillByDoubling(dst hw.Address, pattern []byte, size uint64) error {
+	const seedBytes = 128 << 10
+	seed := bytes.Repeat(pattern, int(min(size, seedBytes))/len(pattern))
+	var pinner runtime.Pinner
+	pinner.Pin(&seed[0])
+	defer pinner.Unpin()
+	done := uint64(len(seed))
+	err := q.upload([]Rows{span(dst, hw.Address(unsafe.Pointer(&seed[0])), done)})
+	for ; err == nil && done < size; done *= 2 {
+		err = q.submit(span(dst+hw.Address(done), dst, min(done, size-done)))
+	}
+	return err
+}
