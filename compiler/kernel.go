@@ -8,6 +8,7 @@ import (
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
+	"gocl/compiler/ptx"
 	"gocl/internal/wire"
 	"gocl/target"
 )
@@ -95,5 +96,8 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 }
 
 func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
+	if t.ISA == target.PTX {
+		return ptx.Compile(f, t, v)
+	}
 	return nil, fmt.Errorf("there is no back end for %s", t.Family)
 }
