@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gocl/compiler/spirv"
 	"gocl/target"
 )
 
@@ -53,7 +54,7 @@ var extensions = []string{
 	"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 	"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_ext_float_atomics",
-	"cl_khr_extended_bit_ops", "cl_khr_expect_assume",
+	"cl_khr_srgb_image_writes", "cl_khr_work_group_uniform_arithmetic", "cl_khr_extended_bit_ops", "cl_khr_expect_assume",
 	"cl_khr_subgroups", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 	"cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_shuffle",
 	"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
@@ -80,7 +81,9 @@ var doubleFeatures = []string{
 
 // LanguageOf returns a target's language, in slices that the caller may keep.
 func LanguageOf(t *target.Target) *Language {
+	il := spirv.Supported(t.Double)
 	l := &Language{
+		SPIRVInstructionSets: il.InstructionSets, SPIRVExtensions: il.Extensions, SPIRVCapabilities: il.Capabilities,
 		Extensions: append(named(MakeVersion(1, 0, 0), extensions...),
 			Named{"cl_khr_integer_dot_product", MakeVersion(2, 0, 0)}),
 		Features: named(MakeVersion(3, 0, 0), features...),
@@ -94,7 +97,7 @@ func LanguageOf(t *target.Target) *Language {
 			l.Versions = append(l.Versions, Named{"OpenCL C", MakeVersion(v/100, v/10%10, 0)})
 		}
 	}
-	for minor := range 5 {
+	for minor := range spirv.MaxMinorVersion + 1 {
 		l.ILs = append(l.ILs, Named{"SPIR-V", MakeVersion(1, minor, 0)})
 	}
 	return l

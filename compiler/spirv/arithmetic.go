@@ -1,0 +1,203 @@
+package spirv
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv/spv"
+)
+
+// binaryOp returns the IR's operation where it is the same as SPIR-V's.
+func binaryOp(op spv.Op) ir.Op {
+	switch op {
+	case spv.OpIAdd:
+		return ir.OpAdd
+	case spv.OpISub:
+		return ir.OpSub
+	case spv.OpIMul:
+		return ir.OpMul
+	case spv.OpSDiv:
+		return ir.OpDivS
+	case spv.OpUDiv:
+		return ir.OpDivU
+	case spv.OpSRem:
+		return ir.OpRemS
+	case spv.OpUMod:
+		return ir.OpRemU
+	case spv.OpBitwiseAnd, spv.OpLogicalAnd:
+		return ir.OpAnd
+	case spv.OpBitwiseOr, spv.OpLogicalOr:
+		return ir.OpOr
+	case spv.OpBitwiseXor, spv.OpLogicalNotEqual:
+		return ir.OpXor
+	case spv.OpShiftLeftLogical:
+		return ir.OpShl
+	case spv.OpShiftRightArithmetic:
+		return ir.OpShrS
+	case spv.OpShiftRightLogical:
+		return ir.OpShrU
+	case spv.OpFAdd:
+		return ir.OpFAdd
+	case spv.OpFSub:
+		return ir.OpFSub
+	case spv.OpFMul:
+		return ir.OpFMul
+	case spv.OpFDiv:
+		return ir.OpFDiv
+	}
+	return ir.OpInvalid
+}
+
+func (b *body) arithmetic(o operation) *ir.Value {
+	operand := func(i int) *ir.Value { return b.leaf(o.word(i)) }
+	if op := binaryOp(o.op); op != ir.OpInvalid {
+		x, y := operand(0), operand(1)
+		if op >= ir.OpShl && op <= ir.OpShrU {
+			y = b.Resize(ir.OpZExt, x.Type, y)
+		}
+		return b.flagged(o.id, b.Binary(op, x, y))
+	}
+	switch o.op {
+	case spv.OpSNegate:
+		return b.flagged(o.id, b.Binary(ir.OpSub, b.Const(o.typ.ir, 0), operand(0)))
+	case spv.OpFNegate:
+		return b.Unary(ir.OpFNeg, operand(0))
+	case spv.OpNot, spv.OpLogicalNot:
+		return b.Not(operand(0))
+	case spv.OpLogicalEqual:
+		return b.Not(b.Binary(ir.OpXor, operand(0), operand(1)))
+	case spv.OpBitCount:
+		return b.Resize(ir.OpZExt, o.typ.ir, b.Unary(ir.OpPopcount, operand(0)))
+	case spv.OpVectorTimesScalar:
+		vector := operand(0)
+		factor := b.join(slices.Repeat([]*ir.Value{operand(1)}, int(vector.Type.Lanes)))
+		return b.flagged(o.id, b.Binary(ir.OpFMul, vector, factor))
+	case spv.OpSMod:
+		return b.modulo(b.Binary(ir.OpRemS, operand(0), operand(1)), operand(1), ir.OpNe, ir.OpLtS, ir.OpAdd)
+	case spv.OpFRem:
+		return b.builtin("fmod", signed(operand(0)), signed(operand(1)))
+	case spv.OpFMod:
+		y := operand(1)
+		r := b.modulo(b.builtin("fmod", signed(operand(0)), signed(y)), y, ir.OpFNe, ir.OpFLt, ir.OpFAdd)
+		return b.builtin("copysign", signed(r), signed(y))
+	}
+	return nil
+}
+
+// modulo turns a remainder that has the dividend's sign into one that has the divisor's.
+func (b *body) modulo(remainder, divisor *ir.Value, differs, less, add ir.Op) *ir.Value {
+	opposite := b.Binary(ir.OpXor, b.BinaryInt(less, remainder, 0), b.BinaryInt(less, divisor, 0))
+	wrong := b.Binary(ir.OpAnd, b.BinaryInt(differs, remainder, 0), opposite)
+	return b.Select(wrong, b.Binary(add, remainder, divisor), remainder)
+}
+
+// flagged gives v the flags that the options and its decorations call for.
+func (b *body) flagged(name id, v *ir.Value) *ir.Value {
+	switch {
+	case v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpMul || v.Op == ir.OpShl:
+		if b.has(name, spv.DecorationNoSignedWrap) {
+			v.Flags |= ir.NoSignedWrap
+		}
+		if b.has(name, spv.DecorationNoUnsignedWrap) {
+			v.Flags |= ir.NoUnsignedWrap
+		}
+	case v.Type.IsFloat():
+		v.Flags |= b.options.Maths | b.fastMath(name)
+		if !b.has(name, spv.DecorationNoContraction) {
+			v.Flags |= ir.Contract
+		}
+		if v.Op != ir.OpCall && (v.Op != ir.OpFDiv || v.Type.Kind != ir.KindF32) {
+			v.Flags &^= ir.Relaxed
+		}
+	}
+	return v
+}
+
+func (b *body) fastMath(name id) (flags ir.Flags) {
+	d, ok := b.decoration(name, spv.DecorationFPFastMathMode)
+	if !ok {
+		return 0
+	}
+	const finite = spv.FPFastMathModeNotNaN | spv.FPFastMathModeNotInf
+	mode := d.word(0)
+	if mode&spv.FPFastMathModeFast != 0 {
+		return ir.Finite | ir.NoSignedZeros | ir.Unsafe
+	}
+	if mode&finite == finite {
+		flags |= ir.Finite
+	}
+	if mode&spv.FPFastMathModeNSZ != 0 {
+		flags |= ir.NoSignedZeros
+	}
+	return flags
+}
+
+// extendedArithmetic returns the low and the high part of a result.
+func (b *body) extendedArithmetic(o operation) []*ir.Value {
+	x, y := b.leaf(o.word(0)), b.leaf(o.word(1))
+	switch o.op {
+	case spv.OpIAddCarry:
+		sum := b.Binary(ir.OpAdd, x, y)
+		return []*ir.Value{sum, b.Emit(ir.OpZExt, x.Type, b.Binary(ir.OpLtU, sum, x))}
+	case spv.OpISubBorrow:
+		return []*ir.Value{b.Binary(ir.OpSub, x, y), b.Emit(ir.OpZExt, x.Type, b.Binary(ir.OpLtU, x, y))}
+	case spv.OpUMulExtended:
+		return []*ir.Value{b.Binary(ir.OpMul, x, y), b.Binary(ir.OpMulHiU, x, y)}
+	}
+	return []*ir.Value{b.Binary(ir.OpMul, x, y), b.Binary(ir.OpMulHiS, x, y)}
+}
+
+// relation says how the IR makes a comparison.
+type relation struct {
+	op            ir.Op
+	swap, negated bool
+}
+
+// relations is indexed by the distance from OpIEqual.
+var relations = [...]relation{
+	{ir.OpEq, false, false}, {ir.OpNe, false, false},
+	{ir.OpLtU, true, false}, {ir.OpLtS, true, false}, {ir.OpLeU, true, false}, {ir.OpLeS, true, false},
+	{ir.OpLtU, false, false}, {ir.OpLtS, false, false}, {ir.OpLeU, false, false}, {ir.OpLeS, false, false},
+	// Ordered and unordered in turn; two of them need more than one operation.
+	{ir.OpFEq, false, false}, {}, {}, {ir.OpFNe, false, false},
+	{ir.OpFLt, false, false}, {ir.OpFLe, true, true}, {ir.OpFLt, true, false}, {ir.OpFLe, false, true},
+	{ir.OpFLe, false, false}, {ir.OpFLt, true, true}, {ir.OpFLe, true, false}, {ir.OpFLt, false, true},
+}
+
+func (b *body) comparison(o operation) *ir.Value {
+	operand := func(i int) *ir.Value { return b.leaf(o.word(i)) }
+	either := func(op ir.Op, w, x, y, z int) *ir.Value {
+		return b.Binary(ir.OpOr, b.Binary(op, operand(w), operand(x)), b.Binary(op, operand(y), operand(z)))
+	}
+	switch o.op {
+	case spv.OpFOrdNotEqual, spv.OpLessOrGreater:
+		return either(ir.OpFLt, 0, 1, 1, 0)
+	case spv.OpFUnordEqual:
+		return b.Not(either(ir.OpFLt, 0, 1, 1, 0))
+	case spv.OpUnordered:
+		return either(ir.OpFNe, 0, 0, 1, 1)
+	case spv.OpOrdered:
+		return b.Not(either(ir.OpFNe, 0, 0, 1, 1))
+	case spv.OpPtrEqual:
+		return b.Binary(ir.OpEq, operand(0), operand(1))
+	case spv.OpPtrNotEqual:
+		return b.Binary(ir.OpNe, operand(0), operand(1))
+	case spv.OpIsNan, spv.OpIsInf, spv.OpIsFinite, spv.OpIsNormal, spv.OpSignBitSet:
+		name := [...]string{"isnan", "isinf", "isfinite", "isnormal", "signbit"}[o.op-spv.OpIsNan]
+		return b.truth(b.builtin(name, signed(operand(0))))
+	}
+	if o.op < spv.OpIEqual || o.op > spv.OpFUnordGreaterThanEqual {
+		return nil
+	}
+	r, x, y := relations[o.op-spv.OpIEqual], operand(0), operand(1)
+	if r.swap {
+		x, y = y, x
+	}
+	if r.negated {
+		return b.Not(b.Binary(r.op, x, y))
+	}
+	return b.Binary(r.op, x, y)
+}
+
+// truth turns integers into booleans.
+func (b *body) truth(x *ir.Value) *ir.Value { return b.BinaryInt(ir.OpNe, x, 0) }

@@ -1,0 +1,97 @@
+package spirv
+
+import (
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv/spv"
+)
+
+// numericConversion describes a conversion between numbers.
+type numericConversion struct {
+	op                   ir.Op
+	fromSigned, toSigned bool
+}
+
+var numericConversions = [...]struct {
+	from spv.Op
+	numericConversion
+}{
+	{spv.OpConvertFToU, numericConversion{ir.OpFToU, true, false}},
+	{spv.OpConvertFToS, numericConversion{ir.OpFToS, true, true}},
+	{spv.OpConvertSToF, numericConversion{ir.OpSToF, true, true}},
+	{spv.OpConvertUToF, numericConversion{ir.OpUToF, false, true}},
+	{spv.OpUConvert, numericConversion{ir.OpZExt, false, false}},
+	{spv.OpSConvert, numericConversion{ir.OpSExt, true, true}},
+	{spv.OpFConvert, numericConversion{ir.OpFConvert, true, true}},
+	{spv.OpSatConvertSToU, numericConversion{ir.OpSExt, true, false}},
+	{spv.OpSatConvertUToS, numericConversion{ir.OpZExt, false, true}},
+}
+
+func (b *body) conversion(o operation) *ir.Value {
+	t := o.typ.ir
+	switch o.op {
+	case spv.OpBitcast:
+		return b.bitcast(t, b.leaf(o.word(0)))
+	case spv.OpConvertPtrToU:
+		return b.Resize(ir.OpZExt, t, b.Emit(ir.OpPtrToInt, ir.I64, b.leaf(o.word(0))))
+	case spv.OpConvertUToPtr:
+		return b.Emit(ir.OpIntToPtr, t, b.Resize(ir.OpZExt, ir.I64, b.leaf(o.word(0))))
+	case spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr, spv.OpPtrCastToCrossWorkgroupINTEL, spv.OpCrossWorkgroupCastToPtrINTEL:
+		return b.Convert(ir.OpSpaceCast, t, b.leaf(o.word(0)))
+	case spv.OpGenericCastToPtrExplicit:
+		pointer := b.leaf(o.word(0))
+		return b.Select(b.inSpace(pointer, t.Space), b.Emit(ir.OpSpaceCast, t, pointer), b.Const(t, 0))
+	case spv.OpGenericPtrMemSemantics:
+		return b.Select(b.inSpace(b.leaf(o.word(0)), ir.Local),
+			b.Const(t, spv.MemorySemanticsWorkgroupMemory), b.Const(t, spv.MemorySemanticsCrossWorkgroupMemory))
+	}
+	for _, c := range numericConversions {
+		if c.from == o.op {
+			return b.convertNumber(o, c.numericConversion)
+		}
+	}
+	return nil
+}
+
+func (b *body) inSpace(pointer *ir.Value, space ir.Space) *ir.Value {
+	v := b.Emit(ir.OpInSpace, ir.Bool, pointer)
+	v.Space = space
+	return v
+}
+
+func (b *body) bitcast(t ir.Type, x *ir.Value) *ir.Value {
+	switch {
+	case t.IsPointer() && x.Type.IsPointer():
+		return b.Convert(ir.OpSpaceCast, t, x)
+	case t.IsPointer():
+		return b.Emit(ir.OpIntToPtr, t, b.Convert(ir.OpBitcast, ir.I64, x))
+	case x.Type.IsPointer():
+		x = b.Emit(ir.OpPtrToInt, ir.I64, x)
+	}
+	return b.Convert(ir.OpBitcast, t, x)
+}
+
+func (b *body) convertNumber(o operation, c numericConversion) *ir.Value {
+	t, x := o.typ.ir, b.leaf(o.word(0))
+	suffix := ""
+	if t.IsInt() && (x.Type.IsInt() && c.fromSigned != c.toSigned || b.has(o.id, spv.DecorationSaturatedConversion)) {
+		suffix = "_sat"
+	}
+	if d, ok := b.decoration(o.id, spv.DecorationFPRoundingMode); ok {
+		suffix += roundingSuffix(d.word(0))
+	}
+	switch {
+	case suffix != "":
+		return b.builtin("convert_"+builtinType(t, c.toSigned).String()+suffix, argument{x, builtinType(x.Type, c.fromSigned)})
+	case c.op == ir.OpZExt || c.op == ir.OpSExt:
+		return b.Resize(c.op, t, x)
+	}
+	return b.Convert(c.op, t, x)
+}
+
+func roundingSuffix(mode uint32) string {
+	suffixes := [...]string{"_rte", "_rtz", "_rtp", "_rtn"}
+	if mode >= uint32(len(suffixes)) {
+		refuse("%d is no rounding mode", mode)
+	}
+	return suffixes[mode]
+}

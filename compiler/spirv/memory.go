@@ -1,0 +1,136 @@
+package spirv
+
+import (
+	"math/bits"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv/spv"
+)
+
+// access is what is known of a load or a store.
+type access struct {
+	align int64
+	flags ir.Flags
+}
+
+// at returns the alignment at an offset from the accessed address.
+func (a access) at(offset int64) int64 {
+	combined := a.align | offset
+	return combined & -combined
+}
+
+// accessOf reads the memory operands, if any, for an access through a pointer.
+func (b *body) accessOf(pointer id, operands instruction) access {
+	a := access{align: 1}
+	if layout := b.operand(pointer).typ.pointee().layout; layout != nil {
+		a.align = layout.Align
+	}
+	if b.has(pointer, spv.DecorationVolatile) {
+		a.flags = ir.Volatile
+	}
+	if len(operands.words) == 0 {
+		return a
+	}
+	if operands.words[0]&spv.MemoryAccessVolatile != 0 {
+		a.flags = ir.Volatile
+	}
+	if operands.words[0]&spv.MemoryAccessAligned != 0 {
+		a.align = checkedAlignment(operands.word(1))
+	}
+	return a
+}
+
+func (b *body) load(pointer *ir.Value, t *typ, a access) (leaves []*ir.Value) {
+	b.eachLeaf(t, 0, func(leaf ir.Type, offset int64) {
+		v := b.Load(inMemory(leaf), b.Offset(pointer, offset), a.at(offset))
+		if v.Flags |= a.flags; leaf.Kind == ir.KindBool {
+			v = b.truth(v)
+		}
+		leaves = append(leaves, v)
+	})
+	return leaves
+}
+
+func (b *body) store(pointer *ir.Value, t *typ, v value, a access) {
+	leaves := b.leavesOf(v, t)
+	b.eachLeaf(t, 0, func(leaf ir.Type, offset int64) {
+		if leaves[0].Type != leaf {
+			refuse("a value of type %v is stored as one of type %v", leaves[0].Type, leaf)
+		}
+		b.Store(b.Offset(pointer, offset), b.Convert(ir.OpZExt, inMemory(leaf), leaves[0]), a.at(offset)).Flags |= a.flags
+		leaves = leaves[1:]
+	})
+}
+
+func (b *body) copyMemory(in instruction) {
+	dst, src, operands := in.word(0), in.word(1), in.from(2)
+	var size *ir.Value
+	if in.op == spv.OpCopyMemorySized {
+		size, operands = b.Resize(ir.OpZExt, ir.I64, b.leaf(in.word(2))), in.from(3)
+	} else {
+		size = b.Int(ir.I64, b.operand(dst).typ.pointee().sized().Size)
+	}
+	write := b.accessOf(dst, operands)
+	if len(operands.words) > 0 {
+		// From SPIR-V 1.4 on, the source may have operands of its own.
+		const bare = spv.MemoryAccessVolatile | spv.MemoryAccessNontemporal | spv.MemoryAccessNonPrivatePointer
+		if used := 1 + bits.OnesCount32(operands.words[0]&^bare); used < len(operands.words) {
+			operands = operands.from(used)
+		}
+	}
+	read := b.accessOf(src, operands)
+	v := b.Emit(ir.OpMemCopy, ir.Void, b.leaf(dst), b.leaf(src), size)
+	v.Align, v.Flags = int32(min(read.align, write.align)), read.flags|write.flags
+}
+
+func (b *body) addressing(o operation) *ir.Value {
+	switch o.op {
+	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
+		base := b.operand(o.word(0))
+		t := base.typ.pointee()
+		return b.descend(base.leaves[0], t, o.from(1).words)
+	case spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
+		base := b.operand(o.word(0))
+		t := base.typ.pointee()
+		return b.descend(b.element(base.leaves[0], t, o.word(1)), t, o.from(2).words)
+	case spv.OpPtrDiff:
+		size := b.operand(o.word(0)).typ.pointee().sized().Size
+		bytes := b.Binary(ir.OpSub, b.bitcast(ir.I64, b.leaf(o.word(0))), b.bitcast(ir.I64, b.leaf(o.word(1))))
+		return b.Resize(ir.OpSExt, o.typ.ir, b.BinaryInt(ir.OpDivS, bytes, size))
+	case spv.OpSizeOf:
+		return b.Int(o.typ.ir, b.operand(o.word(0)).typ.pointee().sized().Size)
+	}
+	return nil
+}
+
+// index returns an index as an I64.
+func (b *body) index(name id) *ir.Value {
+	index := b.leaf(name)
+	if index.IsConst() && index.Type.IsInt() {
+		return b.Int(ir.I64, index.Signed())
+	}
+	return b.Resize(ir.OpSExt, ir.I64, index)
+}
+
+func (b *body) element(pointer *ir.Value, t *typ, name id) *ir.Value {
+	index := b.index(name)
+	if index.IsConst() {
+		return b.Offset(pointer, index.Signed()*t.sized().Size)
+	}
+	return b.Address(pointer, index, t.sized().Size, 0)
+}
+
+func (b *body) descend(pointer *ir.Value, t *typ, indices []id) *ir.Value {
+	for _, name := range indices {
+		switch t.op {
+		case spv.OpTypeStruct:
+			member, offset, _ := t.member(b.integer(name))
+			pointer, t = b.Offset(pointer, offset), member
+		case spv.OpTypeArray, spv.OpTypeVector:
+			pointer, t = b.element(pointer, t.elem, name), t.elem
+		default:
+			refuse("an access chain leads into a value from %v", t.op)
+		}
+	}
+	return pointer
+}

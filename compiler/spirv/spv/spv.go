@@ -1,0 +1,65 @@
+// Package spv holds the numbers and names of SPIR-V, for its reader and its writer.
+package spv
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate go run ./gen
+
+// Magic is a module's first word.
+const Magic = 0x07230203
+
+// Op is an opcode.
+type Op uint16
+
+// What is newer than the distribution's grammar.
+const (
+	CapabilityGlobalVariableHostAccessINTEL = 6187
+	CapabilityFPMaxErrorINTEL               = 6169
+	CapabilityCacheControlsINTEL            = 6441
+	CapabilityRegisterLimitsINTEL           = 6460
+	CapabilityFloatControls2                = 6029
+	DecorationHostAccessINTEL               = 6188
+
+	// The first edition of host access, which DPC++ still writes.
+	CapabilityGlobalVariableDecorationsINTEL = 6146
+	DecorationHostAccessFirstEditionINTEL    = 6147
+)
+
+// nameTable parses a list of "number=name" when it is first needed.
+func nameTable(list string) func() map[uint32]string {
+	return sync.OnceValue(func() map[uint32]string {
+		names := map[uint32]string{}
+		for entry := range strings.FieldsSeq(list) {
+			number, name, _ := strings.Cut(entry, "=")
+			n, _ := strconv.ParseUint(number, 10, 32)
+			names[uint32(n)] = name
+		}
+		return names
+	})
+}
+
+var (
+	opNames         = nameTable(opList)
+	capabilityNames = nameTable(capabilityList)
+	// ExtendedNames names the instructions of OpenCL.std. The caller must not change the map.
+	ExtendedNames = nameTable(extendedList)
+)
+
+func (op Op) String() string {
+	if name, ok := opNames()[uint32(op)]; ok {
+		return "Op" + name
+	}
+	return "opcode " + strconv.Itoa(int(op))
+}
+
+// CapabilityName names a capability, or else gives its number.
+func CapabilityName(capability uint32) string {
+	if name, ok := capabilityNames()[capability]; ok {
+		return name
+	}
+	return strconv.Itoa(int(capability))
+}

@@ -1,0 +1,150 @@
+package spirv
+
+import (
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv/spv"
+)
+
+// variable is an OpVariable outside functions.
+type variable struct {
+	definition instruction
+	// shared is nil for a built-in or private variable.
+	shared *ir.Variable
+	// query names the built-in function that gives a built-in variable's value.
+	query string
+}
+
+var builtinQueries = [...]struct {
+	builtin uint32
+	name    string
+}{
+	{spv.BuiltInGlobalInvocationId, "get_global_id"}, {spv.BuiltInLocalInvocationId, "get_local_id"},
+	{spv.BuiltInWorkgroupId, "get_group_id"}, {spv.BuiltInGlobalSize, "get_global_size"},
+	{spv.BuiltInWorkgroupSize, "get_local_size"}, {spv.BuiltInEnqueuedWorkgroupSize, "get_enqueued_local_size"},
+	{spv.BuiltInNumWorkgroups, "get_num_groups"}, {spv.BuiltInGlobalOffset, "get_global_offset"},
+	{spv.BuiltInWorkDim, "get_work_dim"}, {spv.BuiltInGlobalLinearId, "get_global_linear_id"},
+	{spv.BuiltInLocalInvocationIndex, "get_local_linear_id"}, {spv.BuiltInSubgroupSize, "get_sub_group_size"},
+	{spv.BuiltInSubgroupMaxSize, "get_max_sub_group_size"}, {spv.BuiltInNumSubgroups, "get_num_sub_groups"},
+	{spv.BuiltInNumEnqueuedSubgroups, "get_enqueued_num_sub_groups"}, {spv.BuiltInSubgroupId, "get_sub_group_id"},
+	{spv.BuiltInSubgroupLocalInvocationId, "get_sub_group_local_id"}, {spv.BuiltInSubgroupEqMask, "get_sub_group_eq_mask"},
+	{spv.BuiltInSubgroupGeMask, "get_sub_group_ge_mask"}, {spv.BuiltInSubgroupGtMask, "get_sub_group_gt_mask"},
+	{spv.BuiltInSubgroupLeMask, "get_sub_group_le_mask"}, {spv.BuiltInSubgroupLtMask, "get_sub_group_lt_mask"},
+}
+
+func queryOf(builtin uint32) string {
+	for _, q := range builtinQueries {
+		if q.builtin == builtin {
+			return q.name
+		}
+	}
+	refuse("the built-in variable %d is not supported", builtin)
+	return ""
+}
+
+func (r *reader) addVariable(in instruction) {
+	pointer, name := r.typeOf(in.word(0)), in.word(1)
+	r.checkNew(name)
+	v, t := &variable{definition: in}, pointer.pointee()
+	r.variables[name] = v
+	if d, ok := r.decoration(name, spv.DecorationBuiltIn); ok {
+		v.query = queryOf(d.word(0))
+		return
+	}
+	if pointer.ir.Space == ir.Private {
+		return
+	}
+	v.shared = &ir.Variable{Space: pointer.ir.Space, Layout: t.sized(), Align: r.alignmentOf(name, t)}
+	v.shared.Name, v.shared.Linkage = r.symbol(name)
+	for _, kind := range []uint32{spv.DecorationHostAccessINTEL, spv.DecorationHostAccessFirstEditionINTEL} {
+		if d, ok := r.decoration(name, kind); ok && v.shared.Linkage != ir.Imported {
+			v.shared.Name, _ = d.text(1)
+			v.shared.Linkage = ir.Weak
+		}
+	}
+	r.out.Variables = append(r.out.Variables, v.shared)
+	if len(in.words) > 3 && pointer.ir.Space != ir.Local {
+		r.initialize(v.shared, 0, t, in.words[3])
+	}
+}
+
+// alignmentOf returns that of a variable.
+func (r *reader) alignmentOf(name id, t *typ) int64 {
+	align := t.sized().Align
+	if d, ok := r.decoration(name, spv.DecorationAlignment); ok {
+		align = max(align, checkedAlignment(d.word(0)))
+	}
+	return align
+}
+
+func checkedAlignment(align uint32) int64 {
+	if align&(align-1) != 0 || align > 1<<20 {
+		refuse("%d is no supported alignment", align)
+	}
+	return int64(max(align, 1))
+}
+
+// private carries out an OpVariable that makes memory for the function.
+func (b *body) private(in instruction) *ir.Value {
+	t := b.typeOf(in.word(0)).pointee()
+	name, _ := b.symbol(in.word(1))
+	address := b.NewPrivate(name, t.sized())
+	address.Variable.Align = b.alignmentOf(in.word(1), t)
+	if len(in.words) > 3 {
+		b.store(address, t, b.operand(in.words[3]), access{align: address.Variable.Align})
+	}
+	return address
+}
+
+// builtinPointer points to a built-in variable, which has no memory.
+type builtinPointer struct {
+	query string
+	// lane is an I64.
+	lane *ir.Value
+}
+
+// followBuiltin carries out an instruction whose first operand points to a built-in variable.
+func (b *body) followBuiltin(o operation, p value) value {
+	switch o.op {
+	case spv.OpLoad:
+		return value{typ: o.typ, leaves: []*ir.Value{b.loadBuiltin(*p.builtin, o.typ.ir)}}
+	case spv.OpBitcast, spv.OpCopyObject, spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr:
+		return value{typ: o.typ, builtin: p.builtin}
+	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
+		lane := b.Binary(ir.OpAdd, p.builtin.lane, b.index(o.word(len(o.words)-1)))
+		return value{typ: o.typ, builtin: &builtinPointer{p.builtin.query, lane}}
+	}
+	refuse("%v cannot take a built-in variable", o.op)
+	return value{}
+}
+
+func (b *body) loadBuiltin(p builtinPointer, t ir.Type) *ir.Value {
+	if !t.IsInt() {
+		refuse("built-in variables hold integers")
+	}
+	if !takesDimension(p.query) {
+		whole := b.builtin(p.query)
+		if whole.Type.IsVector() && !t.IsVector() {
+			whole = b.extractDynamic(whole, p.lane)
+		}
+		return b.Resize(ir.OpZExt, t, whole)
+	}
+	lanes := make([]*ir.Value, t.Lanes)
+	for i := range lanes {
+		dimension := b.Int(ir.I32, int64(i))
+		if !p.lane.IsInt(0) {
+			dimension = b.Resize(ir.OpZExt, ir.I32, p.lane)
+		}
+		lanes[i] = b.Resize(ir.OpZExt, t.Elem(), b.builtin(p.query, unsigned(dimension)))
+	}
+	return b.Build(lanes...)
+}
+
+// takesDimension relies on the order of builtinQueries.
+func takesDimension(query string) bool {
+	for _, q := range builtinQueries {
+		if q.name == query || q.builtin == spv.BuiltInWorkDim {
+			return q.builtin != spv.BuiltInWorkDim
+		}
+	}
+	return false
+}
