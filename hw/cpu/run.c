@@ -1,10 +1,9 @@
 #define _GNU_SOURCE
 #include "run.h"
 
-#include <signal.h>
-#include <stddef.h>
-#include <ucontext.h>
 #include <xmmintrin.h>
+
+#include "../../internal/signals/pass_on.h"
 
 enum { DEFAULT_MXCSR = 0x1f80 };
 
@@ -25,7 +24,7 @@ void gocl_cpu_abandon_stack(void);
 // The initial-exec model makes this safe to read in a signal handler.
 static __thread run *volatile current __attribute__((tls_model("initial-exec")));
 
-static struct sigaction earlier[NSIG];
+static struct sigaction replaced[NSIG];
 
 static void run_rows(run *r) {
 	const gocl_grid *grid = r->grid;
@@ -56,30 +55,10 @@ gocl_fault gocl_cpu_run(uintptr_t grid, uint64_t first, uint64_t end, uintptr_t 
 	return r.fault;
 }
 
-// pass_on treats a signal as if on_fault had never been installed.
-static void pass_on(int number, siginfo_t *info, void *context) {
-	struct sigaction action = earlier[number];
-	int sent = info->si_code <= 0;
-	if (action.sa_handler == SIG_IGN && sent)
-		return;
-	if (action.sa_handler == SIG_IGN || action.sa_handler == SIG_DFL) {
-		signal(number, SIG_DFL);
-		if (sent) // a real fault happens again by itself
-			raise(number);
-		return;
-	}
-	if (action.sa_flags & SA_RESETHAND)
-		earlier[number].sa_handler = SIG_DFL;
-	if (action.sa_flags & SA_SIGINFO)
-		action.sa_sigaction(number, info, context);
-	else
-		action.sa_handler(number);
-}
-
 static void on_fault(int number, siginfo_t *info, void *context) {
 	run *r = current;
 	if (r == NULL || info->si_code <= 0) {
-		pass_on(number, info, context);
+		pass_on(&replaced[number], number, info, context);
 		return;
 	}
 	r->fault = (gocl_fault){number, (uintptr_t)info->si_addr};
@@ -91,11 +70,6 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 
 void gocl_cpu_catch_faults(void) {
 	static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-		sigaction(numbers[i], NULL, &earlier[numbers[i]]);
-		struct sigaction action = earlier[numbers[i]];
-		action.sa_sigaction = on_fault;
-		action.sa_flags = (action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO | SA_ONSTACK;
-		sigaction(numbers[i], &action, NULL);
-	}
+	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+		intercept(numbers[i], on_fault, &replaced[numbers[i]]);
 }

@@ -1,0 +1,86 @@
+GO ?= go
+CFLAGS ?= -O2
+CXXFLAGS ?= -O2
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+# Loaders look only here, unless OCL_ICD_VENDORS names another folder.
+VENDORS ?= /etc/OpenCL/vendors
+
+BUILD_PACKAGES = gcc libc6-dev
+DEMO_PACKAGES = $(BUILD_PACKAGES) ocl-icd-opencl-dev opencl-c-headers
+TEST_PACKAGES = $(DEMO_PACKAGES) g++ clinfo pocl-opencl-icd
+
+# The library takes native code from the tool only if both have the same stamp.
+STAMP = $(shell find compiler target -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | xargs cat | sha256sum | cut -c1-64)
+LINK_FLAGS = -w -X gocl/compiler.stamp=$(STAMP)
+WARNINGS = -Wall -Wextra -Wno-unused-parameter
+WITH_GOCL = OCL_ICD_VENDORS=$(CURDIR)/build/vendors/
+
+export CGO_ENABLED = 1
+
+.PHONY: all demo test test-programs lint bench apps cts install uninstall deb clean FORCE
+
+all: build/libgocl.so build/gocl build/vendors/gocl.icd
+
+build/libgocl.so: FORCE
+	@cmd/libgocl/overlay.sh "$$($(GO) env GOROOT)" $(CURDIR)/build/overlay
+	GOROOT=$(CURDIR)/build/overlay/goroot $(GO) build -trimpath -buildmode=c-shared -overlay build/overlay/overlay.json \
+		-ldflags '$(LINK_FLAGS) -extldflags "-Wl,-T,$(CURDIR)/cmd/libgocl/link.ld,-soname,libgocl.so"' -o $@ ./cmd/libgocl
+
+build/gocl: FORCE
+	$(GO) build -trimpath -ldflags '$(LINK_FLAGS)' -o $@ ./cmd/gocl
+
+build/bench build/cts: build/%: FORCE
+	$(GO) build -trimpath -ldflags -w -o $@ ./tests/$*
+
+build/vendors/gocl.icd: FORCE
+	@mkdir -p $(@D)
+	@echo $(CURDIR)/build/libgocl.so >$@
+
+build/demo: examples/demo.c
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(WARNINGS) -o $@ $< -lOpenCL
+
+demo:
+	@scripts/need-packages $(DEMO_PACKAGES)
+	@$(MAKE) --no-print-directory all build/demo
+	$(WITH_GOCL) build/demo
+
+test:
+	@scripts/need-packages $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory all
+	$(GO) test -trimpath -count=1 $(TEST) ./...
+
+include tests/programs/programs.mk
+
+# With these, a copy of build/ runs the tests on a machine without Go.
+test-programs: all build/demo build/bench build/cts $(HOST_PROGRAMS)
+	$(GO) test -trimpath -ldflags -w -c -o build/tests/ ./tests/loader ./tests/hosts ./hw/contract
+
+lint:
+	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}/*.go' ./...)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
+	$(GO) vet -trimpath ./...
+	golangci-lint run ./...
+
+bench: all build/bench
+	build/bench $(BENCH)
+
+apps: all
+	$(GO) test -trimpath -count=1 -timeout 2h -v ./tests/apps -apps $(APPS)
+
+cts: all build/cts
+	@[ -n "$(CTS)" ] || { echo "usage: make cts CTS=folder-of-a-built-suite [CTS_FLAGS=...]"; exit 2; }
+	build/cts -suite $(CTS) $(CTS_FLAGS)
+
+install: all
+	install -D -s build/gocl $(DESTDIR)$(PREFIX)/bin/gocl
+	install -D -s -m 644 build/libgocl.so $(DESTDIR)$(LIBDIR)/libgocl.so
+	install -d $(DESTDIR)$(VENDORS)
+	sed 's|^|$(abspath $(LIBDIR))/|' etc/OpenCL/vendors/gocl.icd >$(DESTDIR)$(VENDORS)/gocl.icd
+	chmod 644 $(DESTDIR)$(VENDORS)/gocl.icd
+
+uninstall:
+	rm -f $(DESTDIR)$(PREFIX)/bin/gocl $(DESTDIR)$(LIBDIR)/libgocl.so $(DESTDIR)$(VENDORS)/gocl.icd
+
+clean:
+	rm -rf build

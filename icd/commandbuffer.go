@@ -1,0 +1,111 @@
+package icd
+
+import (
+	"unsafe"
+
+	"gocl/cl"
+)
+
+func clCreateCommandBufferKHR(queues []*cl.Queue, properties cl.Properties) (*cl.CommandBuffer, error) {
+	if len(queues) != 1 {
+		return nil, cl.Errorf(cl.InvalidValue, "num_queues is %d, not 1", len(queues))
+	}
+	if queues[0] == nil {
+		return nil, cl.Errorf(cl.InvalidCommandQueue, "queues[0] is not a queue")
+	}
+	return queues[0].NewCommandBuffer(properties)
+}
+
+func clRetainCommandBufferKHR(buffer *cl.CommandBuffer) error { return buffer.Retain() }
+
+func clReleaseCommandBufferKHR(buffer *cl.CommandBuffer) error { return buffer.Release() }
+
+func clFinalizeCommandBufferKHR(buffer *cl.CommandBuffer) error { return buffer.Finalize() }
+
+func clGetCommandBufferInfoKHR(buffer *cl.CommandBuffer, param uint32, out answer) error {
+	return out.write(buffer.Info(param))
+}
+
+func clEnqueueCommandBufferKHR(queues []*cl.Queue, buffer *cl.CommandBuffer, s cl.Sync) error {
+	return buffer.Enqueue(queues, s)
+}
+
+// A recorder is the three parameters that start every clCommand function.
+type recorder struct{ *cl.CommandBuffer }
+
+func (c *call) recorder() recorder {
+	buffer := required[*cl.CommandBuffer](c, cl.InvalidCommandBufferKHR)
+	if c.word() != 0 {
+		c.refuse(cl.Errorf(cl.InvalidCommandQueue, "command_queue must be null"))
+	}
+	if first := (*uint64)(c.pointer()); first != nil && *first != 0 {
+		c.refuse(cl.Errorf(cl.InvalidValue, "a command has no property %#x", *first))
+	}
+	return recorder{buffer}
+}
+
+// syncPoints is the four parameters that end every clCommand function.
+type syncPoints struct {
+	wait []cl.SyncPoint
+	out  *cl.SyncPoint
+}
+
+func (c *call) syncPoints() syncPoints {
+	s := syncPoints{list[cl.SyncPoint](c, cl.InvalidSyncPointWaitListKHR), (*cl.SyncPoint)(c.pointer())}
+	if c.word() != 0 {
+		c.refuse(cl.Errorf(cl.InvalidValue, "mutable_handle must be null"))
+	}
+	return s
+}
+
+func (s syncPoints) write(point cl.SyncPoint, err error) error {
+	if err == nil {
+		store(s.out, point)
+	}
+	return err
+}
+
+func clCommandBarrierWithWaitListKHR(r recorder, s syncPoints) error {
+	return s.write(r.Barrier(s.wait))
+}
+
+func clCommandCopyBufferKHR(r recorder, src, dst *cl.Mem, srcOffset, dstOffset, size uint64, s syncPoints) error {
+	return s.write(r.Copy(src, dst, srcOffset, dstOffset, size, s.wait))
+}
+
+func clCommandCopyBufferRectKHR(r recorder, src, dst *cl.Mem, from, to, region [3]uint64,
+	srcRowPitch, srcSlicePitch, dstRowPitch, dstSlicePitch uint64, s syncPoints) error {
+	return s.write(r.CopyRect(src, dst, rect(from, srcRowPitch, srcSlicePitch), rect(to, dstRowPitch, dstSlicePitch), region, s.wait))
+}
+
+func clCommandCopyBufferToImageKHR(r recorder, src, dst *cl.Mem, offset uint64, origin, region [3]uint64, s syncPoints) error {
+	return s.write(r.CopyBufferToImage(src, dst, offset, origin, region, s.wait))
+}
+
+func clCommandCopyImageKHR(r recorder, src, dst *cl.Mem, from, to, region [3]uint64, s syncPoints) error {
+	return s.write(r.CopyImage(src, dst, from, to, region, s.wait))
+}
+
+func clCommandCopyImageToBufferKHR(r recorder, src, dst *cl.Mem, origin, region [3]uint64, offset uint64, s syncPoints) error {
+	return s.write(r.CopyImageToBuffer(src, dst, origin, region, offset, s.wait))
+}
+
+func clCommandFillBufferKHR(r recorder, buffer *cl.Mem, pattern unsafe.Pointer, patternSize, offset, size uint64, s syncPoints) error {
+	return s.write(r.Fill(buffer, cl.Raw(pattern, patternSize), offset, size, s.wait))
+}
+
+func clCommandFillImageKHR(r recorder, image *cl.Mem, color unsafe.Pointer, origin, region [3]uint64, s syncPoints) error {
+	return s.write(r.FillImage(image, cl.Unsized(color), origin, region, s.wait))
+}
+
+func clCommandNDRangeKernelKHR(r recorder, kernel *cl.Kernel, ndRange cl.NDRange, s syncPoints) error {
+	return s.write(r.Launch(kernel, ndRange, s.wait))
+}
+
+func clCommandSVMMemcpyKHR(r recorder, dst, src unsafe.Pointer, size uint64, s syncPoints) error {
+	return s.write(r.CopySVM(dst, src, size, s.wait))
+}
+
+func clCommandSVMMemFillKHR(r recorder, dst, pattern unsafe.Pointer, patternSize, size uint64, s syncPoints) error {
+	return s.write(r.FillSVM(cl.Raw(dst, size), cl.Raw(pattern, patternSize), s.wait))
+}
