@@ -7,6 +7,7 @@ import (
 
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
+	"gocl/compiler/llvm"
 	"gocl/compiler/opt"
 	"gocl/compiler/ptx"
 	"gocl/internal/wire"
@@ -96,8 +97,11 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 }
 
 func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
-	if t.ISA == target.PTX {
+	switch t.ISA {
+	case target.PTX:
 		return ptx.Compile(f, t, v)
+	case target.AMDGPU:
+		return llvm.Compile(f, t, v)
 	}
 	return nil, fmt.Errorf("there is no back end for %s", t.Family)
 }

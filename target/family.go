@@ -18,5 +18,23 @@ func ForFamily(family string) (*Target, error) {
 			return &Target{Family: family, ISA: PTX, SubGroupSize: 32, Double: true, MaxLocalBytes: 48 << 10}, nil
 		}
 	}
+	if t := AMD(family); t != nil {
+		return t, nil
+	}
 	return nil, fmt.Errorf("unknown product family %q", family)
+}
+
+// AMD returns the target for a family such as "gfx90a", or nil if that is not
+// gfx900 or later. Wavefronts have the width that HIP uses: 32 from gfx10 on.
+func AMD(family string) *Target {
+	digits, ok := strings.CutPrefix(family, "gfx")
+	number, err := strconv.ParseUint(digits, 16, 16)
+	if !ok || err != nil || number < 0x900 {
+		return nil
+	}
+	t := &Target{Family: family, ISA: AMDGPU, SubGroupSize: 64, Double: true, MaxLocalBytes: 64 << 10}
+	if number >= 0x1000 {
+		t.SubGroupSize = 32
+	}
+	return t
 }

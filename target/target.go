@@ -11,7 +11,7 @@ const (
 	AVX512                // likewise
 	PTX                   // PTX text for the CUDA driver
 	SPIRV                 // SPIR-V for Level Zero
-	AMDGPU                // LLVM IR text for comgr
+	AMDGPU                // an AMD code object for HIP
 )
 
 // IsCPU reports whether the code runs in the host's own address space.

@@ -1,6 +1,9 @@
 package ptx
 
-import "gocl/compiler/ir"
+import (
+	"gocl/compiler/internal/gpu"
+	"gocl/compiler/ir"
+)
 
 func (e *emitter) convert(v *ir.Value) string {
 	x, c := v.Args[0], classOf(v.Type)
@@ -49,7 +52,7 @@ func (e *emitter) toBits(t ir.Type, register string) string {
 	switch {
 	case t.Kind == ir.KindF16:
 		return e.define(word, "cvt.u32.u16", register)
-	case isShortPointer(t):
+	case gpu.IsShortPointer(t):
 		return e.define(long, "cvt.u64.u32", e.define(word, "add.s32", register, number(shortPointerBias)))
 	}
 	return register
@@ -60,7 +63,7 @@ func (e *emitter) fromBits(t ir.Type, bits string) string {
 	switch {
 	case t.Kind == ir.KindF16:
 		return e.define(half, "cvt.u16.u32", bits)
-	case isShortPointer(t):
+	case gpu.IsShortPointer(t):
 		return e.define(word, "sub.s32", e.define(word, "cvt.u32.u64", bits), number(shortPointerBias))
 	}
 	return bits

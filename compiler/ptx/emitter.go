@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"gocl/compiler/internal/gpu"
 	"gocl/compiler/ir"
 )
 
@@ -43,7 +44,7 @@ func classOf(t ir.Type) class {
 		return predicate
 	case t.Kind == ir.KindF16:
 		return half
-	case t.Bits() <= 32 || isShortPointer(t):
+	case t.Bits() <= 32 || gpu.IsShortPointer(t):
 		return word
 	}
 	return long
@@ -118,7 +119,7 @@ func (e *emitter) operand(v *ir.Value) string {
 	case ir.KindF64:
 		return fmt.Sprintf("0d%016X", v.Bits)
 	}
-	if isShortPointer(v.Type) {
+	if gpu.IsShortPointer(v.Type) {
 		return number(int32(v.Bits) - shortPointerBias)
 	}
 	return number(v.Signed())

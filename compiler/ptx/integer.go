@@ -1,6 +1,9 @@
 package ptx
 
-import "gocl/compiler/ir"
+import (
+	"gocl/compiler/internal/gpu"
+	"gocl/compiler/ir"
+)
 
 // signedness says how an operation reads its integers.
 type signedness bool
@@ -190,7 +193,7 @@ func (e *emitter) countBits(op ir.Op, x *ir.Value) string {
 func (e *emitter) compare(v *ir.Value) string {
 	t := v.Args[0].Type
 	// Short pointers are small, so a loop that steps below address zero still compares as lower.
-	s := signedness(v.Op == ir.OpLtS || v.Op == ir.OpLeS || isShortPointer(t))
+	s := signedness(v.Op == ir.OpLtS || v.Op == ir.OpLeS || gpu.IsShortPointer(t))
 	switch v.Op {
 	case ir.OpEq:
 		return e.onExtended(v, "setp.eq", s)

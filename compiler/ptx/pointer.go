@@ -1,6 +1,9 @@
 package ptx
 
-import "gocl/compiler/ir"
+import (
+	"gocl/compiler/internal/gpu"
+	"gocl/compiler/ir"
+)
 
 // A Local or Private pointer is a 32-bit address in its own state space, where
 // zero may be a real address. As an integer, and in memory, it is that address
@@ -9,10 +12,6 @@ import "gocl/compiler/ir"
 //
 // Global addresses are the same as generic ones, and Constant memory is global.
 const shortPointerBias = 1 << 30
-
-func isShortPointer(t ir.Type) bool {
-	return t.IsPointer() && (t.Space == ir.Local || t.Space == ir.Private)
-}
 
 func stateSpace(s ir.Space) string {
 	return [...]string{ir.Private: ".local", ir.Global: ".global", ir.Constant: ".global", ir.Local: ".shared", ir.Generic: ""}[s]
@@ -35,7 +34,7 @@ func (e *emitter) splitAddress(v *ir.Value) (base string, offset int64) {
 func (e *emitter) address(v *ir.Value) result {
 	base, offset := e.splitAddress(v.Args[0])
 	offset += v.Offset
-	if isShortPointer(v.Type) {
+	if gpu.IsShortPointer(v.Type) {
 		if len(v.Args) > 1 {
 			base = e.define(word, "mad.lo.s32", e.lowWord(v.Args[1]), number(int32(v.Scale)), base)
 		}
@@ -60,28 +59,20 @@ func (e *emitter) addScaled(base string, index *ir.Value, scale int64) string {
 	return e.define(long, "mad.lo.s64", e.operand(index), number(scale), base)
 }
 
-// namesObject reports whether a pointer is derived from something that is never null.
-func namesObject(v *ir.Value) bool {
-	for v.Op == ir.OpAddress || v.Op == ir.OpSpaceCast {
-		v = v.Args[0]
-	}
-	return v.Op == ir.OpVariable || v.Op == ir.OpLocalArgument
-}
-
 func (e *emitter) castSpace(x *ir.Value, to ir.Space) string {
 	pointer, shortNull := e.register(x), number(-shortPointerBias)
 	var cast, fromNull, toNull string
 	switch {
-	case isShortPointer(x.Type):
+	case gpu.IsShortPointer(x.Type):
 		cast = e.define(long, "cvta"+stateSpace(x.Type.Space)+".u64", e.define(long, "cvt.u64.u32", pointer))
 		fromNull, toNull = shortNull, "0"
-	case isShortPointer(ir.Pointer(to)):
+	case gpu.IsShortPointer(ir.Pointer(to)):
 		cast = e.define(word, "cvt.u32.u64", e.define(long, "cvta.to"+stateSpace(to)+".u64", pointer))
 		fromNull, toNull = "0", shortNull
 	default:
 		return pointer
 	}
-	if namesObject(x) {
+	if gpu.NamesObject(x) {
 		return cast
 	}
 	c := classOf(ir.Pointer(to))

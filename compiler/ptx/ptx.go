@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gocl/compiler/internal/gpu"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -77,10 +78,5 @@ func launchBounds(k *target.Kernel, v target.Variant) string {
 	if size := v.GroupSize; size[0] != 0 {
 		return fmt.Sprintf(".reqntid %d,%d,%d", size[0], size[1], size[2])
 	}
-	items := uint64(target.MaxGroupItems)
-	if size := k.RequiredGroupSize; size[0] != 0 {
-		// Only a bound, since the last groups of a range may be smaller.
-		items = min(items, uint64(size[0])*uint64(size[1])*uint64(size[2]))
-	}
-	return fmt.Sprintf(".maxntid %d,1,1", items)
+	return fmt.Sprintf(".maxntid %d,1,1", gpu.MostItems(k, v))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"gocl/compiler/internal/gpu"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -28,37 +29,13 @@ type declarations struct {
 	localBytes    int64
 }
 
-// usedVariables lists the variables in the order of their first use.
-func usedVariables(f *ir.Function) (variables []*ir.Variable, localArguments bool) {
-	seen := make([]bool, f.NumValues())
-	note := func(v *ir.Value) {
-		if v != nil && v.Op == ir.OpVariable && !seen[v.ID] {
-			seen[v.ID], variables = true, append(variables, v.Variable)
-		}
-	}
-	for _, b := range f.Blocks {
-		for v := range b.All {
-			localArguments = localArguments || v.Op == ir.OpLocalArgument
-			for _, arg := range v.Args {
-				note(arg)
-			}
-		}
-	}
-	return variables, localArguments
-}
-
 func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
-	variables, usesDynamic := usedVariables(f)
-	d := &declarations{}
-	e.variables = make(map[*ir.Variable]placement, len(variables))
-	for _, variable := range variables {
-		if variable.Space == ir.Local {
-			d.localBytes = target.AlignUp(d.localBytes, variable.Align)
-			e.variables[variable] = placement{dynamicName, d.localBytes}
-			d.localBytes += max(variable.Layout.Size, 1)
-		}
+	memory, err := gpu.MemoryOf(f)
+	if err != nil {
+		return nil, fmt.Errorf("ptx: %w", err)
 	}
-	d.localBytes = target.AlignUp(d.localBytes, target.LocalAlign)
+	d, usesDynamic := &declarations{localBytes: memory.LocalBytes}, memory.HasLocalArguments
+	e.variables = make(map[*ir.Variable]placement, len(memory.Variables))
 	// Static variables tell the driver what cannot alias, and how many groups fit.
 	static := d.localBytes <= maxStaticShared
 	if !static {
@@ -66,21 +43,20 @@ func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
 	}
 
 	dynamicAlign := int64(target.LocalAlign)
-	for i, variable := range variables {
+	for i, variable := range memory.Variables {
 		symbol := "v" + strconv.Itoa(i)
 		switch {
 		case variable.Space == ir.Local && !static:
+			e.variables[variable.Variable] = placement{dynamicName, variable.LocalOffset}
 			dynamicAlign = max(dynamicAlign, variable.Align)
 			continue
-		case variable.Space == ir.Local || variable.Space == ir.Private:
-			d.entry = fmt.Appendf(d.entry, "%s .align %d .b8 %s[%d];\n",
-				stateSpace(variable.Space), variable.Align, symbol, max(variable.Layout.Size, 1))
-		case variable.Space == ir.Constant && len(variable.Pointers) == 0:
+		case variable.Space == ir.Constant:
 			d.module = appendConstant(d.module, symbol, variable)
 		default:
-			return nil, fmt.Errorf("ptx: variable %s belongs in the program's segment", variable.Name)
+			d.entry = fmt.Appendf(d.entry, "%s .align %d .b8 %s[%d];\n",
+				stateSpace(variable.Space), variable.Align, symbol, variable.Size)
 		}
-		e.variables[variable] = placement{symbol: symbol}
+		e.variables[variable.Variable] = placement{symbol: symbol}
 	}
 	if usesDynamic {
 		d.module = fmt.Appendf(d.module, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
@@ -90,8 +66,8 @@ func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
 
 // appendConstant puts a table in global memory: the constant bank would
 // serialise a warp whose threads read different entries.
-func appendConstant(text []byte, symbol string, variable *ir.Variable) []byte {
-	text = fmt.Appendf(text, ".global .align %d .b32 %s[%d]", max(variable.Align, 4), symbol, max(variable.Layout.Size+3, 4)/4)
+func appendConstant(text []byte, symbol string, variable gpu.Variable) []byte {
+	text = fmt.Appendf(text, ".global .align %d .b32 %s[%d]", max(variable.Align, 4), symbol, (variable.Size+3)/4)
 	if len(variable.Data) == 0 {
 		return append(text, ";\n"...)
 	}

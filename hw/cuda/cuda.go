@@ -34,27 +34,10 @@ func (d Driver) Devices() ([]hw.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := l.Call(&l.init, 0); err != nil {
-		return nil, fmt.Errorf("NVIDIA's driver found no usable GPU: %w", err)
-	}
-	count, err := l.Create(&l.deviceCount)
-	if err != nil {
-		return nil, err
-	}
-	var devices []hw.Device
-	reasons := errors.New("NVIDIA's driver found no usable GPU")
-	for ordinal := range count {
+	return l.Devices(&l.init, &l.deviceCount, func(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
 		g := &gpu{library: l}
-		if err := g.describe(ordinal); err != nil {
-			reasons = fmt.Errorf("%w: %w", reasons, err)
-			continue
-		}
-		devices = append(devices, stream.NewDevice(&l.API, g, &g.info))
-	}
-	if len(devices) == 0 {
-		return nil, reasons
-	}
-	return devices, nil
+		return g, &g.info, g.describe(ordinal)
+	})
 }
 
 func (g *gpu) describe(ordinal uintptr) (err error) {
@@ -99,7 +82,6 @@ func (g *gpu) identify() error {
 		g.Call(&g.deviceName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), g.handle),
 		g.Call(&g.deviceUUID, uintptr(unsafe.Pointer(&uuid)), g.handle))
 	g.info.Name, g.info.UUID = unix.ByteSliceToString(name[:]), uuid
-	// Programs expect the largest allocation to succeed beside the context and their other buffers.
-	g.info.MemoryBytes, g.info.MaxAllocation = uint64(memory), uint64(memory)/2
+	g.info.MemoryBytes, g.info.MaxAllocation = uint64(memory), stream.MaxAllocation(uint64(memory))
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gocl/hw/stream"
+	"gocl/internal/dynlib"
 )
 
 // library is the CUDA driver API. Each symbol is the one that cuda.h selects,
@@ -23,7 +24,7 @@ type library struct {
 }
 
 func load(file string) (*library, error) {
-	so, err := stream.Open(file)
+	so, err := dynlib.Open(file)
 	if err != nil {
 		return nil, fmt.Errorf("NVIDIA's driver is not installed: %w", err)
 	}
@@ -50,7 +51,7 @@ func load(file string) (*library, error) {
 	return l, nil
 }
 
-func sharedFunctions(so *stream.Library) stream.API {
+func sharedFunctions(so *dynlib.Library) stream.API {
 	return stream.API{
 		GetCurrent: so.Require("cuCtxGetCurrent"), SetCurrent: so.Require("cuCtxSetCurrent"),
 

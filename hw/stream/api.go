@@ -8,54 +8,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ebitengine/purego"
-
 	"gocl/hw"
+	"gocl/internal/dynlib"
 	"gocl/target"
 )
 
 // Function is an entry point of a vendor's library.
-type Function struct {
-	Name    string
-	Address uintptr
-}
-
-// Library is a loaded vendor's library. It is never unloaded.
-type Library struct {
-	handle uintptr
-	// Err is the first failure to Require a function.
-	Err error
-}
-
-// Open loads the first of the files that the system's loader finds.
-func Open(files ...string) (*Library, error) {
-	var first error
-	for _, file := range files {
-		handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_LOCAL)
-		if err == nil {
-			return &Library{handle: handle}, nil
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	return nil, first
-}
-
-// Optional finds a function, whose Address is zero if the library lacks it.
-func (l *Library) Optional(name string) Function {
-	address, _ := purego.Dlsym(l.handle, name) // the only failure is absence
-	return Function{name, address}
-}
-
-// Require finds a function, or sets Err.
-func (l *Library) Require(name string) Function {
-	f := l.Optional(name)
-	if f.Address == 0 && l.Err == nil {
-		l.Err = fmt.Errorf("the library lacks %s", name)
-	}
-	return f
-}
+type Function = dynlib.Function
 
 // API holds the functions whose arguments are the same for every vendor. Each
 // comment names CUDA's.

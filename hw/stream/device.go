@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -24,8 +26,38 @@ type device struct {
 	staging staging
 }
 
-// NewDevice returns a device, which is an hw.Recorder if the library has graphs.
-func NewDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
+// Devices starts the library, with its function like cuInit, and returns those
+// of its devices that describe takes. They are hw.Recorders if it has graphs.
+func (api *API) Devices(start, count *Function, describe func(ordinal uintptr) (Vendor, *hw.Info, error)) ([]hw.Device, error) {
+	const absent = "found no usable GPU"
+	c := api.Unbound()
+	if err := c.Call(start, 0); err != nil {
+		return nil, fmt.Errorf("%s: %w", absent, err)
+	}
+	n, err := c.Create(count)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", absent, err)
+	}
+	var devices []hw.Device
+	reasons := errors.New(absent)
+	for ordinal := range n {
+		if vendor, info, err := describe(ordinal); err != nil {
+			reasons = fmt.Errorf("%w: %w", reasons, err)
+		} else {
+			devices = append(devices, newDevice(api, vendor, info))
+		}
+	}
+	if len(devices) == 0 {
+		return nil, reasons
+	}
+	return devices, nil
+}
+
+// MaxAllocation is hw.Info.MaxAllocation for a card. Programs expect that much
+// to fit beside the vendor's own memory and their other buffers.
+func MaxAllocation(memoryBytes uint64) uint64 { return memoryBytes / 2 }
+
+func newDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
 	d := &device{api: api, vendor: vendor, info: info}
 	d.clock.start = time.Now()
 	d.open = sync.OnceValue(func() error {

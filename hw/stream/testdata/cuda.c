@@ -1,0 +1,194 @@
+// A stand-in libcuda. It is compiled against NVIDIA's cuda.h, which so vouches
+// for the symbols, arguments, constants and layouts that the driver uses.
+#include <cuda.h>
+
+#define OK CUDA_SUCCESS
+#define INVALID CUDA_ERROR_INVALID_VALUE
+#define NO_MEMORY CUDA_ERROR_OUT_OF_MEMORY
+#define NOT_READY CUDA_ERROR_NOT_READY
+#define FAULT CUDA_ERROR_ILLEGAL_ADDRESS
+#include "machine.h"
+
+// Device 0 is too old to be used; the handles differ from the ordinals.
+enum { OLD_GPU = 40, GPU = 41, MAX_SHARED = 227 << 10 };
+
+#define PRIMARY ((CUcontext)0x1000)
+#define HOSTS ((CUcontext)0x2000)
+static __thread CUcontext current = HOSTS;
+static bool initialised;
+
+static bool is_current(void) { return current == PRIMARY; }
+
+CUresult cuInit(unsigned flags) {
+  REQUIRE(flags == 0);
+  initialised = true;
+  return OK;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  *name = error == NO_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : error == FAULT ? "CUDA_ERROR_ILLEGAL_ADDRESS" : NULL;
+  return *name ? OK : INVALID;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  REQUIRE(initialised);
+  *count = 2;
+  return OK;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = OLD_GPU + ordinal;
+  return OK;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+  snprintf(name, size, "Stand-in");
+  return OK;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
+  memcpy(uuid->bytes, "0123456789abcdef", sizeof uuid->bytes);
+  return OK;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
+  *bytes = MEMORY_BYTES;
+  return OK;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  REQUIRE(device == OLD_GPU || device == GPU);
+#define ANSWER(name, answer) \
+  if (attribute == CU_DEVICE_ATTRIBUTE_##name) return *value = answer, OK
+  ANSWER(COMPUTE_CAPABILITY_MAJOR, device == GPU ? 8 : 3);
+  ANSWER(COMPUTE_CAPABILITY_MINOR, 6);
+  ANSWER(MAX_THREADS_PER_BLOCK, 1024);
+  ANSWER(MAX_BLOCK_DIM_X, 1024);
+  ANSWER(MAX_BLOCK_DIM_Y, 512);
+  ANSWER(MAX_BLOCK_DIM_Z, 64);
+  ANSWER(MAX_GRID_DIM_X, INT32_MAX);
+  ANSWER(MAX_GRID_DIM_Y, 65535);
+  ANSWER(MAX_GRID_DIM_Z, 65534);
+  ANSWER(MAX_SHARED_MEMORY_PER_BLOCK, 48 << 10);
+  ANSWER(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, MAX_SHARED);
+  ANSWER(WARP_SIZE, 32);
+  ANSWER(CLOCK_RATE, 1500000);
+  ANSWER(MULTIPROCESSOR_COUNT, 20);
+  ANSWER(L2_CACHE_SIZE, 4 << 20);
+  ANSWER(PCI_DOMAIN_ID, 2);
+  ANSWER(PCI_BUS_ID, 3);
+  ANSWER(PCI_DEVICE_ID, 4);
+  ANSWER(ECC_ENABLED, 1);
+  ANSWER(UNIFIED_ADDRESSING, 1);
+  ANSWER(MANAGED_MEMORY, 1);
+  ANSWER(CONCURRENT_MANAGED_ACCESS, 0);
+  return INVALID;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  static int retained;
+  REQUIRE(device == GPU && retained++ == 0);
+  *context = PRIMARY;
+  return OK;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) { return *context = current, OK; }
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  REQUIRE(context == PRIMARY || context == HOSTS);
+  threads_taken += (context == PRIMARY) - is_current();
+  current = context;
+  return OK;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *out, size_t size) { return allocate((void **)out, size, DEVICE); }
+
+CUresult cuMemHostAlloc(void **out, size_t size, unsigned flags) {
+  REQUIRE(flags == (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
+  return allocate(out, size, PINNED);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *out, size_t size, unsigned flags) {
+  REQUIRE(flags == CU_MEM_ATTACH_GLOBAL);
+  return allocate((void **)out, size, MANAGED);
+}
+
+CUresult cuMemFree(CUdeviceptr base) { return release((void *)base, false); }
+CUresult cuMemFreeHost(void *base) { return release(base, true); }
+CUresult cuMemGetInfo(size_t *free_bytes, size_t *total) { return memory_info(free_bytes, total); }
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char v, size_t n, CUstream s) { return fill(s, (char *)to, v, 1, n); }
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short v, size_t n, CUstream s) { return fill(s, (char *)to, v, 2, n); }
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned v, size_t n, CUstream s) { return fill(s, (char *)to, v, 4, n); }
+
+CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream) {
+  return copy(stream, (char *)dst, size, (char *)src, size, size, 1);
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *c, CUstream stream) {
+  REQUIRE(c->srcMemoryType == CU_MEMORYTYPE_UNIFIED && c->dstMemoryType == CU_MEMORYTYPE_UNIFIED);
+  REQUIRE(!c->srcXInBytes && !c->srcY && !c->dstXInBytes && !c->dstY);
+  return copy(stream, (char *)c->dstDevice, c->dstPitch, (char *)c->srcDevice, c->srcPitch, c->WidthInBytes, c->Height);
+}
+
+CUresult cuStreamCreate(CUstream *out, unsigned flags) { return create_stream(out, flags == CU_STREAM_NON_BLOCKING); }
+CUresult cuStreamDestroy(CUstream stream) { return destroy(stream, STREAM); }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { return wait_event(stream, event, flags); }
+
+CUresult cuEventCreate(CUevent *out, unsigned flags) {
+  REQUIRE(flags == CU_EVENT_DEFAULT || flags == CU_EVENT_DISABLE_TIMING);
+  return create_event(out, flags == CU_EVENT_DEFAULT);
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) { return record_event(event, stream); }
+CUresult cuEventQuery(CUevent event) { return query_event(event); }
+
+// The header names a second version, which only recent drivers have.
+static __typeof__(cuEventElapsedTime) first_elapsed_time __attribute__((used));
+static CUresult first_elapsed_time(float *ms, CUevent from, CUevent to) { return elapsed(ms, from, to); }
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *, CUevent, CUevent) __attribute__((alias("first_elapsed_time")));
+
+CUresult cuModuleLoadDataEx(CUmodule *out, const void *text, unsigned count, CUjit_option *options, void **values) {
+  REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  if (strncmp(text, ".version", 8) != 0) {
+    snprintf(values[0], (size_t)values[1], "Missing .version directive");
+    return CUDA_ERROR_INVALID_PTX;
+  }
+  int static_bytes = strstr(text, "\n.shared") ? 1024 : 0;
+  return create_module(out, text, static_bytes, (48 << 10) - static_bytes);
+}
+
+CUresult cuModuleGetFunction(CUfunction *out, CUmodule module, const char *name) { return get_function(out, module, name); }
+CUresult cuModuleUnload(CUmodule module) { return destroy(module, MODULE); }
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
+  ENTER;
+  struct object *module = find(function, MODULE);
+  REQUIRE(module && attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  *value = module->static_bytes;
+  return OK;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  ENTER;
+  struct object *module = find(function, MODULE);
+  REQUIRE(module && attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  REQUIRE(value + module->static_bytes <= MAX_SHARED);
+  module->dynamic_limit = value;
+  return OK;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned x, unsigned y, unsigned z,
+                        unsigned shared, CUstream stream, void **parameters, void **extra) {
+  return launch(function, (uint32_t[]){gx, gy, gz, x, y, z, shared}, stream, parameters, extra);
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  return begin_capture(stream, mode == CU_STREAM_CAPTURE_MODE_RELAXED);
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *out) { return end_capture(stream, out); }
+CUresult cuGraphInstantiate(CUgraphExec *out, CUgraph graph, unsigned long long flags) { return instantiate(out, graph, flags); }
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) { return launch_graph(graph, stream); }
+CUresult cuGraphDestroy(CUgraph graph) { return destroy(graph, GRAPH); }
+CUresult cuGraphExecDestroy(CUgraphExec graph) { return destroy(graph, EXECUTABLE); }

@@ -1,0 +1,62 @@
+// Package dynlib loads vendors' libraries at run time, so that gocl links none.
+package dynlib
+
+import (
+	"fmt"
+
+	"github.com/ebitengine/purego"
+)
+
+// Function is an entry point of a vendor's library.
+type Function struct {
+	Name    string
+	Address uintptr
+}
+
+// Library is a loaded vendor's library. It is never unloaded.
+type Library struct {
+	handle uintptr
+	// Err is the first failure to Require a function.
+	Err error
+}
+
+// Open loads the first of the files that the system's loader finds.
+func Open(files ...string) (*Library, error) {
+	var first error
+	for _, file := range files {
+		handle, err := purego.Dlopen(file, purego.RTLD_NOW|purego.RTLD_LOCAL)
+		if err == nil {
+			return &Library{handle: handle}, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// Optional finds a function, whose Address is zero if the library lacks it.
+func (l *Library) Optional(name string) Function {
+	address, _ := purego.Dlsym(l.handle, name) // the only failure is absence
+	return Function{name, address}
+}
+
+// Require finds a function, or sets Err.
+func (l *Library) Require(name string) Function {
+	f := l.Optional(name)
+	if f.Address == 0 && l.Err == nil {
+		l.Err = fmt.Errorf("the library lacks %s", name)
+	}
+	return f
+}
+
+// ROCm lists the places of one of AMD's libraries, for each major version in
+// turn. AMD's packages do not always tell the system's loader of their folder.
+func ROCm(name string, versions ...int) (files []string) {
+	for _, folder := range []string{"", "/opt/rocm/lib/"} {
+		for _, version := range versions {
+			files = append(files, fmt.Sprintf("%s%s.so.%d", folder, name, version))
+		}
+	}
+	return files
+}
