@@ -6,11 +6,9 @@
 package compiler
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
 
-	"gocl/compiler/binary"
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
 	"gocl/target"
@@ -83,49 +81,6 @@ func Link(inputs []*Program, o Options, t *target.Target) (p *Program, err error
 		p.save(store, key, nil)
 	}
 	return p, err
-}
-
-// Load reads a program binary for a target, and keeps no reference to it. An
-// executable needs no further step. The error says why the binary is invalid.
-func Load(data []byte, t *target.Target) (p *Program, err error) {
-	defer survive(&err)
-	c, err := binary.Decode(append([]byte(nil), data...))
-	if err != nil {
-		return nil, err
-	}
-	var failures []error
-	for _, build := range preferring(t.Family, c.Builds) {
-		if p, err = loadBuild(c.Kind, build, t); err == nil {
-			return p, nil
-		}
-		failures = append(failures, fmt.Errorf("the program for %s cannot serve %s: %w", build.Family, t.Family, err))
-	}
-	return nil, errors.Join(failures...)
-}
-
-// preferring puts a family's own builds first.
-func preferring(family string, builds []binary.Build) []binary.Build {
-	var own, others []binary.Build
-	for _, b := range builds {
-		if b.Family == family {
-			own = append(own, b)
-		} else {
-			others = append(others, b)
-		}
-	}
-	return append(own, others...)
-}
-
-func loadBuild(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
-	if b.Family == t.Family && b.Compiler == identity() {
-		return restore(kind, b, t)
-	}
-	object := encodedProgram(kind, b.Portable, t)
-	if kind == Executable {
-		return Link([]*Program{object}, Options{}, t)
-	}
-	_, err := object.module()
-	return object, err
 }
 
 // survive turns a panic into an error, since the process is someone else's.

@@ -17,6 +17,9 @@ import (
 // Kernel is a kernel of an executable.
 type Kernel struct {
 	*target.Kernel
+	// Unusable says why a kernel of a vendor's binary cannot be created.
+	Unusable error
+
 	program *Program
 	index   int
 
@@ -59,6 +62,9 @@ func (k *Kernel) images() []target.Image {
 
 func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) {
 	defer survive(&err)
+	if code := k.program.foreignCode; code != nil {
+		return &target.Image{Kernel: k.Kernel, Variant: v, Code: code, Foreign: true}, k.Unusable
+	}
 	store, digest := cache.FromSettings(), k.program.digest()
 	key := keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))
 	if data, ok := store.Get(key); ok {

@@ -39,6 +39,8 @@ type Program struct {
 	// executable is not called while all the code that is wanted comes from a binary or the cache.
 	executable func() (*executable, error)
 	binary     func() []byte
+	// foreignCode is a vendor's native program, which stands in for the portable form.
+	foreignCode []byte
 }
 
 // encodedProgram returns a program that has no kernels yet.

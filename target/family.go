@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"gocl/target/intel"
 )
 
 // ForFamily returns the target of a product family, for compiling with no device.
@@ -21,6 +23,9 @@ func ForFamily(family string) (*Target, error) {
 	if t := AMD(family); t != nil {
 		return t, nil
 	}
+	if p := intel.ByName(family); p != nil {
+		return Intel(p.IP), nil
+	}
 	return nil, fmt.Errorf("unknown product family %q", family)
 }
 
@@ -35,6 +40,16 @@ func AMD(family string) *Target {
 	t := &Target{Family: family, ISA: AMDGPU, SubGroupSize: 64, Double: true, MaxLocalBytes: 64 << 10}
 	if number >= 0x1000 {
 		t.SubGroupSize = 32
+	}
+	return t
+}
+
+// Intel returns the target for an Intel GPU, as far as its version tells. All of
+// them have sub-groups of 16.
+func Intel(ip intel.IP) *Target {
+	t := &Target{Family: ip.Family(), ISA: SPIRV, SubGroupSize: 16, MaxLocalBytes: 64 << 10, IntelIP: ip}
+	if p := intel.ByIP(ip); p != nil {
+		t.Double, t.MaxLocalBytes = p.Double, p.LocalKiB<<10
 	}
 	return t
 }

@@ -2,6 +2,8 @@
 // what code is generated for, how kernels are called, and what comes out.
 package target
 
+import "gocl/target/intel"
+
 // ISA names a back end and the kind of code that it writes.
 type ISA uint8
 
@@ -28,6 +30,8 @@ type Target struct {
 	Double       bool
 	// MaxLocalBytes bounds a kernel's static and dynamic local memory together.
 	MaxLocalBytes int
+	// IntelIP is an Intel GPU's exact version, which decides whose native code it runs.
+	IntelIP intel.IP
 }
 
 // Variant is what a launch promises, so that code may rely on it. The zero
@@ -62,6 +66,9 @@ type Image struct {
 	LocalBytes int
 	// StackBytes is the stack that one thread needs to run CPU code.
 	StackBytes int
+	// Foreign says that Code is a whole program from the vendor's own compiler.
+	// Its kernels take only their Args, and so each launch must be a whole NDRange.
+	Foreign bool
 }
 
 // Segment is a program's shared data: the variables that all its kernels must

@@ -1,0 +1,107 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gocl/compiler/binary"
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// loadSPIRV makes an executable of a module, or an object of one that needs others.
+func loadSPIRV(code []byte, t *target.Target) (*Program, error) {
+	il, err := ParseIL(code)
+	if err != nil {
+		return nil, err
+	}
+	var strict Options // the options are unknown, and this suits them all
+	strict.source.CorrectlyRounded, strict.text = true, "-cl-fp32-correctly-rounded-divide-sqrt"
+	if p, err := Build(il, strict, t); err == nil && len(p.Kernels) > 0 {
+		return p, nil
+	}
+	return Compile(il, strict, t)
+}
+
+// loadIntel takes native code that the device runs, or else rebuilds from SPIR-V.
+func loadIntel(data []byte, t *target.Target) (*Program, error) {
+	members, err := binary.DecodeIntel(data)
+	if err != nil {
+		return nil, err
+	}
+	native := members.Native(t.IntelIP)
+	if native != nil && !needsRebuild(native.Zebin) {
+		return foreignProgram(native, t), nil
+	}
+	var failures []error
+	for _, m := range members.Rebuildable(t.IntelIP) {
+		p, err := rebuild(m, t)
+		if err == nil {
+			return p, nil
+		}
+		failures = append(failures, err)
+	}
+	if native != nil {
+		return foreignProgram(native, t), nil
+	}
+	if failures == nil {
+		failures = append(failures, errors.New("it holds no SPIR-V to rebuild from"))
+	}
+	offered := "no family"
+	if families := members.Families(); families != nil {
+		offered = strings.Join(families, ", ")
+	}
+	return nil, fmt.Errorf("the binary is for %s, and the device needs %s: %w", offered, t.Family, errors.Join(failures...))
+}
+
+// needsRebuild reports whether native code would use what gocl keeps in its own
+// way: images are plain memory, and the host finds variables in the Segment.
+func needsRebuild(z *binary.Zebin) bool {
+	return slices.ContainsFunc(z.Variables, func(v target.Variable) bool { return !v.Constant }) ||
+		slices.ContainsFunc(z.Kernels, takesImages)
+}
+
+func takesImages(k binary.ZebinKernel) bool {
+	return slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg || a.Kind == target.SamplerArg })
+}
+
+func rebuild(m *binary.Member, t *target.Target) (*Program, error) {
+	il, err := ParseIL(m.SPIRV)
+	if err != nil {
+		return nil, err
+	}
+	return translate(il, m.Kind, knownOptions(m.Options), t)
+}
+
+// knownOptions keeps the flags that gocl has among another compiler's options.
+func knownOptions(text string) (o Options) {
+	for word := range strings.FieldsSeq(text) {
+		if field, steps := o.flag(word); field != nil && steps&BuildStep != 0 {
+			*field, o.text = true, o.text+" "+word
+		}
+	}
+	return o
+}
+
+var errForeign = errors.New("the program is a vendor's native code")
+
+func foreignProgram(m *binary.Member, t *target.Target) *Program {
+	p := &Program{
+		Kind: Executable, target: t, foreignCode: m.Data,
+		module:     func() (*ir.Module, error) { return nil, errForeign },
+		executable: func() (*executable, error) { return nil, errForeign },
+		binary:     func() []byte { return m.Data },
+	}
+	for _, described := range m.Zebin.Kernels {
+		cause := described.Unusable
+		if cause == nil && takesImages(described) {
+			cause = errors.New("it takes images or samplers, which need the program's SPIR-V")
+		}
+		if k := p.addKernel(&described.Kernel); cause != nil {
+			k.Unusable = fmt.Errorf("the binary's kernel '%s' is unusable: %w", k.Name, cause)
+		}
+	}
+	return p
+}
