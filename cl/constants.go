@@ -529,6 +529,13 @@ const (
 	CommandCommandBufferKHR                                   = 0x12A8
 	CommandReadGlobalVariableIntel                            = 0x418E
 	CommandWriteGlobalVariableIntel                           = 0x418F
+	DeviceSingleFPAtomicCapabilitiesExt                       = 0x4231
+	DeviceDoubleFPAtomicCapabilitiesExt                       = 0x4232
+	DeviceHalfFPAtomicCapabilitiesExt                         = 0x4233
+	DeviceGlobalFPAtomicAddExt                                = 1 << 1
+	DeviceGlobalFPAtomicMinMaxExt                             = 1 << 2
+	DeviceLocalFPAtomicAddExt                                 = 1 << 17
+	DeviceLocalFPAtomicMinMaxExt                              = 1 << 18
 )
 
 func codeName(c Code) string {

@@ -62,3 +62,13 @@ func deviceError(err error) error {
 func unknownQuery(object string, param uint32) error {
 	return Errorf(InvalidValue, "param_name %#x is not a query of %s", param, object)
 }
+
+// firstError returns the first of the results of some checks that is an error.
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -22,6 +22,7 @@ var (
 	CacheSize = declare("GOCL_CACHE_SIZE", "the build cache's size in MiB; 512 by default")
 	Log       = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
 	Stats     = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
+	Trace     = declare("GOCL_TRACE", "a file that receives builds, transfers and kernels as a Chrome trace")
 	PerfMap   = declare("GOCL_PERF_MAP", "1 names CPU kernels for perf, in /tmp/perf-PID.map")
 	Verify    = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")
 )

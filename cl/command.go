@@ -1,0 +1,120 @@
+package cl
+
+import (
+	"sync"
+
+	"gocl/hw"
+)
+
+// operation is what a command gives the driver.
+type operation interface {
+	// submit may be called many times, for a command buffer. printf is the buffer for kernels that print.
+	submit(q hw.Queue, printf hw.Address) error
+}
+
+// command is one entry of a queue or a command buffer. Commands are pooled, and
+// have room for each common operation, so that an enqueue allocates nothing.
+type command struct {
+	queue *Queue
+	kind  uint32
+	// operation is nil for a command that only orders others or moves memory objects.
+	operation operation
+	uses      []use
+	held      []*Object
+	prints    bool
+	// afterAll makes a command of an out-of-order queue follow all earlier
+	// ones; beforeAll makes all later ones follow it.
+	afterAll, beforeAll bool
+
+	waits []*Event
+	event *Event
+
+	// The queue's lock guards the rest.
+	next *command
+	// ticket is the place in the order of enqueueing; position, that on the timeline, or zero before submission.
+	ticket, position uint64
+	printf           hw.Address
+	// blocking says that the enqueueing thread waits for done, and recycles the command itself.
+	blocking, done bool
+	failure        error
+
+	transfer transfer
+	fill     fill
+	launch   launch
+}
+
+var commandPool = sync.Pool{New: func() any { return new(command) }}
+
+func (q *Queue) newCommand(kind uint32) *command {
+	c, _ := commandPool.Get().(*command)
+	c.queue, c.kind = q, kind
+	return c
+}
+
+// hold keeps an object until the command ends.
+func (c *command) hold(o *Object) error {
+	err := o.hold()
+	if err == nil {
+		c.held = append(c.held, o)
+	}
+	return err
+}
+
+// recycle drops what the command holds. The caller holds no lock.
+func (c *command) recycle() {
+	for _, o := range c.held {
+		o.drop()
+	}
+	clear(c.held)
+	clear(c.uses)
+	clear(c.waits)
+	clear(c.launch.pointers)
+	c.launch.pointers = c.launch.pointers[:0]
+	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
+	c.queue, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil
+	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
+	c.position, c.printf = 0, 0
+	c.transfer.host, c.fill.host, c.launch.code = [2]Data{}, Data{}, nil
+	commandPool.Put(c)
+}
+
+// name describes the command in messages and traces.
+func (c *command) name() string {
+	if c.launch.code != nil {
+		return "kernel " + c.launch.code.Name
+	}
+	return commandName(c.kind)
+}
+
+// commandList is a first-in, first-out list.
+type commandList struct {
+	head, tail *command
+	length     int
+}
+
+func (l *commandList) push(c *command) {
+	c.next = nil
+	if l.tail == nil {
+		l.head = c
+	} else {
+		l.tail.next = c
+	}
+	l.tail = c
+	l.length++
+}
+
+func (l *commandList) pop() *command { return l.removeAfter(nil) }
+
+// removeAfter removes the command that follows previous, or the first if that is nil.
+func (l *commandList) removeAfter(previous *command) *command {
+	link := &l.head
+	if previous != nil {
+		link = &previous.next
+	}
+	c := *link
+	if *link = c.next; l.tail == c {
+		l.tail = previous
+	}
+	l.length--
+	return c
+}

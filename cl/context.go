@@ -1,0 +1,205 @@
+package cl
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gocl/hw"
+)
+
+// Context is a set of devices that share memory objects, programs and events.
+type Context struct {
+	Object
+	devices     []*Device
+	properties  []uint64
+	notify      func(message string)
+	destructors destructors
+
+	// spaces has a device for each distinct memory. The entry for hostSpace is
+	// nil if no device runs in the host's memory.
+	spaces []*Device
+	shared sharedHeap
+
+	// userEvents guards the state of the context's user events; unsetEvents counts the application's.
+	userEvents  monitor
+	unsetEvents atomic.Int32
+
+	queuesMu sync.Mutex
+	queues   []*Queue
+	// abandoned counts the bytes that only commands hold, since they were last attended to.
+	abandoned atomic.Uint64
+}
+
+const hostSpace = 0
+
+// NewContext returns a context of the given devices. notify, if not nil, is
+// told of each failure of a device, on any thread. A ContextPlatform property
+// must be the platform's Handle.
+func (p *Platform) NewContext(devices []*Device, properties Properties, notify func(message string)) (*Context, error) {
+	kept, err := p.contextProperties(properties)
+	if err != nil {
+		return nil, err
+	}
+	if len(devices) == 0 {
+		return nil, Errorf(InvalidValue, "devices is empty")
+	}
+	c := &Context{properties: kept, notify: notify, spaces: []*Device{nil}}
+	for i, d := range devices {
+		if d == nil || d.platform != p || d.counts.Load() == 0 {
+			return nil, Errorf(InvalidDevice, "devices[%d] is not a device of the platform", i)
+		}
+		if !slices.Contains(c.devices, d) {
+			c.devices = append(c.devices, d)
+		}
+	}
+	for _, d := range c.devices {
+		d.holdAgain()
+		if d.info.HostMemory {
+			c.spaces[hostSpace] = d.root
+		} else if !slices.Contains(c.spaces, d.root) {
+			c.spaces = append(c.spaces, d.root)
+		}
+	}
+	c.init(c)
+	c.userEvents.init()
+	return c, nil
+}
+
+// NewContextFromType is NewContext for all the devices of some types.
+func (p *Platform) NewContextFromType(types uint64, properties Properties, notify func(message string)) (*Context, error) {
+	if _, err := p.contextProperties(properties); err != nil {
+		return nil, err
+	}
+	devices, err := p.Devices(types)
+	if err != nil {
+		return nil, err
+	}
+	return p.NewContext(devices, properties, notify)
+}
+
+func (p *Platform) contextProperties(properties Properties) ([]uint64, error) {
+	return properties.parse(InvalidProperty, func(name, value uint64) error {
+		switch {
+		case name == ContextPlatform && (value == 0 || value != uint64(p.Handle())):
+			return Errorf(InvalidPlatform, "the platform in properties is not gocl")
+		case name == ContextInteropUserSync && value > True:
+			return Errorf(InvalidProperty, "CL_CONTEXT_INTEROP_USER_SYNC is %d, not a boolean", value)
+		case name != ContextPlatform && name != ContextInteropUserSync:
+			return unknownProperty(InvalidProperty, name)
+		}
+		return nil
+	})
+}
+
+func (*Context) invalid() Code { return InvalidContext }
+
+func (c *Context) destroy() {
+	c.shared.clear()
+	c.destructors.run()
+	for _, d := range c.devices {
+		d.drop()
+	}
+}
+
+// Devices returns the context's devices.
+func (c *Context) Devices() []*Device { return slices.Clone(c.devices) }
+
+// AddDestructor has f called when the context is destroyed.
+func (c *Context) AddDestructor(f func()) error { return c.destructors.add(f) }
+
+// Info answers clGetContextInfo.
+func (c *Context) Info(param uint32) (any, error) {
+	switch param {
+	case ContextReferenceCount:
+		return c.references(), nil
+	case ContextNumDevices:
+		return uint32(len(c.devices)), nil
+	case ContextDevices:
+		return c.Devices(), nil
+	case ContextProperties:
+		return slices.Clone(c.properties), nil
+	}
+	return nil, unknownQuery("a context", param)
+}
+
+// indexOf returns a device's place in the context.
+func (c *Context) indexOf(d *Device) (int, error) {
+	i := slices.Index(c.devices, d)
+	if i < 0 {
+		return 0, Errorf(InvalidDevice, "the device is not one of the context's")
+	}
+	return i, nil
+}
+
+func (c *Context) spaceOf(d *Device) int {
+	if d.info.HostMemory {
+		return hostSpace
+	}
+	return slices.Index(c.spaces, d.root)
+}
+
+// owns checks that the argument called name belongs to the context.
+func (c *Context) owns(name string, owner *Context) error {
+	if owner != c {
+		return Errorf(InvalidContext, "%s belongs to another context", name)
+	}
+	return nil
+}
+
+func (c *Context) maxAllocation() uint64 {
+	var limit uint64
+	for _, d := range c.devices {
+		limit = max(limit, d.info.MaxAllocation)
+	}
+	return limit
+}
+
+// report tells the application of a failure on a device.
+func (c *Context) report(err error) {
+	logFailure("a command", err)
+	if c.notify != nil {
+		c.notify(err.Error())
+	}
+}
+
+// eachQueue calls visit with each queue locked in turn. The caller holds no lock.
+func (c *Context) eachQueue(visit func(*Queue)) {
+	c.queuesMu.Lock()
+	queues := slices.DeleteFunc(slices.Clone(c.queues), func(q *Queue) bool { return q.hold() != nil })
+	c.queuesMu.Unlock()
+	for _, q := range queues {
+		q.lock()
+		visit(q)
+		q.unlock()
+		q.drop()
+	}
+}
+
+// allocate returns a device's memory. If there is none, it lets the submitted
+// commands end, which may free some, and tries again. The caller holds no lock.
+func (c *Context) allocate(d *Device, kind hw.MemoryKind, size uint64) (hw.Address, error) {
+	address, err := d.driver.Allocate(kind, size)
+	if errors.Is(err, hw.ErrOutOfMemory) {
+		c.eachQueue(func(q *Queue) { q.waitFor(q.submitted) })
+		address, err = d.driver.Allocate(kind, size)
+	}
+	return address, deviceError(err)
+}
+
+// abandonedLimit is how much released memory may linger because nobody has asked whether its commands ended.
+const abandonedLimit = 64 << 20
+
+// noteAbandoned bounds the memory of an application that releases buffers and
+// never waits. Past the limit, it waits for the batch before, and has this one watched.
+func (c *Context) noteAbandoned(size uint64) {
+	if c.abandoned.Add(size) < abandonedLimit {
+		return
+	}
+	c.abandoned.Store(0)
+	c.eachQueue(func(q *Queue) {
+		q.waitFor(q.watchedUntil)
+		q.watchAll()
+	})
+}

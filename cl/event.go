@@ -1,0 +1,335 @@
+package cl
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Event is the state of a command, or a state that the application sets.
+type Event struct {
+	Object
+	context *Context
+	// queue is nil for a user event.
+	queue  *Queue
+	status atomic.Int32
+	kind   uint32
+	// marker is set, once the command is submitted, if another queue of its device follows it.
+	marker atomic.Pointer[marker]
+
+	// monitor is the queue's, or the context's for a user event. It guards the rest.
+	monitor  *monitor
+	position uint64
+	failure  error
+	// followers are the other queues with commands that wait for the event.
+	followers []*Queue
+	callbacks []callback
+	// awaited asks for marker; watched, that the command's end be noticed at once.
+	awaited, watched bool
+	// profiled says that the application may ask for the times, which a trace needs too.
+	timed, profiled bool
+	times           [4]time.Duration
+}
+
+// The indices of Event.times.
+const (
+	queuedTime = iota
+	submitTime
+	startTime
+	endTime
+)
+
+type callback struct {
+	status int32
+	call   func(status int32)
+}
+
+// newEvent returns an event with one hold and no reference.
+func newEvent(c *Context, kind uint32, status int32) *Event {
+	e := &Event{context: c, kind: kind, monitor: &c.userEvents}
+	e.self = e
+	e.counts.Store(1)
+	e.status.Store(status)
+	return e
+}
+
+func (c *command) addEvent() {
+	q := c.queue
+	e := newEvent(q.context, c.kind, Queued)
+	q.holdAgain()
+	e.queue, e.monitor = q, &q.monitor
+	e.profiled = q.flags.Load()&QueueProfilingEnable != 0
+	if e.timed = e.profiled || tracer() != nil; e.timed {
+		e.times[queuedTime] = q.now()
+	}
+	c.event, c.held = e, append(c.held, &e.Object)
+}
+
+// newHostEvent returns a user event for the runtime's own use.
+func (c *Context) newHostEvent(kind uint32) *Event {
+	c.holdAgain()
+	return newEvent(c, kind, Submitted)
+}
+
+// NewUserEvent returns an event that ends when SetStatus says so.
+func (c *Context) NewUserEvent() (*Event, error) {
+	e := c.newHostEvent(CommandUser)
+	e.counts.Store(oneReference)
+	c.unsetEvents.Add(1)
+	return e, nil
+}
+
+func (*Event) invalid() Code { return InvalidEvent }
+
+func (e *Event) destroy() {
+	if m := e.marker.Load(); m != nil {
+		m.drop()
+	}
+	if e.queue != nil {
+		e.queue.drop()
+		return
+	}
+	if e.kind == CommandUser && e.pending() {
+		e.context.unsetEvents.Add(-1)
+	}
+	e.context.drop()
+}
+
+func (e *Event) pending() bool { return e.status.Load() > Complete }
+
+// failed is for an event whose work is known to have stopped, though its queue may not have noticed.
+func (e *Event) failed() bool {
+	status, m := e.status.Load(), e.marker.Load()
+	if status <= Complete || m == nil {
+		return status < 0
+	}
+	_, err := m.done()
+	return err != nil
+}
+
+// SetStatus ends a user event with Complete, or with a negative status, which fails the commands that follow it.
+func (e *Event) SetStatus(status int32) error {
+	if e.queue != nil {
+		return Errorf(InvalidEvent, "event is not a user event")
+	}
+	if status > Complete {
+		return Errorf(InvalidValue, "execution_status %d is neither CL_COMPLETE nor negative", status)
+	}
+	if err := e.hold(); err != nil {
+		return err
+	}
+	defer e.drop()
+	e.monitor.lock()
+	defer e.monitor.unlock()
+	if !e.pending() {
+		return Errorf(InvalidOperation, "the event's status has been set before")
+	}
+	if e.kind == CommandUser {
+		e.context.unsetEvents.Add(-1)
+	}
+	e.end(status, nil)
+	return nil
+}
+
+// addFollower sees that q hears when the event lets a command of its go. The caller holds no lock.
+func (e *Event) addFollower(q *Queue) {
+	if e.queue == q {
+		return
+	}
+	e.monitor.lock()
+	defer e.monitor.unlock()
+	if e.position != 0 && e.pending() && e.queue.device != q.device {
+		e.queue.poll(e.position)
+	}
+	if !e.pending() {
+		return
+	}
+	onDevice := e.queue != nil && e.queue.device == q.device
+	e.awaited, e.watched = e.awaited || onDevice, e.watched || !onDevice
+	e.arrange()
+	if (!onDevice || e.position == 0) && !slices.Contains(e.followers, q) {
+		e.followers = append(e.followers, q)
+	}
+}
+
+// arrange does what awaited and watched ask for, if the command has been submitted.
+func (e *Event) arrange() {
+	if e.position == 0 {
+		return
+	}
+	if e.awaited && e.marker.Load() == nil {
+		e.marker.Store(e.queue.markerAfter(e.position).hold())
+	}
+	if e.watched {
+		e.queue.watch(e.position)
+	}
+}
+
+func (e *Event) submitted(position uint64) {
+	e.position = position
+	if e.timed {
+		e.queue.mark(&e.times[endTime])
+	}
+	e.arrange()
+	e.change(Submitted)
+}
+
+func (e *Event) end(status int32, failure error) {
+	e.failure = failure
+	// The driver's clock and the times of its events may differ by their error.
+	for i := submitTime; e.timed && i <= endTime; i++ {
+		e.times[i] = max(e.times[i], e.times[i-1])
+	}
+	e.change(status)
+	e.followers, e.callbacks = nil, nil
+	e.monitor.changed.Broadcast()
+}
+
+func (e *Event) change(status int32) {
+	e.status.Store(status)
+	for _, q := range e.followers {
+		e.monitor.later(q.poke)
+	}
+	e.callBack()
+}
+
+// callBack puts the callbacks whose status has been reached in line to be called.
+func (e *Event) callBack() {
+	status := e.status.Load()
+	for len(e.callbacks) > 0 && e.callbacks[0].status >= status {
+		due := e.callbacks[0]
+		e.callbacks = e.callbacks[1:]
+		if status < 0 {
+			due.status = status
+		}
+		e.monitor.later(func() {
+			defer e.drop()
+			due.call(due.status)
+		})
+	}
+}
+
+// AddCallback has f called, on any thread, once the event has reached Submitted,
+// Running or Complete. f gets that status, or the negative one of a failure.
+func (e *Event) AddCallback(status int32, f func(status int32)) error {
+	if f == nil {
+		return Errorf(InvalidValue, "pfn_notify is null")
+	}
+	if status != Submitted && status != Running && status != Complete {
+		return Errorf(InvalidValue, "command_exec_callback_type %d is not CL_SUBMITTED, CL_RUNNING or CL_COMPLETE", status)
+	}
+	if err := e.hold(); err != nil {
+		return err
+	}
+	e.monitor.lock()
+	defer e.monitor.unlock()
+	place := len(e.callbacks)
+	for place > 0 && e.callbacks[place-1].status < status {
+		place--
+	}
+	e.callbacks = slices.Insert(e.callbacks, place, callback{status, f})
+	e.callBack()
+	if len(e.callbacks) > 0 {
+		e.watched = true
+		e.arrange()
+	}
+	return nil
+}
+
+// Status returns Queued, Submitted, Complete, or a negative code.
+func (e *Event) Status() int32 {
+	// Whoever has the lock may be in a long call to the driver; the next query will do.
+	if e.status.Load() == Submitted && e.queue != nil && e.monitor.mu.TryLock() {
+		e.queue.poll(e.position)
+		e.monitor.unlock()
+	}
+	return e.status.Load()
+}
+
+// Wait waits until all the events have ended, and returns an error if one has failed.
+func Wait(events ...*Event) error {
+	if len(events) == 0 {
+		return Errorf(InvalidValue, "event_list is empty")
+	}
+	for i, e := range events {
+		if e == nil {
+			return Errorf(InvalidEvent, "event_list[%d] is not an event", i)
+		}
+		if err := events[0].context.owns("an event of event_list", e.context); err != nil {
+			return err
+		}
+	}
+	var failure error
+	for _, e := range events {
+		if err := e.wait(); failure == nil {
+			failure = err
+		}
+	}
+	return failure
+}
+
+func (e *Event) wait() error {
+	if e.status.Load() == Complete {
+		return nil
+	}
+	if err := e.hold(); err != nil {
+		return err
+	}
+	defer e.drop()
+	e.monitor.lock()
+	defer e.monitor.unlock()
+	for e.pending() {
+		if e.queue != nil {
+			e.queue.step(e.position)
+		} else {
+			e.monitor.sleep()
+		}
+	}
+	switch status := e.status.Load(); {
+	case status == Complete:
+		return nil
+	case e.queue == nil:
+		return Errorf(ExecStatusErrorForEventsInWaitList, "a user event was set to %d", status)
+	}
+	if errors.Is(e.queue.unreported, e.failure) {
+		e.queue.unreported = nil
+	}
+	return &Error{ExecStatusErrorForEventsInWaitList, e.failure}
+}
+
+// Info answers clGetEventInfo.
+func (e *Event) Info(param uint32) (any, error) {
+	switch param {
+	case EventCommandQueue:
+		return e.queue, nil
+	case EventContext:
+		return e.context, nil
+	case EventCommandType:
+		return e.kind, nil
+	case EventCommandExecutionStatus:
+		return e.Status(), nil
+	case EventReferenceCount:
+		return e.references(), nil
+	}
+	return nil, unknownQuery("an event", param)
+}
+
+// ProfilingInfo answers clGetEventProfilingInfo, in nanoseconds of the device's clock.
+func (e *Event) ProfilingInfo(param uint32) (any, error) {
+	if param < ProfilingCommandQueued || param > ProfilingCommandComplete {
+		return nil, unknownQuery("an event's profile", param)
+	}
+	if !e.profiled {
+		return nil, Errorf(ProfilingInfoNotAvailable, "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE")
+	}
+	if e.pending() {
+		e.monitor.lock()
+		e.queue.poll(e.position)
+		e.monitor.unlock()
+	}
+	if e.status.Load() != Complete {
+		return nil, Errorf(ProfilingInfoNotAvailable, "the command has not completed")
+	}
+	return uint64(e.times[min(param-ProfilingCommandQueued, endTime)]), nil
+}

@@ -1,0 +1,198 @@
+package cl
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gocl/compiler"
+	"gocl/hw"
+	"gocl/target"
+)
+
+// executable is a built program on one device: its loaded code and its
+// variables. Commands hold it, so it outlives a rebuild of its Program.
+type executable struct {
+	Object
+	context  *Context
+	device   *Device
+	compiled *compiler.Program
+	kernels  []kernelCode
+	// fromBinary says that the zero Variant's code is likely to be ready made.
+	fromBinary bool
+	segment    atomic.Uintptr
+}
+
+func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary bool) *executable {
+	x := &executable{context: c, device: d, compiled: compiled, fromBinary: fromBinary}
+	x.kernels = make([]kernelCode, len(compiled.Kernels))
+	for i, k := range compiled.Kernels {
+		x.kernels[i].Kernel, x.kernels[i].executable = k, x
+	}
+	x.self = x
+	x.holdAgain()
+	return x
+}
+
+func (*executable) invalid() Code { return InvalidProgramExecutable }
+
+func (x *executable) destroy() {
+	for i := range x.kernels {
+		for _, v := range x.kernels[i].loaded() {
+			logFailure("unloading a kernel", v.program.Close())
+		}
+	}
+	x.device.free(hw.Address(x.segment.Load()))
+}
+
+func (x *executable) kernel(name string) *kernelCode {
+	for i := range x.kernels {
+		if x.kernels[i].Name == name {
+			return &x.kernels[i]
+		}
+	}
+	return nil
+}
+
+// segmentAddress returns the program's variables, which get their first values on first use. The caller holds no lock.
+func (x *executable) segmentAddress() (hw.Address, error) {
+	s := x.compiled.Segment
+	align := hw.Address(max(s.Align, baseAlignment))
+	if base := x.segment.Load(); base != 0 {
+		return target.AlignUp(hw.Address(base), align), nil
+	}
+	size := uint64(max(s.Size, 1))
+	base, err := x.context.allocate(x.device, hw.DeviceMemory, size+uint64(align)-baseAlignment)
+	if err != nil {
+		return 0, err
+	}
+	address := target.AlignUp(base, align)
+	err = x.device.serve(func(q hw.Queue) error { return q.Fill(address, []byte{0}, size) })
+	if data := relocated(s, address); err == nil && len(data) > 0 {
+		err = x.device.upload(address, data)
+	}
+	if err != nil || !x.segment.CompareAndSwap(0, uintptr(base)) {
+		x.device.free(base)
+	}
+	return target.AlignUp(hw.Address(x.segment.Load()), align), err
+}
+
+// relocated returns the first bytes of a segment that lies at an address.
+func relocated(s *target.Segment, address hw.Address) []byte {
+	if len(s.Pointers) == 0 {
+		return s.Data
+	}
+	data := make([]byte, max(len(s.Data), slices.Max(s.Pointers)+8))
+	copy(data, s.Data)
+	for _, offset := range s.Pointers {
+		binary.LittleEndian.PutUint64(data[offset:], binary.LittleEndian.Uint64(data[offset:])+uint64(address))
+	}
+	return data
+}
+
+// A kernel is specialised at once for its first few variants. For more, or where
+// general code is at hand anyway, it must first prove hot, so that a sweep over
+// sizes does not compile for ever.
+const (
+	eagerVariants = 4
+	maxVariants   = 32
+	// A launch adds its work-items to the heat, and launchHeat for its overhead.
+	hot        = 1 << 26
+	launchHeat = 1 << 16
+)
+
+// kernelCode is a kernel of an executable, and the variants of it that have been loaded.
+type kernelCode struct {
+	*compiler.Kernel
+	executable *executable
+	variants   atomic.Pointer[[]variant]
+	chosen     atomic.Pointer[chosenSize]
+
+	// mu is held while a variant is compiled, and guards heat.
+	mu   sync.Mutex
+	heat map[target.Variant]uint64
+}
+
+type variant struct {
+	target.Variant
+	program hw.Program
+	symbol  hw.Symbol
+}
+
+func (k *kernelCode) loaded() []variant {
+	if list := k.variants.Load(); list != nil {
+		return *list
+	}
+	return nil
+}
+
+func (k *kernelCode) find(v target.Variant) hw.Symbol {
+	list := k.loaded()
+	for i := range list {
+		if list[i].Variant == v {
+			return list[i].symbol
+		}
+	}
+	return nil
+}
+
+// general returns code that serves any launch whose ids are as wide as v's.
+func (k *kernelCode) general(v target.Variant) (hw.Symbol, error) {
+	return k.load(target.Variant{WideIDs: v.WideIDs})
+}
+
+// symbol returns code for a launch that keeps the promises of v. needsGeneral
+// says that another part of the launch will use the general code.
+func (k *kernelCode) symbol(v target.Variant, items uint64, needsGeneral bool) (hw.Symbol, error) {
+	if symbol := k.find(v); symbol != nil {
+		return symbol, nil
+	}
+	count := len(k.loaded())
+	if count < eagerVariants && !needsGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(v, items) {
+		return k.load(v)
+	}
+	return k.general(v)
+}
+
+// warm adds a launch to a variant's heat, and reports whether that makes it hot.
+func (k *kernelCode) warm(v target.Variant, items uint64) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.heat == nil {
+		k.heat = map[target.Variant]uint64{}
+	}
+	// One large launch is no proof: a search for the best size tries each a few times.
+	k.heat[v] += min(items, hot/8) + launchHeat
+	return k.heat[v] >= hot
+}
+
+func (k *kernelCode) load(v target.Variant) (hw.Symbol, error) {
+	if symbol := k.find(v); symbol != nil {
+		return symbol, nil
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if symbol := k.find(v); symbol != nil {
+		return symbol, nil
+	}
+	defer traceCompiler("native code for "+k.Name, time.Now())
+	image, err := k.Image(v)
+	var program hw.Program
+	if err == nil {
+		program, err = k.executable.device.driver.Load(image)
+	}
+	if err != nil {
+		stats.failedBuilds.Add(1)
+		return nil, Errorf(OutOfResources, "kernel %s has no native code: %w", k.Name, err)
+	}
+	symbol, ok := program.Symbol(k.Name)
+	if !ok {
+		return nil, firstError(Errorf(OutOfResources, "the driver lost kernel %s", k.Name), program.Close())
+	}
+	stats.variants.Add(1)
+	list := append(slices.Clone(k.loaded()), variant{v, program, symbol})
+	k.variants.Store(&list)
+	return symbol, nil
+}

@@ -1,0 +1,108 @@
+package cl
+
+import "gocl/target"
+
+// This file chooses work-group sizes.
+
+const (
+	// cpuLanes is the widest gang. A row of a group that is a multiple of it runs unmasked.
+	cpuLanes = 64
+	// usualGroup is large enough to hide a group's own cost, and small enough to balance the load.
+	usualGroup = 256
+	// groupsPerUnit lets the units that finish early take over work.
+	groupsPerUnit = 4
+	// narrowRow is the width under which a row wastes most lanes and cache lines.
+	narrowRow = 16
+)
+
+// lanes is the number of neighbours along x that run together.
+func (d *Device) lanes() uint64 {
+	if d.isCPU() {
+		return cpuLanes
+	}
+	return d.subGroupSize()
+}
+
+// chosenSize remembers a choice, which searches for divisors, for the next launch.
+type chosenSize struct {
+	device               *Device
+	global, given, local [3]uint64
+}
+
+// group gives a grid the local size that it runs with.
+func (k *kernelCode) group(g *grid, d *Device) {
+	free := !k.SeesGroups && !k.UsesSubGroups && k.RequiredGroupSize[0] == 0
+	if g.local[0] != 0 && (!free || d.suits(g.local)) {
+		return
+	}
+	last := k.chosen.Load()
+	if last == nil || last.device != d || last.global != g.global || last.given != g.local {
+		last = &chosenSize{d, g.global, g.local, d.groupSize(g.global, free)}
+		k.chosen.Store(last)
+	}
+	g.local = last.local
+}
+
+// suits reports whether a group's shape is good enough to keep.
+func (d *Device) suits(local [3]uint64) bool {
+	return local[0] >= narrowRow && (d.isCPU() || product(local) >= 2*d.lanes())
+}
+
+// groupSize returns a good size. It divides the global size, unless free allows a narrower last group along x.
+func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
+	lanes, limit := d.lanes(), uint64(d.info.MaxGroupItems)
+	items := product(global) / (groupsPerUnit * uint64(d.info.ComputeUnits)) / lanes * lanes
+	if !d.isCPU() {
+		items = max(items, usualGroup/2)
+	}
+	items = min(max(items, lanes), usualGroup, limit)
+
+	width := items
+	if !d.isCPU() && global[1]%4 == 0 {
+		width = min(items, max(items/4, lanes)) // a tile's neighbours share a GPU's small cache
+	}
+	limit = min(limit, uint64(d.info.MaxGroupSize[0]))
+	width = min(width, limit)
+	x := bestWidth(global[0], width, lanes)
+	if wasteful(x, lanes) && x != global[0] {
+		if free && global[0] > width {
+			x = width
+		} else {
+			x = bestWidth(global[0], limit, lanes)
+		}
+	}
+	local := [3]uint64{x, 1, 1}
+	for i := 1; i < 3; i++ {
+		local[i] = bestWidth(global[i], min(max(items/product(local), 1), uint64(d.info.MaxGroupSize[i])), 1)
+	}
+	return local
+}
+
+// wasteful reports whether a row leaves more than a quarter of its lanes idle.
+func wasteful(width, lanes uint64) bool { return 4*width < 3*target.AlignUp(width, lanes) }
+
+// bestWidth returns the divisor of n, up to limit, that leaves the smallest share of lanes idle, and is the largest such.
+func bestWidth(n, limit, lanes uint64) uint64 {
+	best := uint64(1)
+	for width := uint64(2); width <= min(n, limit); width++ {
+		if n%width == 0 && width*target.AlignUp(best, lanes) >= best*target.AlignUp(width, lanes) {
+			best = width
+		}
+	}
+	return best
+}
+
+// SuggestLocalSize returns the group size that a kernel which asks for it sees in a launch without one.
+func (q *Queue) SuggestLocalSize(kernel *Kernel, r NDRange) ([]uint64, error) {
+	var g grid
+	if _, err := q.checkLaunch(kernel, NDRange{Offset: r.Offset, Global: r.Global}, &g); err != nil {
+		return nil, err
+	}
+	if product(g.global) == 0 {
+		return nil, Errorf(InvalidGlobalWorkSize, "global_work_size %d has a zero", g.global)
+	}
+	if g.local[0] == 0 {
+		g.local = q.device.groupSize(g.global, false)
+	}
+	return g.local[:g.dimensions], nil
+}

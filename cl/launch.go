@@ -1,0 +1,203 @@
+package cl
+
+import (
+	"slices"
+	"unsafe"
+
+	"gocl/hw"
+	"gocl/target"
+)
+
+// launch is the operation that runs a kernel.
+type launch struct {
+	code *kernelCode
+	grid grid
+	// full runs the groups of the grid's local size; partial, the smaller ones at its ends.
+	full, partial hw.Symbol
+	maxGroups     *[3]uint32
+	// block is the argument block, in words so that it is aligned.
+	block []uint64
+	// pointers keeps Go memory alive that the block names.
+	pointers []unsafe.Pointer
+	hw       hw.Launch
+}
+
+// Launch runs a kernel, with its present arguments, over a range.
+func (q *Queue) Launch(kernel *Kernel, r NDRange, s Sync) error {
+	c := q.newCommand(CommandNDRangeKernel)
+	return q.enqueue(c, c.setLaunch(kernel, r), s)
+}
+
+// Task runs a kernel as one work-item.
+func (q *Queue) Task(kernel *Kernel, s Sync) error {
+	c, one := q.newCommand(CommandTask), []uint64{1}
+	return q.enqueue(c, c.setLaunch(kernel, NDRange{Global: one, Local: one}), s)
+}
+
+// checkLaunch returns a kernel's code on the queue's device, and sets g to the range.
+func (q *Queue) checkLaunch(k *Kernel, r NDRange, g *grid) (*kernelCode, error) {
+	if k == nil {
+		return nil, Errorf(InvalidKernel, "kernel is not a kernel")
+	}
+	if err := q.context.owns("kernel", k.program.context); err != nil {
+		return nil, err
+	}
+	code := k.code[q.index]
+	if code == nil {
+		return nil, Errorf(InvalidProgramExecutable, "kernel %s has not been built for %s", k.signature.Name, q.device.info.Name)
+	}
+	for i := 0; k.unset > 0; i++ {
+		if !k.args[i].set {
+			return nil, k.refuse(InvalidKernelArgs, i, "has not been set")
+		}
+	}
+	return code, g.set(r, code)
+}
+
+func (c *command) setLaunch(k *Kernel, r NDRange) error {
+	l, d := &c.launch, c.queue.device
+	code, err := c.queue.checkLaunch(k, r, &l.grid)
+	if err != nil {
+		return err
+	}
+	items := product(l.grid.global)
+	if items == 0 {
+		return nil
+	}
+	if err := c.hold(&code.executable.Object); err != nil {
+		return err
+	}
+	l.code, l.maxGroups = code, &d.info.MaxGroups
+	code.group(&l.grid, d)
+	v, uniform := l.grid.variant(l.maxGroups)
+	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
+		return err
+	}
+	if l.full, err = code.symbol(v, items, !uniform); err != nil {
+		return err
+	}
+	if l.partial = nil; !uniform {
+		l.partial, err = code.general(v)
+	}
+	c.operation, c.prints = l, code.UsesPrintf
+	return firstError(err, l.setImplicit())
+}
+
+func (l *launch) implicit() *target.Implicit { return (*target.Implicit)(unsafe.Pointer(&l.block[0])) }
+
+// slot returns an argument's word in the block.
+func (l *launch) slot(p *target.Arg) *uint64 {
+	return (*uint64)(unsafe.Pointer(&l.hw.Arguments[p.Offset:][:8][0]))
+}
+
+// bindArguments makes the block, and reports whether the kernel's buffers are distinct.
+func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
+	l, q := &c.launch, c.queue
+	l.block = slices.Grow(l.block[:0], len(k.block)/8)[:len(k.block)/8]
+	l.hw.Arguments = View[byte](Slice(l.block))
+	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
+	var room [16]span
+	var local uint64
+	reached := room[:0]
+	distinct = k.indirect == 0
+	for i := range k.args {
+		switch a, p := &k.args[i], &l.code.Args[i]; {
+		case a.mem != nil:
+			var data span
+			if *l.slot(p), data, err = c.bindMem(a.mem, p); err != nil {
+				return false, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
+			}
+			distinct = distinct && a.mem.storage.shared == nil && !slices.ContainsFunc(reached, data.overlaps)
+			reached = append(reached, data)
+		case a.pointer != nil:
+			if !q.reaches(a.pointer) {
+				return false, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
+			}
+			l.pointers, distinct = append(l.pointers, a.pointer), false
+		case p.Kind == target.LocalArg:
+			var slot target.LocalSlot
+			slot, local = placeLocal(local, a.local)
+			copy(l.hw.Arguments[p.Offset:], bytesOf(&slot))
+		}
+	}
+	if need, limit := l.code.localBytes(local), q.device.info.Target.MaxLocalBytes; need > uint64(limit) {
+		return false, Errorf(OutOfResources, "kernel %s needs %d bytes of local memory; the device has %d", l.code.Name, need, limit)
+	}
+	l.hw.LocalArgumentBytes = uint32(local)
+	return distinct, nil
+}
+
+// reaches reports whether the queue's kernels may use a pointer, which may be one past an allocation.
+func (q *Queue) reaches(p unsafe.Pointer) bool {
+	d, address := q.device, Unsized(p).address()
+	a := q.context.shared.find(address)
+	if a != nil {
+		return a.kind != MemTypeDeviceIntel || a.owner.root == d.root
+	}
+	return d.info.HostMemory || !d.side(address).Host || q.context.shared.find(address-1) != nil
+}
+
+// bindMem returns an argument's value, and the addresses of its data.
+func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err error) {
+	a := reads | writes
+	if p.Unwritten || p.Kind == target.ConstantArg || p.Access == target.ReadOnly || m.flags&MemReadOnly != 0 {
+		a = reads
+	}
+	q, whole := c.queue, m.whole()
+	address, err := c.use(m, q.space, whole, a)
+	data = whole.shift(uint64(address))
+	if err == nil && m.image != nil {
+		address, err = m.image.descriptor(q.context, q.space, address)
+	}
+	return uint64(address), data, err
+}
+
+// setImplicit fills in what all the launch's pieces share.
+func (l *launch) setImplicit() error {
+	g, implicit := &l.grid, l.implicit()
+	*implicit = target.Implicit{
+		GlobalOffset: g.offset, GlobalSize: g.global, EnqueuedGroupSize: narrow(g.local), WorkDim: uint32(g.dimensions),
+	}
+	for i := range 3 {
+		groups, rest := divide(g.global[i], g.local[i])
+		implicit.NumGroups[i] = groups + min(rest, 1)
+	}
+	if !l.code.UsesSegment {
+		return nil
+	}
+	segment, err := l.code.executable.segmentAddress()
+	implicit.Segment = uint64(segment)
+	return err
+}
+
+func (l *launch) submit(q hw.Queue, printf hw.Address) error {
+	l.implicit().Printf = uint64(printf)
+	return l.cut(q, 2, l.full)
+}
+
+// cut submits the pieces, each of equal groups and within the device's limits,
+// that make up the dimensions up to dim. The block holds the piece's place in the others.
+func (l *launch) cut(q hw.Queue, dim int, symbol hw.Symbol) error {
+	g, implicit := &l.grid, l.implicit()
+	if dim < 0 {
+		l.hw.Kernel, l.hw.GroupSize = symbol, implicit.GroupSize
+		return q.Launch(&l.hw)
+	}
+	local := g.local[dim]
+	for first, end := uint64(0), implicit.NumGroups[dim]; first < end; {
+		left := g.global[dim] - first*local
+		groups, size := min(end-first, uint64(l.maxGroups[dim])), local
+		if left < local {
+			size, symbol = left, l.partial
+		} else if (groups-1)*local > left-local {
+			groups-- // the last is smaller
+		}
+		implicit.FirstGroup[dim], implicit.FirstID[dim] = first, g.offset[dim]+first*local
+		implicit.GroupSize[dim], l.hw.Groups[dim] = uint32(size), uint32(groups)
+		if err := l.cut(q, dim-1, symbol); err != nil {
+			return err
+		}
+		first += groups
+	}
+	return nil
+}

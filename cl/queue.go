@@ -1,0 +1,195 @@
+package cl
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// Queue runs commands on one device.
+type Queue struct {
+	Object
+	context *Context
+	device  *Device
+	// index and space are the device's in the context.
+	index, space int
+	flags        atomic.Uint64
+	properties   []uint64
+
+	monitor
+	timeline
+	// waiting holds the commands that are not yet submitted, in the order of their tickets.
+	waiting commandList
+	tickets uint64
+	// barriersWaiting counts the waiting commands that all later ones follow.
+	barriersWaiting int
+	printer         printer
+	track           track
+	// unreported is a failure on the device that no call has returned yet.
+	unreported error
+}
+
+// Sync orders a command among others. The zero Sync adds nothing to the queue's own order.
+type Sync struct {
+	// Wait lists events that must complete first.
+	Wait []*Event
+	// Event, if not nil, receives the command's event, which the caller must release.
+	Event **Event
+	// Block makes the call wait until the command ends. Without it, the caller
+	// must leave the command's host memory alone until then.
+	Block bool
+}
+
+// NewQueue returns a queue for one of the context's devices.
+func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error) {
+	index, err := c.indexOf(device)
+	if err != nil {
+		return nil, err
+	}
+	var flags uint64
+	sized := false
+	kept, err := properties.parse(InvalidValue, func(name, value uint64) error {
+		switch name {
+		case QueueProperties:
+			flags = value
+		case QueueSize:
+			sized = true
+		default:
+			return unknownProperty(InvalidValue, name)
+		}
+		return nil
+	})
+	if err == nil {
+		err = checkQueueFlags(flags)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if sized {
+		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device")
+	}
+	driver, err := device.driver.NewQueue()
+	if err != nil {
+		return nil, &Error{OutOfResources, err}
+	}
+	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
+	q.driver = driver
+	q.flags.Store(flags)
+	q.Object.init(q)
+	q.monitor.init()
+	c.holdAgain()
+	c.queuesMu.Lock()
+	defer c.queuesMu.Unlock()
+	c.queues = append(c.queues, q)
+	return q, nil
+}
+
+// NewQueueWithFlags is NewQueue for QueueProfilingEnable and QueueOutOfOrderExecModeEnable.
+func (c *Context) NewQueueWithFlags(device *Device, flags uint64) (*Queue, error) {
+	q, err := c.NewQueue(device, Properties{QueueProperties, flags})
+	if err == nil {
+		q.properties = nil
+	}
+	return q, err
+}
+
+func checkQueueFlags(flags uint64) error {
+	const onDevice = QueueOnDevice | QueueOutOfOrderExecModeEnable
+	switch {
+	case flags&^queueFlags == 0:
+		return nil
+	case flags&onDevice == onDevice && flags&^(queueFlags|QueueOnDevice|QueueOnDeviceDefault) == 0:
+		return Errorf(InvalidQueueProperties, "no device supports queues on the device")
+	}
+	return Errorf(InvalidValue, "%#x is not a valid set of queue properties", flags)
+}
+
+func (*Queue) invalid() Code { return InvalidCommandQueue }
+
+// abandon waits for the submitted commands, as applications have come to
+// expect, and sees to it that the others end unasked.
+func (q *Queue) abandon() {
+	q.lock()
+	q.waitFor(q.submitted)
+	q.watchAll()
+	q.unlock()
+}
+
+func (q *Queue) destroy() {
+	c := q.context
+	c.queuesMu.Lock()
+	c.queues = slices.DeleteFunc(c.queues, func(other *Queue) bool { return other == q })
+	c.queuesMu.Unlock()
+	for _, m := range q.markers {
+		m.drop()
+	}
+	q.printer.close(q.device)
+	logFailure("closing a queue", q.driver.Close())
+	c.drop()
+}
+
+// Info answers clGetCommandQueueInfo.
+func (q *Queue) Info(param uint32) (any, error) {
+	switch param {
+	case QueueContext:
+		return q.context, nil
+	case QueueDevice:
+		return q.device, nil
+	case QueueReferenceCount:
+		return q.references(), nil
+	case QueueProperties:
+		return q.flags.Load(), nil
+	case QueuePropertiesArray:
+		return slices.Clone(q.properties), nil
+	case QueueDeviceDefault:
+		return (*Queue)(nil), nil
+	case QueueSize:
+		return nil, Errorf(InvalidCommandQueue, "only a queue on the device has CL_QUEUE_SIZE")
+	}
+	return nil, unknownQuery("a queue", param)
+}
+
+// SetProperty turns flags on or off, as OpenCL 1.0 allowed, and returns those from before.
+func (q *Queue) SetProperty(flags uint64, enable bool) (uint64, error) {
+	if err := checkQueueFlags(flags); err != nil {
+		return 0, err
+	}
+	if flags&QueueOutOfOrderExecModeEnable != 0 {
+		if err := q.Finish(); err != nil {
+			return 0, err
+		}
+	}
+	if enable {
+		return q.flags.Or(flags), nil
+	}
+	return q.flags.And(^flags), nil
+}
+
+func (q *Queue) inOrder() bool { return q.flags.Load()&QueueOutOfOrderExecModeEnable == 0 }
+
+// Flush has nothing to do: each command is submitted as soon as it is ready.
+func (q *Queue) Flush() error { return nil }
+
+// Finish waits for the commands enqueued so far. It returns a failure on the
+// device, unless a call has returned that before.
+func (q *Queue) Finish() error {
+	q.lock()
+	q.waitForAll()
+	err := q.unreported
+	q.unreported = nil
+	q.unlock()
+	return err
+}
+
+// Marker enqueues a command that ends after its wait list or, if that is empty, after all earlier commands.
+func (q *Queue) Marker(s Sync) error {
+	c := q.newCommand(CommandMarker)
+	c.afterAll = len(s.Wait) == 0
+	return q.enqueue(c, nil, s)
+}
+
+// Barrier is Marker, and also holds back all later commands.
+func (q *Queue) Barrier(s Sync) error {
+	c := q.newCommand(CommandBarrier)
+	c.afterAll, c.beforeAll = len(s.Wait) == 0, true
+	return q.enqueue(c, nil, s)
+}

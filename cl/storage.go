@@ -1,0 +1,279 @@
+package cl
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"gocl/hw"
+)
+
+// storage is the memory behind a buffer or image, and behind all that are made
+// from it. It has a replica in each space where it has been used, and knows
+// which bytes of each are current. Bytes that nobody has written are current
+// nowhere, and never move.
+//
+// The record changes as commands are submitted. That is early enough, because a
+// command on another device is submitted only after those that it follows have ended.
+type storage struct {
+	context *Context
+	size    uint64
+	// pinned asks for host memory that a GPU reaches directly.
+	pinned bool
+	// single says that all devices use the host's replica, so that there is nothing to track.
+	single bool
+	// user is the application's memory, if that is the host's replica; shared is the allocation that holds it.
+	user   Data
+	shared *sharedAllocation
+
+	replicas []replica
+
+	// mu guards the replicas' current and owner, and arrivals. It comes after a queue's lock.
+	mu       sync.Mutex
+	arrivals []arrival
+}
+
+type replica struct {
+	address atomic.Uintptr
+	// owner allocated the memory. It is nil for the application's.
+	owner   *Device
+	current spanSet
+}
+
+// arrival is a migration that has been submitted, but may not have ended.
+type arrival struct {
+	span
+	marker *marker
+}
+
+// newStorage returns storage whose host replica is user, unless that is null.
+func (c *Context) newStorage(size uint64, user Data, pinned bool) *storage {
+	s := &storage{context: c, size: size, pinned: pinned, single: len(c.spaces) == 1, user: user}
+	if user.pointer != nil {
+		if a := c.shared.find(user.address()); a != nil && a.hold() == nil {
+			s.shared, s.single = a, true
+		}
+	}
+	s.replicas = make([]replica, len(c.spaces))
+	if user.pointer != nil {
+		s.replicas[hostSpace].address.Store(uintptr(user.address()))
+		s.replicas[hostSpace].current.add(span{0, size})
+	}
+	return s
+}
+
+func (s *storage) free() {
+	for _, a := range s.arrivals {
+		a.marker.drop()
+	}
+	for i := range s.replicas {
+		if r := &s.replicas[i]; r.owner != nil {
+			r.owner.free(hw.Address(r.address.Load()))
+		}
+	}
+	if s.shared != nil {
+		s.shared.drop()
+	}
+}
+
+// address returns the replica in a space, and allocates it if need be. The caller holds no lock.
+func (s *storage) address(space int) (hw.Address, error) {
+	if s.single {
+		space = hostSpace
+	}
+	r := &s.replicas[space]
+	if address := r.address.Load(); address != 0 {
+		return hw.Address(address), nil
+	}
+	owner, kind := s.allocator(space)
+	address, err := s.context.allocate(owner, kind, s.size)
+	if err != nil {
+		return 0, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.address.CompareAndSwap(0, uintptr(address)) {
+		r.owner = owner
+	} else {
+		owner.free(address)
+	}
+	return hw.Address(r.address.Load()), nil
+}
+
+func (s *storage) allocator(space int) (*Device, hw.MemoryKind) {
+	spaces := s.context.spaces
+	if space == hostSpace && len(spaces) > 1 && (s.pinned || spaces[hostSpace] == nil) {
+		return spaces[1], hw.HostMemory
+	}
+	return spaces[space], hw.DeviceMemory
+}
+
+// initialize copies the first contents, on the host if a device runs there.
+func (s *storage) initialize(to, from box, src Data) error {
+	space := hostSpace
+	if s.context.spaces[space] == nil {
+		space++
+	}
+	address, err := s.address(space)
+	if err != nil {
+		return err
+	}
+	d := s.context.spaces[space]
+	s.replicas[space].current.add(span{0, s.size})
+	return d.copyNow(between(to, hw.Side{Address: address}, from, d.side(src.address())), src)
+}
+
+// access says what a command does with memory.
+type access uint8
+
+const (
+	reads access = 1 << iota
+	writes
+)
+
+// use is a command's need for some bytes in some space.
+type use struct {
+	storage *storage
+	span
+	space  int
+	access access
+}
+
+// use holds a memory object, and returns its address in a space, where the
+// command needs the given bytes of it.
+func (c *command) use(m *Mem, space int, part span, a access) (hw.Address, error) {
+	if err := c.hold(&m.Object); err != nil {
+		return 0, err
+	}
+	s := m.storage
+	address, err := s.address(space)
+	if !s.single && part.size() > 0 {
+		c.uses = append(c.uses, use{s, part.shift(m.offset), space, a})
+	}
+	return address + hw.Address(m.offset), err
+}
+
+// fetch has the bytes ready for the next work of a locked queue.
+func (u *use) fetch(q *Queue) error {
+	s := u.storage
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.awaitArrivals(u.span, q, false); err != nil {
+		return err
+	}
+	if u.access&reads == 0 {
+		return nil
+	}
+	return s.bring(u.span, u.space, q)
+}
+
+// commit notes that the command's replica alone has what it writes.
+func (u *use) commit() {
+	if u.access&writes == 0 {
+		return
+	}
+	s := u.storage
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for space := range s.replicas {
+		if space == u.space {
+			s.replicas[space].current.add(u.span)
+		} else {
+			s.replicas[space].current.remove(u.span)
+		}
+	}
+}
+
+// awaitArrivals makes q's next work, or else the caller, follow the migrations of some bytes.
+func (s *storage) awaitArrivals(part span, q *Queue, onHost bool) error {
+	s.arrivals = slices.DeleteFunc(s.arrivals, func(a arrival) bool {
+		passed := a.marker.passed.Load()
+		if passed {
+			a.marker.drop()
+		}
+		return passed
+	})
+	for _, a := range s.arrivals {
+		var err error
+		switch {
+		case !a.overlaps(part):
+		case !onHost && a.marker.queue.device == q.device:
+			err = a.marker.holdBack(q)
+		default:
+			err = a.marker.wait()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bring makes some bytes current in a space. Between two GPUs they go through the host.
+func (s *storage) bring(part span, to int, q *Queue) error {
+	if s.replicas[to].current.covers(part) {
+		return nil
+	}
+	missing := spanSet{part}
+	for _, held := range s.replicas[to].current.inside(part) {
+		missing.remove(held)
+	}
+	for from := range s.replicas {
+		for _, gap := range slices.Clone(missing) {
+			for _, piece := range s.replicas[from].current.inside(gap) {
+				if err := s.move(piece, from, to, q); err != nil {
+					return err
+				}
+				missing.remove(piece)
+			}
+		}
+	}
+	return nil
+}
+
+// move copies on q if its device is one end. Otherwise it waits for the copy.
+func (s *storage) move(piece span, from, to int, q *Queue) error {
+	if from != hostSpace && to != hostSpace {
+		if err := s.allocateHostReplica(); err != nil {
+			return err
+		}
+		if err := s.move(piece, from, hostSpace, q); err != nil {
+			return err
+		}
+		from = hostSpace
+	}
+	space := max(from, to)
+	d := s.context.spaces[space]
+	side := func(space int) hw.Side {
+		return d.side(hw.Address(s.replicas[space].address.Load() + uintptr(piece.start)))
+	}
+	job := linear(side(to), side(from), piece.size())
+	var err error
+	if space == q.space {
+		if err = q.driver.Copy(&job); err == nil {
+			s.arrivals = append(s.arrivals, arrival{piece, q.mark(nil).hold()})
+		}
+	} else if err = s.awaitArrivals(piece, q, true); err == nil {
+		err = d.copyNow(job, Data{})
+	}
+	if err == nil {
+		s.replicas[to].current.add(piece)
+		stats.migrated.Add(piece.size())
+	}
+	return err
+}
+
+// allocateHostReplica is address for a caller who holds the lock.
+func (s *storage) allocateHostReplica() error {
+	r := &s.replicas[hostSpace]
+	if r.address.Load() != 0 {
+		return nil
+	}
+	owner, kind := s.allocator(hostSpace)
+	address, err := owner.driver.Allocate(kind, s.size)
+	if err == nil {
+		r.owner = owner
+		r.address.Store(uintptr(address))
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package cl
+
+import (
+	"slices"
+	"unsafe"
+
+	"gocl/hw"
+)
+
+func (d *Device) svmCapabilities() uint64 {
+	return DeviceSVMCoarseGrainBuffer |
+		flagIf(d.info.HostMemory || d.info.ConcurrentShared, DeviceSVMFineGrainBuffer) |
+		flagIf(d.info.HostMemory, DeviceSVMFineGrainSystem|DeviceSVMAtomics)
+}
+
+// anySVM reports whether a device of the context has all of some capabilities.
+func (c *Context) anySVM(capabilities uint64) bool {
+	return slices.ContainsFunc(c.devices, func(d *Device) bool { return d.svmCapabilities()&capabilities == capabilities })
+}
+
+// AllocSVM returns shared virtual memory. A zero alignment suits every OpenCL type.
+func (c *Context) AllocSVM(flags, size uint64, alignment uint32) (Data, error) {
+	fine, atomics := flags&MemSVMFineGrainBuffer != 0, flags&MemSVMAtomics != 0
+	if flags&^(kernelAccessFlags|MemSVMFineGrainBuffer|MemSVMAtomics) != 0 || atomics && !fine {
+		return Data{}, Errorf(InvalidValue, "flags %#x is not a valid set of SVM flags", flags)
+	}
+	if err := checkMemFlags(flags & kernelAccessFlags); err != nil {
+		return Data{}, err
+	}
+	if !c.anySVM(flagIf(fine, DeviceSVMFineGrainBuffer) | flagIf(atomics, DeviceSVMAtomics)) {
+		return Data{}, Errorf(InvalidValue, "no device of the context supports the SVM flags %#x", flags)
+	}
+	return c.allocateShared(&sharedAllocation{}, hw.SharedMemory, size, alignment)
+}
+
+// FreeSVM frees what AllocSVM returned, once the commands enqueued so far have ended.
+func (c *Context) FreeSVM(p unsafe.Pointer) error { return c.freeShared(p) }
+
+// FreeSVM enqueues Context.FreeSVM of some pointers or, if it is not nil, a call of free.
+func (q *Queue) FreeSVM(pointers []unsafe.Pointer, free func(), s Sync) error {
+	if free == nil {
+		pointers := slices.Clone(pointers)
+		free = func() {
+			for _, p := range pointers {
+				logFailure("freeing shared memory", q.context.freeShared(p))
+			}
+		}
+	}
+	return q.onHost(q.newCommand(CommandSVMFree), free, s)
+}
+
+// CopySVM copies between shared memory or the host's own.
+func (q *Queue) CopySVM(dst, src unsafe.Pointer, size uint64, s Sync) error {
+	c := q.newCommand(CommandSVMMemcpy)
+	return q.enqueue(c, c.copyShared(Raw(dst, size), Raw(src, size)), s)
+}
+
+// FillSVM repeats a pattern over shared memory.
+func (q *Queue) FillSVM(dst, pattern Data, s Sync) error {
+	c := q.newCommand(CommandSVMMemfill)
+	return q.enqueue(c, c.fillShared(dst, pattern), s)
+}
+
+// MapSVM gives the host coarse-grained memory, from the end of the command until UnmapSVM.
+func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
+	_, err := mapAccess(flags)
+	if region.size == 0 {
+		err = Errorf(InvalidValue, "size is zero")
+	}
+	return q.hint(CommandSVMMap, err, s, region)
+}
+
+// UnmapSVM ends the mapping that starts at p.
+func (q *Queue) UnmapSVM(p unsafe.Pointer, s Sync) error {
+	return q.hint(CommandSVMUnmap, nil, s, Raw(p, 0))
+}
+
+// MigrateSVM says where shared memory is needed next.
+func (q *Queue) MigrateSVM(regions []Data, flags uint64, s Sync) error {
+	err := checkMigrationFlags(flags)
+	if len(regions) == 0 {
+		err = Errorf(InvalidValue, "svm_pointers is empty")
+	}
+	return q.hint(CommandSVMMigrateMem, err, s, regions...)
+}

@@ -1,0 +1,100 @@
+package cl
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"gocl/internal/settings"
+)
+
+// trace writes Chrome's trace format. Each record goes out at once, and the
+// format lets the array stay open, so a crash loses nothing.
+type trace struct {
+	mu     sync.Mutex
+	out    io.Writer
+	origin time.Time
+	// tracks numbers the queues; track zero is the compiler's.
+	tracks int
+}
+
+// track is a queue's row in the trace.
+type track struct {
+	id int
+	// skew turns the device's clock into the trace's.
+	skew time.Duration
+}
+
+type traceRecord struct {
+	Name     string            `json:"name"`
+	Phase    string            `json:"ph"`
+	Process  int               `json:"pid"`
+	Track    int               `json:"tid"`
+	Start    float64           `json:"ts"`
+	Duration float64           `json:"dur"`
+	Args     map[string]string `json:"args,omitempty"`
+}
+
+// tracer returns the trace that GOCL_TRACE asks for, or nil.
+var tracer = sync.OnceValue(func() *trace {
+	path := settings.Trace.Value()
+	if path == "" {
+		return nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		logFailure("creating the trace", err)
+		return nil
+	}
+	return newTrace(file)
+})
+
+func newTrace(out io.Writer) *trace {
+	t := &trace{out: out, origin: time.Now()}
+	t.write("[", trackName(0, "compiler"))
+	return t
+}
+
+func trackName(id int, name string) traceRecord {
+	return traceRecord{Name: "thread_name", Phase: "M", Track: id, Args: map[string]string{"name": name}}
+}
+
+func (t *trace) write(separator string, r traceRecord) {
+	r.Process = os.Getpid()
+	text, err := json.Marshal(r)
+	if err == nil {
+		_, err = fmt.Fprintf(t.out, "%s\n%s", separator, text)
+	}
+	logFailure("writing the trace", err)
+}
+
+func (t *trace) slice(track int, name string, start, end time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.write(",", traceRecord{
+		Name: name, Phase: "X", Track: track, Start: float64(start) / 1e3, Duration: float64(end-start) / 1e3,
+	})
+}
+
+// command records a completed command. The caller holds its queue's lock.
+func (t *trace) command(c *command) {
+	q := c.queue
+	if q.track.id == 0 {
+		t.mu.Lock()
+		t.tracks++
+		q.track = track{t.tracks, time.Since(t.origin) - q.now()}
+		t.write(",", trackName(q.track.id, fmt.Sprintf("queue %d on %s", q.track.id, q.device.info.Name)))
+		t.mu.Unlock()
+	}
+	t.slice(q.track.id, c.name(), c.event.times[startTime]+q.track.skew, c.event.times[endTime]+q.track.skew)
+}
+
+// traceCompiler records the compiler's work from start until now.
+func traceCompiler(name string, start time.Time) {
+	if t := tracer(); t != nil {
+		t.slice(0, name, start.Sub(t.origin), time.Since(t.origin))
+	}
+}
