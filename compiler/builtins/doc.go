@@ -39,21 +39,25 @@
 // own other overloads too.
 //
 // In a definition's parameters, T stands for any scalar, I for any integer, F for
-// float and double, and Tn and Fn also for vectors. A definition without them
-// wins over one with them. The unit and its helpers then also see S and U (the
-// signed and unsigned integer of that size), T4, as_T, as_S, as_U, BITS, LANES,
-// IS_FLOAT, IS_SIGNED, T_MIN and T_MAX. IMAGE stands for any image, and comes with
-// DIMENSIONS and LAYERED. A name that ends in _OP stands for every last word, which
-// then replaces OP in each "_OP(" of the unit and its helpers.
+// float and double, and Tn and Fn also for vectors. A definition without them wins
+// over one with them. The unit and its helpers then also see S and U (the signed
+// and unsigned integer of that size), T4, as_T, as_S, as_U, BITS, LANES, IS_FLOAT,
+// IS_SIGNED, T_MIN, T_MAX and BY_WIDTH(a, b), which is b for 64 bits and otherwise
+// a. IMAGE stands for any image, and comes with DIMENSIONS and LAYERED. A name that
+// ends in _OP stands for every last word, which then replaces OP in each "_OP(" of
+// the unit and its helpers.
 //
-// These macros are 0 or 1: GOCL_CPU; GOCL_DOUBLE, if the device has double;
-// GOCL_RELAXED, under -cl-unsafe-math-optimizations; GOCL_FINITE, under
+// These macros are 0 or 1: GOCL_CPU; GOCL_NVIDIA; GOCL_DOUBLE, if the device has
+// double; GOCL_RELAXED, under -cl-unsafe-math-optimizations; GOCL_FINITE, under
 // -cl-finite-math-only. GOCL_SUB_GROUP_SIZE is the target's, and LaneSet an
-// unsigned type with that many bits or more. Whatever the program's options, library code divides and takes square roots correctly
-// rounded, and contracts only in mad. The __gocl_ rows of signatures.txt reach
-// the operations for which OpenCL C has no name.
+// unsigned type with that many bits or more. Whatever the program's options,
+// library code divides and takes square roots correctly rounded, and contracts only
+// in mad. The __gocl_ rows of signatures.txt reach the operations for which OpenCL
+// C has no name.
 //
 // On the CPU, work-items are SIMD lanes. Write branch-light code, with rare
 // paths behind __builtin_expect; branches on which all items agree are cheap;
 // tables indexed per item and private arrays are slow.
 package builtins
+
+//go:generate go run ./fit lib/maths_series.cl

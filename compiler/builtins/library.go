@@ -27,7 +27,8 @@ type Library struct {
 type instance struct {
 	symbol       string
 	flags        ir.Flags
-	cpu, double  bool
+	isa          target.ISA
+	double       bool
 	subGroupSize int
 }
 

@@ -68,7 +68,7 @@ func (l *linker) replaceCall(b *ir.Builder, v *ir.Value) {
 // body returns the module's copy of a definition, or nil after a failure.
 func (l *linker) body(symbol string, flags ir.Flags, d match) *ir.Function {
 	t := l.target
-	key := instance{symbol, flags & (ir.Unsafe | ir.Finite), t.ISA.IsCPU(), t.Double, t.SubGroupSize}
+	key := instance{symbol, flags & (ir.Unsafe | ir.Finite), t.ISA, t.Double, t.SubGroupSize}
 	if l.bodies[key] == nil {
 		shared, err := l.library.body(key, d)
 		if err != nil {

@@ -52,6 +52,9 @@ func (w *sourceWriter) provide(name string) {
 	}
 	w.seen[name] = true
 	if value := w.macro(name); value != "" {
+		if name == "BY_WIDTH" {
+			name += "(narrow, wide)"
+		}
 		w.WriteString("#define " + name + " " + value + "\n")
 		return
 	}
@@ -64,7 +67,9 @@ func (w *sourceWriter) provide(name string) {
 func (w *sourceWriter) macro(name string) string {
 	switch name {
 	case "GOCL_CPU":
-		return truth(w.cpu)
+		return truth(w.isa.IsCPU())
+	case "GOCL_NVIDIA":
+		return truth(w.isa == target.PTX)
 	case "GOCL_DOUBLE":
 		return truth(w.double)
 	case "GOCL_RELAXED":
@@ -107,6 +112,11 @@ func numberMacro(name string, t Type) string {
 		return "as_" + numberMacro(name[len("as_"):], t)
 	case "BITS":
 		return strconv.Itoa(k.bits())
+	case "BY_WIDTH":
+		if k.bits() == 64 {
+			return "wide"
+		}
+		return "narrow"
 	case "LANES":
 		return strconv.Itoa(int(t.Lanes))
 	case "IS_FLOAT":

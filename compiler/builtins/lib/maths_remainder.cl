@@ -1,0 +1,44 @@
+// Exact remainders.
+
+// Below this, a rounded quotient truncates to the true integer or to one more.
+#define EXACT_QUOTIENTS (WHOLE_NUMBERS / 2)
+
+// a mod b, given a / b below EXACT_QUOTIENTS. The integer quotient goes to *whole.
+static F short_remainder(F a, F b, F ratio, private F *whole) {
+	F q = trunc(ratio);
+	F r = fma(-q, b, a);
+	*whole = r < 0 ? q - 1 : q;
+	return r < 0 ? r + b : r;
+}
+
+// a mod b, for magnitudes. *whole is right in its low seven bits.
+static F long_remainder(F a, F b, private F *whole) {
+	F ratio = a / b;
+	while (RARELY((ratio >= EXACT_QUOTIENTS) & (a <= GREATEST_FINITE) & (b != 0))) {
+		F multiple = ldexp(b, max(ilogb(a) - ilogb(b) - (FRACTION_BITS - 2), 7));
+		a = short_remainder(a, multiple, a / multiple, whole);
+		ratio = a / b;
+	}
+	F r = short_remainder(a, b, ratio, whole);
+	return a < b ? a : r; // b may be infinite
+}
+
+F fmod(F x, F y) {
+	F whole;
+	return copysign(long_remainder(fabs(x), fabs(y), &whole), x);
+}
+
+F remquo(F x, F y, private int *quo) {
+	F b = fabs(y), whole;
+	F r = long_remainder(fabs(x), b, &whole);
+	int low = (int)as_U(whole + ROUNDER);
+	bool beyond = (r > b - r) | ((r == b - r) & (low & 1));
+	low = r == r ? (low + beyond) & 127 : 0;
+	*quo = as_S(as_U(x) ^ as_U(y)) < 0 ? -low : low;
+	return flip_sign(beyond ? r - b : r, as_U(x));
+}
+
+F remainder(F x, F y) {
+	int quo;
+	return remquo(x, y, &quo);
+}
