@@ -131,6 +131,9 @@ func (m *Mem) layOut(rowPitch, slicePitch uint64) error {
 	if err == nil && (b.rowPitch|b.slicePitch)%im.pixelSize != 0 {
 		err = Errorf(InvalidImageDescriptor, "the pitches are not multiples of the pixel's %d bytes", im.pixelSize)
 	}
+	if err == nil && mulAdd(b.rowPitch/im.pixelSize, b.size[1], 0) > math.MaxInt32 {
+		err = Errorf(InvalidImageSize, "with a row pitch of %d, a slice spans more pixels than kernels can count", b.rowPitch)
+	}
 	im.box, m.size = b, mulAdd(b.slicePitch, b.size[2], 0)
 	return err
 }

@@ -39,6 +39,9 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 			continue
 		}
 		code := b.executable.kernel(name)
+		if code != nil && code.Unusable != nil {
+			return nil, &Error{InvalidKernel, code.Unusable}
+		}
 		if code != nil && k.signature == nil {
 			k.signature = code.Kernel.Kernel
 		}
@@ -79,6 +82,9 @@ func (p *Program) NewKernels() ([]*Kernel, error) {
 		// The specification leaves out a kernel that differs between devices.
 		if k, err := p.NewKernel(name); err == nil {
 			kernels = append(kernels, k)
+		} else if CodeOf(err) != InvalidKernelDefinition {
+			releaseAll(kernels)
+			return nil, err
 		}
 	}
 	return kernels, nil
