@@ -45,6 +45,12 @@ func kernelWorkloads() []workload {
 		{name: "fir", prepare: fir},
 		{name: "kmeans", prepare: kmeans, tolerance: 1e-5, outliers: 1e-4},
 		{name: "edit_distance", prepare: editDistance},
+		{name: "md5", prepare: md5},
+		{name: "bilateral", prepare: bilateral, tolerance: 1e-5},
+		{name: "lab_curve", prepare: labCurve, tolerance: 1e-4, outliers: 1e-3}, // the hue of a grey is noise
+		{name: "resize", prepare: resize},
+		{name: "rebin", prepare: rebin, tolerance: 1e-5},
+		{name: "permute_axes", prepare: permuteAxes},
 		{name: "image_rotate", prepare: imageRotate, tolerance: 0.015}, // hardware filters have 8-bit weights
 		{name: "image_sharpen", prepare: imageSharpen, tolerance: 1e-5},
 	}
@@ -286,6 +292,52 @@ func editDistance(j *job) {
 	letters := func(n int) opencl.Memory { return input(j, uniform[uint8](j, n, 'a', 'g')) }
 	j.launch(dims(n), dims(64), letters(n*longest), input(j, uniform[uint8](j, n, 12, longest+1)), letters(queryLength),
 		queryLength, result[int32](j, n))
+}
+
+func md5(j *job) {
+	const prefixes, passwordWords = 26, 17
+	n := j.size(2048, 1<<15, 1<<20)
+	words := func(n int) opencl.Memory { return input(j, randomBits[uint32](j, n)) }
+	hits := result[uint32](j, 64)
+	j.step(func() error { return j.queue.Fill(hits, make([]byte, 4), 4*64) })
+	j.launch(dims(n), dims(64), words(n*passwordWords), words(64), words(prefixes), prefixes, 0x123, hits)
+}
+
+func bilateral(j *job) {
+	width, height := j.size(45, 400, 3000), j.size(21, 225, 2000)
+	j.launch(dims(roundUp(width, 16), roundUp(height, 16)), nil, floats(j, 4*width*height, 0, 1), result[float32](j, 4*width*height),
+		width, height, 3, float32(0.1), float32(4))
+}
+
+func labCurve(j *job) {
+	const steps = 4096
+	n := j.size(3000, 640_000, 24_000_000)
+	toXYZ := []float32{0.43, 0.38, 0.19, 0.21, 0.72, 0.07, 0.02, 0.11, 0.87}
+	curve := make([]float32, steps)
+	for i := range curve {
+		curve[i] = float32(i*i) / (steps * steps)
+	}
+	j.launch(dims(n), nil, floats(j, 4*n, 0, 1), result[float32](j, 4*n), input(j, toXYZ), input(j, curve), steps)
+}
+
+func resize(j *job) {
+	cols, rows := j.size(90, 1920, 11520), j.size(45, 1080, 6480)
+	newCols, newRows := cols*2/3, rows*2/3
+	j.launch(dims(roundUp(newCols, 32), roundUp(newRows, 8)), nil, input(j, randomBits[uint8](j, 3*cols*rows)), 3*cols, 0, rows, cols,
+		result[uint8](j, 3*newCols*newRows), 3*newCols, newRows, newCols, 384)
+}
+
+func rebin(j *job) {
+	n, bins := j.size(5003, 500_003, 4_000_003), j.size(100, 2000, 100_000)
+	sums := result[float32](j, bins)
+	j.step(func() error { return j.queue.Fill(sums, make([]byte, 4), 4*bins) })
+	j.launch(dims(roundUp(n, 128)), dims(128), floats(j, n, 0, 1), floats(j, n, 0, 100), sums, n, bins)
+}
+
+func permuteAxes(j *job) {
+	const side, channels = 75, 12
+	n := side * side * channels * j.size(1, 40, 800)
+	j.launch(dims(roundUp(n, 128)), dims(128), floats(j, n, 0, 1), result[float32](j, n), int64(n), side, side, channels)
 }
 
 func imageRotate(j *job) {

@@ -38,14 +38,14 @@ func main() {
 }
 
 func parseFlags() options {
-	everything := regexp.MustCompile("")
 	o := options{only: new(regexp.Regexp), platform: new(regexp.Regexp)}
 	self, _ := os.Executable() // starting a worker reports the error
 	flag.StringVar(&o.library, "gocl", filepath.Join(filepath.Dir(self), "libgocl.so"), "the `library` to race")
 	flag.StringVar(&o.peers, "peers", os.Getenv("BENCH_PEERS"),
 		"more peers: a `list` of libraries, .icd files and folders of them, with colons between (default $BENCH_PEERS)")
-	flag.TextVar(o.only, "only", everything, "run the rows that match `regexp`; \"kernel\" and \"runtime\" match those halves")
-	flag.TextVar(o.platform, "platform", everything, "race the peers whose label or platform matches `regexp`")
+	flag.TextVar(o.only, "only", regexp.MustCompile("^(kernel|runtime)"),
+		"run the rows that match `regexp`, as \"SECTION NAME\"; the sections are kernel, maths and runtime")
+	flag.TextVar(o.platform, "platform", regexp.MustCompile(""), "race the peers whose label or platform matches `regexp`")
 	flag.StringVar(&o.deviceType, "type", "all", "the devices to race: cpu, gpu or all")
 	flag.StringVar(&o.with, "with", "", "also race gocl under these `settings`, such as GOCL_CPU_ISA=avx2")
 	flag.StringVar(&o.spirv, "spirv", "", "also race gocl on the modules NAME.spv in this `folder`")

@@ -25,25 +25,24 @@ func coldRows() []row {
 func (r *race) run() int {
 	defer r.stopAll()
 	r.table.heading(r.check)
-	var kernels []row
-	for _, w := range kernelWorkloads() {
-		if r.only.MatchString("kernel " + w.name) {
-			kernels = append(kernels, r.workload(w))
-		}
-	}
-	if !r.check {
-		r.table.means(kernels)
-	}
-	for _, w := range runtimeWorkloads() {
-		if r.only.MatchString("runtime " + w.name) {
-			r.workload(w)
-		}
-	}
+	r.table.means(r.section("kernel", kernelWorkloads()))
+	r.table.means(r.section("maths", mathsWorkloads()))
+	r.section("runtime", runtimeWorkloads())
 	if !r.check && slices.ContainsFunc(coldRows(), func(cold row) bool { return r.only.MatchString("runtime " + cold.name) }) {
 		r.stopAll()
 		r.coldStarts()
 	}
 	return r.failures
+}
+
+func (r *race) section(name string, workloads []workload) []row {
+	var rows []row
+	for _, w := range workloads {
+		if r.only.MatchString(name + " " + w.name) {
+			rows = append(rows, r.workload(w))
+		}
+	}
+	return rows
 }
 
 func (r *race) stopAll() {

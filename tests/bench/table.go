@@ -71,7 +71,7 @@ func (t *table) ratios(r row) []float64 {
 
 // means prints the geometric mean of each column of ratios.
 func (t *table) means(rows []row) {
-	if len(rows) == 0 {
+	if len(rows) == 0 || rows[0].figures == nil {
 		return
 	}
 	columns := make([][]float64, len(t.contenders))
