@@ -144,7 +144,7 @@ const (
 	OpMaskBits    // mask: an I64 with a bit for each active lane
 	OpAny         // mask: whether a lane is active
 	OpAll         // mask: whether every lane is active
-	OpMaskedLoad  // pointer, mask: consecutive lanes of 32 or 64 bits
+	OpMaskedLoad  // pointer, mask: consecutive lanes
 	OpMaskedStore // pointer, mask, value
 	OpGather      // pointer, I32 (signed) or I64 indices, mask: lane i is at pointer + index*Scale
 	OpScatter     // pointer, indices, mask, value; the highest lane wins

@@ -216,7 +216,7 @@ func (v *Value) wellTypedMaskedAccess() bool {
 	}
 	return !slices.ContainsFunc(data, func(d *Value) bool {
 		bits := d.Type.Bits()
-		return d.Type.Lanes != mask.Lanes || bits < 8 || consecutive && bits < 32 ||
+		return d.Type.Lanes != mask.Lanes || bits < 8 ||
 			(v.Op == OpGatherQuads || v.Op == OpScatterQuads) && bits != 32
 	})
 }

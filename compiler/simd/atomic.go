@@ -1,0 +1,125 @@
+package simd
+
+import "gocl/compiler/ir"
+
+// combiners gives, for the atomics that combine the old value with an operand,
+// the operation and, where lanes may be combined first, its identity.
+var combiners = [...]struct {
+	op       ir.Op
+	identity func(mask uint64) uint64
+}{
+	ir.AtomicAdd:  {ir.OpAdd, func(uint64) uint64 { return 0 }},
+	ir.AtomicAnd:  {ir.OpAnd, func(mask uint64) uint64 { return mask }},
+	ir.AtomicOr:   {ir.OpOr, func(uint64) uint64 { return 0 }},
+	ir.AtomicXor:  {ir.OpXor, func(uint64) uint64 { return 0 }},
+	ir.AtomicMinS: {ir.OpMinS, func(mask uint64) uint64 { return mask >> 1 }},
+	ir.AtomicMinU: {ir.OpMinU, func(mask uint64) uint64 { return mask }},
+	ir.AtomicMaxS: {ir.OpMaxS, func(mask uint64) uint64 { return mask>>1 + 1 }},
+	ir.AtomicMaxU: {ir.OpMaxU, func(uint64) uint64 { return 0 }},
+	ir.AtomicFAdd: {ir.OpFAdd, nil},
+}
+
+// atomic runs the lanes' operations one after another.
+func (w *widener) atomic(v *ir.Value) *ir.Value {
+	pointer, wanted := v.Args[0], w.uses[v.ID] > 0
+	operands := make([]*ir.Value, len(v.Args))
+	for i, arg := range v.Args[1:] {
+		operands[i+1] = w.compact(arg)
+	}
+	var at addresses
+	if w.shape(pointer).uniform() {
+		operands[0] = w.scalar(pointer)
+		switch {
+		case v.Atomic == ir.AtomicLoad || w.plan.width == 1:
+			return w.scalarAtomic(v, operands)
+		case combiners[v.Atomic].identity != nil:
+			return w.combinedAtomic(v, operands[0], operands[1], wanted)
+		}
+	} else {
+		at = w.scattered(pointer)
+		operands[0] = w.indexOf(at)
+	}
+	return w.eachLane(operands, func(scalars []*ir.Value) *ir.Value {
+		if at.base != nil {
+			scalars[0] = w.Address(at.base, w.Convert(ir.OpSExt, ir.I64, scalars[0]), at.scale, 0)
+		}
+		if old := w.scalarAtomic(v, scalars); wanted {
+			return old
+		}
+		return nil
+	})
+}
+
+// combinedAtomic updates one address once for the whole gang.
+func (w *widener) combinedAtomic(v, address, operand *ir.Value, wanted bool) *ir.Value {
+	combiner := combiners[v.Atomic]
+	if v.Atomic == ir.AtomicAdd && !operand.Type.IsVector() && !wanted {
+		count := w.Resize(ir.OpZExt, v.Type, w.Unary(ir.OpPopcount, w.activeBits()))
+		w.scalarAtomic(v, []*ir.Value{address, w.Binary(ir.OpMul, count, operand)})
+		return nil
+	}
+	total := newVariable(w.Function, v.Type)
+	total.set(w.Builder, w.Const(v.Type, combiner.identity(v.Type.Mask())))
+	ofEarlierLanes := w.eachLane([]*ir.Value{operand}, func(scalars []*ir.Value) *ir.Value {
+		before := total.get(w.Builder)
+		total.set(w.Builder, w.Binary(combiner.op, before, scalars[0]))
+		if wanted {
+			return before
+		}
+		return nil
+	})
+	old := w.scalarAtomic(v, []*ir.Value{address, total.get(w.Builder)})
+	if !wanted {
+		return nil
+	}
+	return w.Binary(combiner.op, w.splat(old), ofEarlierLanes)
+}
+
+// scalarAtomic does one work-item's operation; args are the pointer and the operands.
+func (w *widener) scalarAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
+	address := args[0]
+	if space := address.Type.Space; space == ir.Local || space == ir.Private {
+		return w.plainAtomic(v, args)
+	}
+	emit := func(op ir.AtomicOp, t ir.Type, args ...*ir.Value) *ir.Value {
+		result := w.Emit(ir.OpAtomic, t, args...)
+		result.Attributes, result.Atomic = v.Attributes, op
+		return result
+	}
+	if v.Atomic <= ir.AtomicAdd {
+		return emit(v.Atomic, v.Type, args...)
+	}
+	t := ir.Int(v.Type.Bits())
+	first := emit(ir.AtomicLoad, t, address)
+	first.Order = ir.OrderRelaxed
+	retry := w.startBlock()
+	expected := retry.NewPhi(t, first)
+	old := fromBits(w.Builder, v.Type, expected)
+	found := emit(ir.AtomicCompareExchange, t, address, expected, toBits(w.Builder, w.Binary(combiners[v.Atomic].op, old, args[1])))
+	done := w.NewBlock()
+	done.Cold = retry.Cold
+	w.Branch(w.Binary(ir.OpNe, found, expected), retry, done)
+	expected.Args = append(expected.Args, found)
+	w.Block = done
+	return old
+}
+
+// plainAtomic needs no locking, because one thread runs a whole group.
+func (w *widener) plainAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
+	address, align := args[0], int64(v.Align)
+	if v.Atomic == ir.AtomicStore {
+		w.Store(address, args[1], align)
+		return nil
+	}
+	old := w.Load(v.Type, address, align)
+	switch v.Atomic {
+	case ir.AtomicLoad:
+	case ir.AtomicExchange:
+		w.Store(address, args[1], align)
+	case ir.AtomicCompareExchange:
+		w.Store(address, w.Select(w.Binary(ir.OpEq, old, args[1]), args[2], old), align)
+	default:
+		w.Store(address, w.Binary(combiners[v.Atomic].op, old, args[1]), align)
+	}
+	return old
+}

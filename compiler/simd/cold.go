@@ -1,0 +1,78 @@
+package simd
+
+import "gocl/compiler/ir"
+
+// sinkIntoColdBlocks recomputes, in each cold block, the pure values that only
+// cold blocks use: chiefly the index vectors that a failed guard falls back on.
+// The originals are left for dead code removal.
+func sinkIntoColdBlocks(f *ir.Function) bool {
+	const budget = 24 // values copied into one block
+	hot := neededWhenHot(f)
+	copies := map[*ir.Value]*ir.Value{}
+	changed := false
+	for _, block := range f.Blocks {
+		if !block.Cold {
+			continue
+		}
+		clear(copies)
+		var local func(v *ir.Value) *ir.Value
+		local = func(v *ir.Value) *ir.Value {
+			if c := copies[v]; c != nil {
+				return c
+			}
+			if !isMovable(v) || v.Block.Cold || hot[v.ID] || len(copies) >= budget {
+				return v
+			}
+			c := f.NewValue(v.Op, v.Type, v.Args...)
+			c.Attributes, c.Pos, copies[v], changed = v.Attributes, v.Pos, c, true
+			for i, arg := range c.Args {
+				c.Args[i] = local(arg)
+			}
+			block.Append(c)
+			return c
+		}
+		values := block.Values
+		block.Values = nil
+		for _, v := range values {
+			for i, arg := range v.Args {
+				v.Args[i] = local(arg)
+			}
+			block.Append(v)
+		}
+	}
+	return changed
+}
+
+// isMovable leaves out OpWord, which must stay beside its OpGatherQuads.
+func isMovable(v *ir.Value) bool { return v.Op.IsPure() && v.Op != ir.OpWord }
+
+// neededWhenHot marks, by ID, the values that something outside cold blocks needs.
+func neededWhenHot(f *ir.Function) []bool {
+	hot := make([]bool, f.NumValues())
+	var work []*ir.Value
+	mark := func(v *ir.Value) {
+		if v != nil && !hot[v.ID] {
+			hot[v.ID], work = true, append(work, v)
+		}
+	}
+	for _, b := range f.Blocks {
+		if b.Cold {
+			continue
+		}
+		mark(b.Control)
+		for v := range b.All {
+			if !isMovable(v) {
+				mark(v)
+			}
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		if work = work[:len(work)-1]; v.Block != nil && !v.Block.Cold {
+			for _, arg := range v.Args {
+				mark(arg)
+			}
+		}
+	}
+	return hot
+}

@@ -1,0 +1,87 @@
+package simd
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// divergence records the consequences of branches on which lanes disagree.
+type divergence struct {
+	*graph
+	// By node: it ends in such a branch; lanes may reach it along different
+	// edges or in different iterations, so that its phis must blend.
+	branches, joins []bool
+	// loops says, by loop index, that lanes may leave at different times.
+	loops []bool
+}
+
+func newDivergence(g *graph) *divergence {
+	return &divergence{graph: g, branches: make([]bool, len(g.nodes)), joins: make([]bool, len(g.nodes)), loops: make([]bool, len(g.ends))}
+}
+
+// markBranch reports whether the branch was thought uniform until now.
+func (d *divergence) markBranch(n *node) bool {
+	if d.branches[n.index] {
+		return false
+	}
+	d.branches[n.index] = true
+	var s split
+	for _, succ := range n.block.Succs {
+		to := d.target(n.block, succ)
+		d.follow(&s, n.loop, to, to)
+	}
+	d.spread(&s, n.loop)
+	return true
+}
+
+// markLoop treats a loop as a divergent branch to all its exits.
+func (d *divergence) markLoop(loop *ir.Loop) {
+	if d.loops[loop.Index] {
+		return
+	}
+	d.loops[loop.Index] = true
+	var s split
+	for from, exit := range loop.Exits {
+		to := d.target(from, exit)
+		d.joins[to.index] = true
+		d.follow(&s, loop.Parent, to, to)
+	}
+	d.spread(&s, loop.Parent)
+}
+
+// split is the nodes, in order, at which the lanes that a branch parted now
+// wait. Lanes with different labels came by disjoint paths.
+type split []struct{ at, label *node }
+
+// follow moves lanes along an edge inside the loop that holds the branch.
+func (d *divergence) follow(s *split, inside *ir.Loop, to, label *node) {
+	if inside != nil && to.index > d.ends[inside.Index].index {
+		d.markLoop(inside)
+		return
+	}
+	i, found := slices.BinarySearchFunc(*s, to.index, func(x struct{ at, label *node }, index int) int { return x.at.index - index })
+	switch {
+	case !found:
+		*s = slices.Insert(*s, i, struct{ at, label *node }{to, label})
+	case (*s)[i].label != label:
+		d.joins[to.index], (*s)[i].label = true, to
+	}
+}
+
+// spread advances the earliest lanes until all wait at one node.
+func (d *divergence) spread(s *split, inside *ir.Loop) {
+	for len(*s) > 1 {
+		n, label := (*s)[0].at, (*s)[0].label
+		*s = (*s)[1:]
+		if n.isHeader() {
+			for from, exit := range n.loop.Exits {
+				d.follow(s, inside, d.target(from, exit), label)
+			}
+			continue
+		}
+		for _, succ := range n.block.Succs {
+			d.follow(s, inside, d.target(n.block, succ), label)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package simd
+
+import "gocl/compiler/ir"
+
+// Single lanes are reached through the nest's scratch memory. Its accesses are
+// volatile, so that no pass tries to turn them back into vector operations.
+
+// stage returns the address of one of the scratch vectors.
+func (w *widener) stage(slot int) *ir.Value {
+	return w.Offset(w.scratch, int64(slot*8*w.plan.width))
+}
+
+func (w *widener) stageLoad(t ir.Type, address *ir.Value) *ir.Value {
+	v := w.Load(t, address, 1)
+	v.Flags = ir.Volatile
+	return v
+}
+
+func (w *widener) stageStore(address, value *ir.Value) {
+	w.Store(address, value, 1).Flags = ir.Volatile
+}
+
+func (w *widener) stagedLane(slot int, t ir.Type, lane *ir.Value) *ir.Value {
+	return w.Address(w.stage(slot), lane, int64(t.Elem().Size()), 0)
+}
+
+// pick returns the lane of a vector that an I64 names.
+func (w *widener) pick(vector, lane *ir.Value) *ir.Value {
+	w.stageStore(w.stage(0), vector)
+	return w.stageLoad(vector.Type.Elem(), w.stagedLane(0, vector.Type, lane))
+}
+
+func (w *widener) activeBits() *ir.Value { return w.Emit(ir.OpMaskBits, ir.I64, w.mask) }
+
+// lastActive returns the value of the highest active lane, for a result of compact.
+func (w *widener) lastActive(v *ir.Value) *ir.Value {
+	if !v.Type.IsVector() {
+		return v
+	}
+	return w.pick(v, w.BinaryInt(ir.OpXor, w.Unary(ir.OpClz, w.activeBits()), 63))
+}
+
+// eachLane runs scalar code for each active lane in turn, on up to three
+// operands, which may be scalars. It returns the vector of the results, if any.
+func (w *widener) eachLane(operands []*ir.Value, body func(scalars []*ir.Value) *ir.Value) *ir.Value {
+	if w.plan.width == 1 {
+		return body(operands)
+	}
+	for slot, operand := range operands {
+		if operand.Type.IsVector() {
+			w.stageStore(w.stage(slot), operand)
+		}
+	}
+	active := w.activeBits()
+	header := w.startBlock()
+	left := header.NewPhi(ir.I64, active)
+	lane := w.Unary(ir.OpCtz, left)
+	scalars := make([]*ir.Value, len(operands))
+	for slot, operand := range operands {
+		if scalars[slot] = operand; operand.Type.IsVector() {
+			scalars[slot] = w.stageLoad(operand.Type.Elem(), w.stagedLane(slot, operand.Type, lane))
+		}
+	}
+	const resultSlot = 3
+	result := body(scalars)
+	if result != nil {
+		w.stageStore(w.stagedLane(resultSlot, result.Type, lane), result)
+	}
+	rest, exit := w.Binary(ir.OpAnd, left, w.BinaryInt(ir.OpAdd, left, -1)), w.NewBlock()
+	exit.Cold = header.Cold
+	w.Branch(w.BinaryInt(ir.OpNe, rest, 0), header, exit)
+	left.Args = append(left.Args, rest)
+	w.Block = exit
+	if result == nil {
+		return nil
+	}
+	return w.stageLoad(w.wide(result.Type), w.stage(resultSlot))
+}

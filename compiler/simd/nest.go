@@ -1,0 +1,163 @@
+package simd
+
+import (
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// nest is the vectorised function around the kernel's body:
+//
+//	for each group:
+//	  round:
+//	    for each gang:
+//	      dispatch: body
+//	      next:
+//	  roundEnd:
+//
+// Without barriers there is one round, and dispatch leads to the body's start.
+type nest struct {
+	*ir.Builder
+	plan *plan
+	// inputs are the values of the kernel's parameters.
+	inputs [inputCount]*ir.Value
+	// mask has the lanes that are work-items.
+	mask *ir.Value
+	// scratch has room for four vectors of 64-bit lanes.
+	scratch *ir.Value
+
+	round, dispatch, body, next, roundEnd *ir.Block
+	// closers end the loops and the round, innermost last.
+	closers []func()
+}
+
+// newNest leaves the builder at the start of the body.
+func newNest(name string, p *plan, memory memoryMap) *nest {
+	f := ir.NewFunction(name, ir.Void, ir.Pointer(ir.Constant), ir.Pointer(ir.Local), ir.I32, ir.I32, ir.I32, ir.I32)
+	n := &nest{Builder: ir.At(f.NewBlock()), plan: p}
+	n.scratch = newFrameMemory(f, "scratch", 4*8*int64(p.width))
+	n.inputs[inputLocal] = f.Params[ParamLocal]
+	n.inputs[inputGroup] = n.loop(f.Params[ParamFirstX], f.Params[ParamEndX], 1)
+	n.inputs[inputGroup+1], n.inputs[inputGroup+2] = f.Params[ParamY], f.Params[ParamZ]
+
+	n.round = n.startBlock()
+	n.closers = append(n.closers, func() {
+		n.roundEnd = n.startBlock()
+		n.startBlock()
+	})
+	private, step := newVariable(f, ir.Pointer(ir.Private)), int64(0)
+	size := target.AlignUp(memory.privateBytes, frameAlign)
+	if p.pauses() { // otherwise the gangs can take turns in one piece
+		size, step = size*int64(p.gangs()), size
+	}
+	private.set(n.Builder, newFrameMemory(f, "private", size))
+	n.openGangLoops()
+	n.inputs[inputPrivate] = private.get(n.Builder)
+
+	n.dispatch, n.body, n.next = n.startBlock(), f.NewBlock(), f.NewBlock()
+	if p.pauses() {
+		// Until the body is split, a branch that no pass sees through keeps next alive.
+		unknown := n.Load(ir.I32, n.scratch, 4)
+		unknown.Flags = ir.Volatile
+		n.Branch(n.BinaryInt(ir.OpEq, unknown, 0), n.body, n.next)
+	} else {
+		n.Jump(n.body)
+	}
+	n.Block = n.next
+	private.set(n.Builder, n.Offset(n.inputs[inputPrivate], step))
+	n.Block = n.body
+	return n
+}
+
+func (n *nest) openGangLoops() {
+	p, zero := n.plan, n.Int(ir.I32, 0)
+	axis, row := p.axis, p.groupSize(n.Builder, p.axis)
+	length := p.size[axis]
+	for d := 2; d >= 0; d-- {
+		n.inputs[inputFirst+d] = zero
+		switch size := p.groupSize(n.Builder, d); {
+		case d == p.axis:
+		case p.linear:
+			row = n.Binary(ir.OpMul, row, size)
+		default:
+			n.inputs[inputFirst+d] = n.loop(zero, size, 1)
+		}
+	}
+	if p.linear {
+		if axis, length = 0, p.items(); length != 0 {
+			row = n.Int(ir.I32, int64(length))
+		}
+	}
+	first := n.loop(zero, row, int64(p.width))
+	n.inputs[inputFirst+axis] = first
+	n.mask = n.Const(ir.Bool.Vector(p.width), 1)
+	if length == 0 || length%p.width != 0 {
+		n.mask = n.Binary(ir.OpLtS, n.iota(ir.I32, 1), n.splat(n.Binary(ir.OpSub, row, first)))
+	}
+}
+
+// loop opens a loop that runs at least once, and returns its counter.
+func (n *nest) loop(first, end *ir.Value, step int64) *ir.Value {
+	if first.IsConst() && end.IsConst() && first.Signed()+step >= end.Signed() {
+		return first
+	}
+	header := n.startBlock()
+	counter := header.NewPhi(ir.I32, first)
+	n.closers = append(n.closers, func() {
+		next, exit := n.BinaryInt(ir.OpAdd, counter, step), n.NewBlock()
+		n.Branch(n.Binary(ir.OpLtU, next, end), header, exit)
+		counter.Args = append(counter.Args, next)
+		n.Block = exit
+	})
+	return counter
+}
+
+// startBlock continues in a new block.
+func (n *nest) startBlock() *ir.Block {
+	block := n.NewBlock()
+	block.Cold = n.Block.Cold
+	n.Jump(block)
+	n.Block = block
+	return block
+}
+
+// close finishes the function once the body leads to next.
+func (n *nest) close() *ir.Function {
+	n.Block, n.Pos = n.next, ir.Pos{}
+	for i := len(n.closers) - 1; i >= 0; i-- {
+		n.closers[i]()
+	}
+	n.Return(nil)
+	return n.Function
+}
+
+func (n *nest) wide(t ir.Type) ir.Type { return t.Vector(n.plan.width) }
+
+func (n *nest) splat(scalar *ir.Value) *ir.Value {
+	switch t := n.wide(scalar.Type); {
+	case n.plan.width == 1:
+		return scalar
+	case scalar.IsConst():
+		return n.Const(t, scalar.Bits)
+	case scalar.Op == ir.OpUndef:
+		return n.Undef(t)
+	default:
+		return n.Emit(ir.OpSplat, t, scalar)
+	}
+}
+
+func (n *nest) iota(t ir.Type, stride int64) *ir.Value {
+	v := n.Emit(ir.OpIota, n.wide(t))
+	v.Scale = stride
+	return v
+}
+
+// ramp returns the vector whose lane i is base + i*stride.
+func (n *nest) ramp(base *ir.Value, stride int64) *ir.Value {
+	switch {
+	case stride == 0:
+		return n.splat(base)
+	case base.Type.IsPointer():
+		return n.Address(n.splat(base), n.iota(ir.I64, stride), 1, 0)
+	}
+	return n.Binary(ir.OpAdd, n.splat(base), n.iota(base.Type, stride))
+}

@@ -1,0 +1,87 @@
+package simd
+
+import (
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// plan says how gangs cover a work-group.
+type plan struct {
+	width int
+	// size is the group's size, or zeros if only the launch knows it.
+	size [3]int
+	// A gang lies along one row of dimension axis, unless linear is set. Then
+	// it takes consecutive linear ids, whatever rows they are in.
+	axis     int
+	linear   bool
+	barriers bool
+}
+
+// maxWidth keeps a mask's bits, and the code for one value, small.
+const maxWidth = 32
+
+func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine) *plan {
+	p := &plan{width: m.Lanes}
+	for d, size := range variant.GroupSize {
+		p.size[d] = int(size)
+	}
+	for p.axis < 2 && p.size[p.axis] == 1 {
+		p.axis++
+	}
+	subGroups := false
+	for _, b := range kernel.Blocks {
+		for _, v := range b.Values {
+			p.barriers = p.barriers || v.Op == ir.OpBarrier
+			subGroups = subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
+		}
+	}
+	row := p.size[p.axis]
+	switch {
+	case subGroups:
+		p.width = t.SubGroupSize
+		p.linear = row == 0 || row != p.items() && row%p.width != 0
+		return p
+	case p.items() == 1:
+		p.width = 1
+		return p
+	case row == 0:
+		// Short rows would multiply the state that gangs keep across barriers.
+		p.linear = p.barriers
+	default:
+		p.linear = row != p.items() && 2*row < p.width
+	}
+	for widest := bestWidth(kernel, p.axis, m); p.width < widest && p.fills(2*p.width); {
+		p.width *= 2
+	}
+	return p
+}
+
+// fills reports whether gangs of a width would leave few lanes idle.
+func (p *plan) fills(width int) bool {
+	row := p.size[p.axis]
+	switch {
+	case row == 0:
+		return width <= 16
+	case p.linear:
+		return false
+	}
+	return target.AlignUp(row, width)*8 <= target.AlignUp(row, width/2)*9
+}
+
+// items is the number of work-items in a group, or zero if it is not known.
+func (p *plan) items() int { return p.size[0] * p.size[1] * p.size[2] }
+
+// gangs bounds the number of gangs in a group that has barriers.
+func (p *plan) gangs() int {
+	items, row := p.items(), p.size[p.axis]
+	if items == 0 {
+		items = target.MaxGroupItems
+	}
+	if p.linear {
+		row = items
+	}
+	return items / row * ((row + p.width - 1) / p.width)
+}
+
+// pauses reports whether gangs must wait for one another.
+func (p *plan) pauses() bool { return p.barriers && p.gangs() > 1 }

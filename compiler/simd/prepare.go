@@ -1,0 +1,172 @@
+package simd
+
+import (
+	"unsafe"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/opt"
+	"gocl/target"
+)
+
+// The parameters that prepare gives a kernel. They are the same for all lanes.
+const (
+	inputLocal   = iota           // the group's local memory
+	inputPrivate                  // the gang's private memory
+	inputGroup                    // three: the group's place in the launch
+	inputFirst   = inputGroup + 3 // three: the local id of lane 0, or its linear id in the first
+	inputCount   = inputFirst + 3
+)
+
+// memoryMap is where prepare put a kernel's variables.
+type memoryMap struct {
+	localBytes int
+	// privateBytes is the size of one gang's private memory.
+	privateBytes int64
+	// interleaved says that each word of it lies beside that word of the other lanes.
+	interleaved bool
+}
+
+const noWrap = ir.NoSignedWrap | ir.NoUnsignedWrap
+
+// prepare leaves a kernel with one exit, no Local or Private variables, and
+// OpSubGroupLane as the only source of difference between lanes.
+func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
+	for i := range inputCount {
+		input := kernel.NewValue(ir.OpParam, ir.I32)
+		input.Index = int32(i)
+		kernel.Params = append(kernel.Params, input)
+	}
+	kernel.Params[inputLocal].Type, kernel.Params[inputPrivate].Type = ir.Pointer(ir.Local), ir.Pointer(ir.Private)
+	kernel.Kernel, kernel.Pointees = nil, nil
+	joinExits(kernel)
+
+	var memory memoryMap
+	memory.privateBytes, memory.interleaved = placePrivates(kernel, p.width)
+	memory.localBytes = int(target.AlignUp(placeVariables(kernel, ir.Local, 0, func(b *ir.Builder, offset int64) *ir.Value {
+		return b.Offset(kernel.Params[inputLocal], offset)
+	}), target.LocalAlign))
+
+	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch v.Op {
+		case ir.OpLocalID:
+			return p.localID(b, int(v.Index))
+		case ir.OpLaunchGroup:
+			return kernel.Params[inputGroup+v.Index]
+		case ir.OpLocalArgument:
+			offset := b.Emit(ir.OpZExt, ir.I64, argument(b, ir.I32, v.Offset))
+			return b.Address(kernel.Params[inputLocal], offset, 1, int64(memory.localBytes))
+		case ir.OpInSpace:
+			return inSpace(b, v, int64(t.MaxLocalBytes), memory.privateBytes)
+		case ir.OpBarrier:
+			if !p.pauses() && v.Scope < ir.ScopeDevice {
+				return nil
+			}
+		case ir.OpSubGroupBarrier:
+			return nil // a gang's accesses happen in order
+		}
+		return v
+	})
+	if p.linear || memory.interleaved {
+		opt.Simplify(kernel)
+	}
+	return memory
+}
+
+// joinExits makes every path end in one block, where the lanes meet again.
+func joinExits(kernel *ir.Function) {
+	blocks := kernel.Blocks
+	exit := kernel.NewBlock()
+	for _, b := range blocks {
+		if len(b.Succs) == 0 {
+			ir.At(b).Jump(exit)
+		}
+	}
+	exit.Exit = ir.Return
+	kernel.RemoveUnreachable()
+}
+
+// placeVariables gives each variable of a space an offset from start on, puts
+// what addressAt makes of that in place of its address, and returns the end.
+func placeVariables(kernel *ir.Function, space ir.Space, start int64, addressAt func(*ir.Builder, int64) *ir.Value) int64 {
+	entry := kernel.Entry()
+	blocks := kernel.Blocks
+	var found []*ir.Value
+	seen := make([]bool, kernel.NumValues())
+	for _, block := range blocks {
+		for v := range block.All {
+			for _, arg := range v.Args {
+				if arg.Op == ir.OpVariable && arg.Variable.Space == space && !seen[arg.ID] {
+					seen[arg.ID] = true
+					found = append(found, arg)
+				}
+			}
+		}
+	}
+	values := entry.Values
+	entry.Values = nil
+	for _, address := range found {
+		align, size := address.Variable.Align, address.Variable.Layout.Size
+		if space == ir.Local && size >= frameAlign {
+			align = max(align, frameAlign) // so that a gang's access stays in one cache line
+		}
+		offset := target.AlignUp(start, align)
+		start = offset + size
+		address.ReplaceWith(addressAt(ir.At(entry), offset))
+	}
+	entry.Values = append(entry.Values, values...)
+	kernel.Sweep()
+	return start
+}
+
+func lane(b *ir.Builder) *ir.Value { return b.Emit(ir.OpSubGroupLane, ir.I32) }
+
+func argument(b *ir.Builder, t ir.Type, offset int64) *ir.Value {
+	v := b.Emit(ir.OpArgument, t)
+	v.Offset = offset
+	return v
+}
+
+// groupSize returns the group's size in one dimension.
+func (p *plan) groupSize(b *ir.Builder, dimension int) *ir.Value {
+	if size := p.size[dimension]; size != 0 {
+		return b.Int(ir.I32, int64(size))
+	}
+	return argument(b, ir.I32, int64(unsafe.Offsetof(target.Implicit{}.GroupSize))+4*int64(dimension))
+}
+
+func (p *plan) localID(b *ir.Builder, dimension int) *ir.Value {
+	ofLane := func(first *ir.Value) *ir.Value {
+		id := b.Binary(ir.OpAdd, first, lane(b))
+		id.Flags = noWrap
+		return id
+	}
+	switch {
+	case p.size[dimension] == 1:
+		return b.Int(ir.I32, 0)
+	case p.linear:
+		id := ofLane(b.Params[inputFirst])
+		for d := range dimension {
+			id = b.Binary(ir.OpDivU, id, p.groupSize(b, d))
+		}
+		return b.Binary(ir.OpRemU, id, p.groupSize(b, dimension))
+	case dimension == p.axis:
+		return ofLane(b.Params[inputFirst+dimension])
+	}
+	return b.Params[inputFirst+dimension]
+}
+
+// inSpace tells spaces apart by address, since all lie in the host's one space.
+func inSpace(b *ir.Builder, v *ir.Value, localBytes, privateBytes int64) *ir.Value {
+	address := b.Emit(ir.OpPtrToInt, ir.I64, v.Args[0])
+	within := func(input int, size int64) *ir.Value {
+		start := b.Emit(ir.OpPtrToInt, ir.I64, b.Params[input])
+		return b.BinaryInt(ir.OpLtU, b.Binary(ir.OpSub, address, start), size)
+	}
+	switch v.Space {
+	case ir.Local:
+		return within(inputLocal, localBytes)
+	case ir.Private:
+		return within(inputPrivate, privateBytes)
+	}
+	return b.Not(b.Binary(ir.OpOr, within(inputLocal, localBytes), within(inputPrivate, privateBytes)))
+}

@@ -1,0 +1,153 @@
+package simd
+
+import (
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// placePrivates lays out the private variables that are still in memory, and
+// returns the size that a gang needs for them.
+//
+// As on a GPU, the lanes' memory is interleaved word by word, so that an access
+// at the same index in every lane is one vector access. A private pointer is
+// then an offset, which each access turns into an address. That cannot work if a
+// private pointer becomes generic; then each lane gets a piece of its own.
+func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved bool) {
+	defer func() { kernel.Privates = nil }()
+	word, escapes := surveyPrivateUses(kernel)
+	memory := kernel.Params[inputPrivate]
+	if escapes || width == 1 {
+		var pieces []*ir.Value
+		size := placeVariables(kernel, ir.Private, 0, func(b *ir.Builder, offset int64) *ir.Value {
+			pieces = append(pieces, b.Address(memory, b.Emit(ir.OpZExt, ir.I64, lane(b)), 0, offset))
+			return pieces[len(pieces)-1]
+		})
+		align := int64(1)
+		for _, variable := range kernel.Privates {
+			align = max(align, variable.Align)
+		}
+		size = target.AlignUp(size, align)
+		for _, piece := range pieces {
+			piece.Scale = size
+		}
+		return size * int64(width), false
+	}
+
+	const firstOffset = 4096 // not null, and aligned for anything
+	end := placeVariables(kernel, ir.Private, firstOffset, func(b *ir.Builder, offset int64) *ir.Value {
+		return b.Emit(ir.OpIntToPtr, ir.Pointer(ir.Private), b.Int(ir.I64, offset))
+	})
+	if end == firstOffset {
+		return 0, false
+	}
+	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !accessesPrivate(v) {
+			return v
+		}
+		index, constant := privateOffset(b, v.Args[0])
+		a := interleavedAccess{Builder: b, word: word, width: int64(width), index: index, align: int64(v.Align)}
+		if v.Op == ir.OpLoad {
+			return a.load(v.Type, constant-firstOffset)
+		}
+		a.store(v.Args[1], constant-firstOffset)
+		return nil
+	})
+	return target.AlignUp(end-firstOffset, int64(word.Size())) * int64(width), true
+}
+
+func accessesPrivate(v *ir.Value) bool {
+	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Args[0].Type.Space == ir.Private
+}
+
+// surveyPrivateUses returns the word to interleave by: 64 bits if nothing smaller is accessed.
+func surveyPrivateUses(kernel *ir.Function) (word ir.Type, escapes bool) {
+	word = ir.I64
+	for _, b := range kernel.Blocks {
+		for _, v := range b.Values {
+			switch {
+			case accessesPrivate(v) && (v.Accessed().Bits() < 64 || v.Align < 8):
+				word = ir.I32
+			case v.Op == ir.OpSpaceCast || v.Op == ir.OpAtomic:
+				escapes = escapes || v.Args[0].Type == ir.Pointer(ir.Private) || v.Type == ir.Pointer(ir.Private)
+			}
+		}
+	}
+	return word, escapes
+}
+
+// privateOffset splits a private pointer into an I32 and a constant.
+func privateOffset(b *ir.Builder, pointer *ir.Value) (index *ir.Value, constant int64) {
+	index = b.Int(ir.I32, 0)
+	for ; pointer.Op == ir.OpAddress; pointer = pointer.Args[0] {
+		constant += pointer.Offset
+		if len(pointer.Args) > 1 {
+			term := b.BinaryInt(ir.OpMul, b.Emit(ir.OpTrunc, ir.I32, pointer.Args[1]), pointer.Scale)
+			index = b.Binary(ir.OpAdd, index, term)
+		}
+	}
+	if pointer.Op == ir.OpIntToPtr && pointer.Args[0].IsConst() {
+		return index, constant + pointer.Args[0].Signed()
+	}
+	return b.Binary(ir.OpAdd, index, b.Emit(ir.OpTrunc, ir.I32, b.Emit(ir.OpPtrToInt, ir.I64, pointer))), constant
+}
+
+// interleavedAccess rewrites one load or store as accesses to whole words.
+type interleavedAccess struct {
+	*ir.Builder
+	word  ir.Type
+	width int64
+	index *ir.Value
+	align int64 // of the access's first byte
+}
+
+// piece returns the type of the pieces that a scalar is cut into, so that each lies in one word.
+func (a *interleavedAccess) piece(t ir.Type) ir.Type {
+	return ir.Int(min(t.Bits(), a.word.Bits(), 8*int(a.align)))
+}
+
+// locate returns the address of the lane's word that holds a byte, and the
+// byte's place in it in bits, or nil for a piece that is a whole word.
+func (a *interleavedAccess) locate(piece ir.Type, offset int64) (address, shift *ir.Value) {
+	size, index := int64(a.word.Size()), a.index
+	if piece != a.word {
+		index, offset = a.BinaryInt(ir.OpAdd, index, offset), 0
+		shift = a.BinaryInt(ir.OpShl, a.BinaryInt(ir.OpAnd, index, size-1), 3)
+		index = a.BinaryInt(ir.OpAnd, index, -size)
+	}
+	row := a.Address(a.Params[inputPrivate], a.Emit(ir.OpSExt, ir.I64, index), a.width, offset*a.width)
+	return a.Address(row, a.Emit(ir.OpZExt, ir.I64, lane(a.Builder)), size, 0), shift
+}
+
+func (a *interleavedAccess) load(t ir.Type, offset int64) *ir.Value {
+	lanes := make([]*ir.Value, t.Lanes)
+	piece := a.piece(t)
+	for i := range lanes {
+		pieces := make([]*ir.Value, t.Bits()/piece.Bits())
+		for j := range pieces {
+			address, shift := a.locate(piece, offset)
+			pieces[j] = a.Load(a.word, address, int64(a.word.Size()))
+			if shift != nil {
+				pieces[j] = a.Emit(ir.OpTrunc, piece, a.Binary(ir.OpShrU, pieces[j], shift))
+			}
+			offset += int64(piece.Size())
+		}
+		lanes[i] = fromBits(a.Builder, t.Elem(), pack(a.Builder, pieces))
+	}
+	return a.Build(lanes...)
+}
+
+func (a *interleavedAccess) store(value *ir.Value, offset int64) {
+	piece, size := a.piece(value.Type), int64(a.word.Size())
+	for i := range int(value.Type.Lanes) {
+		for _, bits := range unpack(a.Builder, piece, toBits(a.Builder, laneOf(a.Builder, value, i))) {
+			address, shift := a.locate(piece, offset)
+			if shift != nil {
+				hole := a.Not(a.Binary(ir.OpShl, a.Const(a.word, piece.Mask()), shift))
+				rest := a.Binary(ir.OpAnd, a.Load(a.word, address, size), hole)
+				bits = a.Binary(ir.OpOr, rest, a.Binary(ir.OpShl, a.Emit(ir.OpZExt, a.word, bits), shift))
+			}
+			a.Store(address, bits, size)
+			offset += int64(piece.Size())
+		}
+	}
+}

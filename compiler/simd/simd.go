@@ -1,0 +1,115 @@
+// Package simd turns a kernel for one work-item into a function that runs whole
+// work-groups, with work-items as the lanes of vectors. It knows no instruction set.
+//
+// The lanes that run together are a gang. The steps are:
+//
+//   - plan.go chooses the gang's width and how gangs cover a group;
+//   - prepare.go and private.go express ids and memory in terms of the lane;
+//   - order.go, divergence.go and shape.go find which values and branches differ
+//     between lanes;
+//   - nest.go writes the loops over groups and gangs, and inside them
+//     linearize.go and widen.go write the kernel, with masks in place of
+//     divergent branches;
+//   - cold.go moves what only slow paths need into those paths;
+//   - barrier.go cuts the kernel into regions that each gang runs in turn.
+package simd
+
+import (
+	"fmt"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/opt"
+	"gocl/target"
+)
+
+// Machine is what the vectoriser needs to know of the processor.
+type Machine struct {
+	// Lanes is the number of 32-bit lanes in a register, and Registers the number of those.
+	Lanes, Registers int
+	// Legalize rewrites the operations that the processor lacks. What it writes
+	// is merged and hoisted afterwards, but not simplified.
+	Legalize func(*ir.Function)
+}
+
+// The parameters of a vectorised function, in the order of target/cpu.go.
+const (
+	ParamArguments = iota
+	ParamLocal
+	ParamFirstX
+	ParamEndX
+	ParamY
+	ParamZ
+)
+
+// Result is a vectorised kernel.
+type Result struct {
+	// Func reads the argument block with OpArgument and names only Private and
+	// Constant variables. It has no barriers, switches, or atomics but load,
+	// store, exchange, compare-exchange and add.
+	Func *ir.Function
+	// Width is the number of lanes in each of its vectors.
+	Width      int
+	LocalBytes int
+}
+
+// Vectorize consumes a kernel that opt.Specialize made. With verify, it checks
+// the IR after each step.
+func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine, verify bool) (*Result, error) {
+	var failure error
+	run := func(f *ir.Function, name string, passes ...func(*ir.Function) bool) {
+		for _, pass := range passes {
+			pass(f)
+		}
+		if verify && failure == nil {
+			if err := f.Verify(); err != nil {
+				failure = fmt.Errorf("after %s: %w", name, err)
+			}
+		}
+	}
+
+	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible)
+	p := makePlan(kernel, t, variant, m)
+	memory := prepare(kernel, p, t)
+	run(kernel, "preparing", opt.NumberValues, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
+	if failure != nil {
+		return nil, failure
+	}
+
+	g := newGraph(kernel)
+	n := newNest(kernel.Name, p, memory)
+	newWidener(n, g, findShapes(g, p.width), memory).linearize()
+	f := n.close()
+
+	run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
+	m.Legalize(f)
+	run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead, sinkIntoColdBlocks)
+	if p.pauses() {
+		n.splitAtBarriers()
+		run(f, "splitting at barriers", opt.Promote)
+	}
+	run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
+	return &Result{Func: f, Width: p.width, LocalBytes: memory.localBytes}, failure
+}
+
+// variable is a value that may be set many times, until opt.Promote makes it SSA.
+type variable struct{ address *ir.Value }
+
+func newVariable(f *ir.Function, t ir.Type) variable {
+	return variable{f.NewPrivate("", &ir.Layout{Size: max(int64(t.Size()), 1), Align: 1, Type: t})}
+}
+
+func (x variable) typ() ir.Type { return x.address.Variable.Layout.Type }
+
+func (x variable) get(b *ir.Builder) *ir.Value { return b.Load(x.typ(), x.address, 1) }
+
+func (x variable) set(b *ir.Builder, v *ir.Value) { b.Store(x.address, v, 1) }
+
+// frameAlign suits the widest register.
+const frameAlign = 64
+
+// newFrameMemory returns the address of some bytes of stack.
+func newFrameMemory(f *ir.Function, name string, size int64) *ir.Value {
+	address := f.NewPrivate(name, ir.ArrayOf(ir.LayoutOf(ir.I8), size))
+	address.Variable.Align = frameAlign
+	return address
+}
