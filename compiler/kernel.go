@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"gocl/compiler/amd64"
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
 	"gocl/compiler/llvm"
@@ -104,6 +105,8 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 
 func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
 	switch t.ISA {
+	case target.AVX2, target.AVX512:
+		return amd64.Compile(f, t, v)
 	case target.PTX:
 		return ptx.Compile(f, t, v)
 	case target.AMDGPU:

@@ -1,0 +1,144 @@
+package amd64
+
+import (
+	"gocl/compiler/amd64/x86"
+	"gocl/compiler/ir"
+)
+
+// conversions has the instructions by the width of the source and then of the result.
+var conversions = map[ir.Op][2]widths{
+	ir.OpZExt:     {{nil, x86.VPMOVZXDQ}},
+	ir.OpSExt:     {{nil, x86.VPMOVSXDQ}},
+	ir.OpFConvert: {{nil, x86.VCVTPS2PD}, {x86.VCVTPD2PS}},
+	ir.OpSToF:     {{x86.VCVTDQ2PS, x86.VCVTDQ2PD}, {x86.VCVTQQ2PS, x86.VCVTQQ2PD}},
+	ir.OpUToF:     {{x86.VCVTUDQ2PS, x86.VCVTUDQ2PD}, {x86.VCVTUQQ2PS, x86.VCVTUQQ2PD}},
+	ir.OpFToS:     {{x86.VCVTTPS2DQ, x86.VCVTTPS2QQ}, {x86.VCVTTPD2DQ, x86.VCVTTPD2QQ}},
+	ir.OpFToU:     {{x86.VCVTTPS2UDQ, x86.VCVTTPS2UQQ}, {x86.VCVTTPD2UDQ, x86.VCVTTPD2UQQ}},
+}
+
+func (l *lowering) convert(v *ir.Value) parts {
+	source := v.Args[0]
+	from, to := source.Type.Bits(), v.Type.Bits()
+	if from < 32 || to < 32 {
+		return l.mapLanes(v, func(x ...virtual) virtual { return l.convertNarrow(v, x[0]) })
+	}
+	if v.Op == ir.OpTrunc {
+		word := 0
+		if source.Op == ir.OpShrU && source.Args[1].IsInt(32) {
+			source, word = source.Args[0], 1
+		}
+		x := l.lanesOf(source)
+		return l.eachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
+	}
+	x := l.lanesOf(source)
+	switch op := conversions[v.Op][from/64].of(v.Type); {
+	case v.Op == ir.OpBitcast:
+		return x
+	case from < to:
+		return l.widened(op, x)
+	case from > to:
+		return l.eachPart(len(x)/2, func(i int) virtual { return l.joined(l.unary(op, x[2*i]), l.unary(op, x[2*i+1])) })
+	default:
+		return l.eachPart(len(x), func(i int) virtual { return l.unary(op, x[i]) })
+	}
+}
+
+// convertNarrow converts within 32-bit lanes.
+func (l *lowering) convertNarrow(v *ir.Value, x virtual) virtual {
+	switch v.Op {
+	case ir.OpTrunc:
+		return l.logic(ir.OpAnd, x, l.filled(4, v.Type.Mask()))
+	case ir.OpSExt:
+		unused := uint8(32 - v.Args[0].Type.Bits())
+		return l.shift(ir.OpShrS, ir.I32, l.shift(ir.OpShl, ir.I32, x, unused), unused)
+	case ir.OpFConvert:
+		return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+			half := e.scratch(vector)
+			if v.Type.Kind == ir.KindF16 {
+				e.rvm(x86.VCVTPS2PH, u[0].Base, 0, x86.R(half), 0)
+				e.rm(x86.VPMOVZXWD, d[0], x86.R(half))
+				return
+			}
+			e.packWords(half, u[0].Base)
+			e.rm(x86.VCVTPH2PS, d[0], x86.R(half))
+		}, inRegister(x))
+	}
+	return x
+}
+
+// packWords narrows 32-bit lanes that hold 16 bits into the low half of another register.
+func (e *emitter) packWords(to, from x86.Reg) {
+	if e.avx512 {
+		e.rm(x86.VPMOVDW, from, x86.R(to))
+		return
+	}
+	e.rvm(x86.VEXTRACT128, from, 0, x86.R(to), 1)
+	e.Vec(x86.VPACKUSDW, x86.Vec{Bytes: 16, R: to, V: from, M: x86.R(to)})
+}
+
+// half returns a register whose low half is the low or the high half of x.
+func (l *lowering) half(x virtual, which int) virtual {
+	if which == 0 {
+		return x
+	}
+	op := x86.VEXTRACT128
+	if l.avx512 {
+		op = x86.VEXTRACT256
+	}
+	return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.rvm(op, u[0].Base, 0, x86.R(d[0]), 1) }, inRegister(x))
+}
+
+// joined makes a register of the low halves of two.
+func (l *lowering) joined(low, high virtual) virtual {
+	if l.avx512 {
+		return l.binaryWith(x86.VINSERT256, low, high, 1)
+	}
+	return l.binaryWith(x86.VINSERT128, low, high, 1)
+}
+
+// widened applies an instruction that makes 64-bit lanes from half a register.
+func (l *lowering) widened(op *x86.VecOp, x parts) parts {
+	return l.eachPart(2*len(x), func(i int) virtual { return l.unary(op, l.half(x[i/2], i%2)) })
+}
+
+// wordsOf collects word 0 or word 1 of each 64-bit lane of two registers.
+func (l *lowering) wordsOf(low, high virtual, word int) virtual {
+	if l.avx512 {
+		return l.permuted(low, high, func(i int) int { return 2*i + word })
+	}
+	const evenOfEach, oddOfEach, uncross = 0x88, 0xdd, 0xd8
+	return l.unaryWith(x86.VPERMQ, l.binaryWith(x86.VSHUFPS, low, high, [2]uint8{evenOfEach, oddOfEach}[word]), uncross)
+}
+
+// permuted picks 32-bit lanes from two AVX-512 registers.
+func (l *lowering) permuted(x, y virtual, lane func(i int) int) virtual {
+	return l.apart(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+		e.move(vector, d[0], u[0])
+		e.rvm(x86.VPERMI2D, d[0], u[1].Base, u[2], 0)
+	}, anywhere(l.table(4, func(i int) uint64 { return uint64(lane(i)) })), inRegister(x), anywhere(y))
+}
+
+// joinedWords lowers zext(low) | zext(high)<<32 as an interleaving, or returns nil.
+func (l *lowering) joinedWords(v *ir.Value) parts {
+	word := func(x *ir.Value) bool { return x.Op == ir.OpZExt && x.Args[0].Type.Kind == ir.KindI32 }
+	low, high := v.Args[0], v.Args[1]
+	if low.Op == ir.OpShl {
+		low, high = high, low
+	}
+	if v.Op != ir.OpOr || !word(low) || high.Op != ir.OpShl || !high.Args[1].IsInt(32) || !word(high.Args[0]) {
+		return nil
+	}
+	x, y := l.partsOf(low.Args[0]), l.partsOf(high.Args[0].Args[0])
+	var result parts
+	for p := range x {
+		if l.avx512 {
+			for half := range 2 {
+				result = append(result, l.permuted(x[p], y[p], func(i int) int { return 8*half + i/2 + 16*(i%2) }))
+			}
+			continue
+		}
+		first, second := l.binary(x86.VUNPCKLPS, x[p], y[p]), l.binary(x86.VUNPCKHPS, x[p], y[p])
+		result = append(result, l.joined(first, second), l.binaryWith(x86.VPERM2F128, first, second, 0x31))
+	}
+	return result
+}

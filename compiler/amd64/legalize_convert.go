@@ -1,0 +1,102 @@
+package amd64
+
+import "gocl/compiler/ir"
+
+// conversion leaves only the conversions that convert.go has instructions for.
+func (z legalizer) conversion(v *ir.Value) *ir.Value {
+	x := v.Args[0]
+	from, to := x.Type.Elem(), v.Type.Elem()
+	switch v.Op {
+	case ir.OpZExt, ir.OpSExt:
+		switch {
+		case from == ir.Bool && v.Op == ir.OpSExt:
+			return z.Select(x, z.Int(v.Type, -1), z.Int(v.Type, 0))
+		case from == ir.Bool && v.Type.IsVector():
+			return z.Select(x, z.Int(v.Type, 1), z.Int(v.Type, 0))
+		case from != ir.Bool && from != ir.I32 && to != ir.I32:
+			return z.Resize(v.Op, v.Type, z.to(v.Op, ir.I32, x))
+		}
+	case ir.OpTrunc:
+		if from == ir.I64 && to != ir.I32 {
+			return z.to(ir.OpTrunc, to, z.to(ir.OpTrunc, ir.I32, x))
+		}
+	case ir.OpFConvert:
+		switch {
+		case from == ir.F16 && to == ir.F64:
+			return z.to(v.Op, to, z.to(v.Op, ir.F32, x))
+		case from == ir.F64 && to == ir.F16:
+			return z.to(v.Op, to, z.roundToOdd(x))
+		}
+	case ir.OpSToF, ir.OpUToF:
+		return z.intToFloat(v)
+	case ir.OpFToS, ir.OpFToU:
+		return z.floatToInt(v)
+	}
+	return v
+}
+
+// roundToOdd narrows a double so that rounding the result again is like rounding once.
+func (z legalizer) roundToOdd(x *ir.Value) *ir.Value {
+	nearest := z.to(ir.OpFConvert, ir.F32, x)
+	size, nearestSize := z.op(ir.OpFAbs, x), z.op(ir.OpFAbs, z.to(ir.OpFConvert, ir.F64, nearest))
+	bits := z.to(ir.OpBitcast, ir.I32, nearest)
+	bits = z.Select(z.op(ir.OpFLt, size, nearestSize), z.with(ir.OpOr, z.with(ir.OpAdd, bits, -1), 1), bits)
+	bits = z.Select(z.op(ir.OpFLt, nearestSize, size), z.with(ir.OpOr, bits, 1), bits)
+	return z.to(ir.OpBitcast, ir.F32, bits)
+}
+
+func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
+	x, signed := v.Args[0], v.Op == ir.OpSToF
+	from, to := x.Type.Elem(), v.Type.Elem()
+	scaled := func(high *ir.Value, factor float64, low *ir.Value) *ir.Value {
+		return z.op(ir.OpFMA, high, z.Float(high.Type, factor), low)
+	}
+	switch {
+	case to == ir.F16: // an integer that a float cannot hold is infinite as a half anyway
+		return z.to(ir.OpFConvert, to, z.to(v.Op, ir.F32, x))
+	case from.Bits() < 32 && signed:
+		return z.to(ir.OpSToF, to, z.to(ir.OpSExt, ir.I32, x))
+	case from.Bits() < 32:
+		return z.to(ir.OpSToF, to, z.to(ir.OpZExt, ir.I32, x))
+	case x.Op == ir.OpZExt && x.Args[0].Type.IsInt():
+		return z.to(ir.OpUToF, to, x.Args[0])
+	case z.avx512 || from == ir.I32 && signed:
+		return v
+	case from == ir.I32 && to == ir.F32:
+		return scaled(z.to(ir.OpSToF, to, z.with(ir.OpShrU, x, 16)), 0x1p16, z.to(ir.OpSToF, to, z.with(ir.OpAnd, x, 0xffff)))
+	case from == ir.I32:
+		return z.op(ir.OpFAdd, z.to(ir.OpSToF, to, z.with(ir.OpXor, x, 1<<31)), z.Float(v.Type, 0x1p31))
+	case to == ir.F64:
+		return scaled(z.to(v.Op, to, z.highHalf(x)), 0x1p32, z.to(ir.OpUToF, to, z.to(ir.OpTrunc, ir.I32, x)))
+	}
+	// Fold the bits that a double cannot hold into one, so that only the last step rounds.
+	const lost = 1<<11 - 1
+	folded := z.with(ir.OpAnd, z.op(ir.OpOr, x, z.with(ir.OpAdd, z.with(ir.OpAnd, x, lost), lost)), ^lost)
+	size := x
+	if signed {
+		size = z.op(ir.OpAbs, x)
+	}
+	return z.to(ir.OpFConvert, to, z.to(v.Op, ir.F64, z.Select(z.with(ir.OpLtU, size, 1<<53), x, folded)))
+}
+
+func (z legalizer) floatToInt(v *ir.Value) *ir.Value {
+	x := v.Args[0]
+	from, to := x.Type.Elem(), v.Type.Elem()
+	switch {
+	case from == ir.F16:
+		return z.to(v.Op, to, z.to(ir.OpFConvert, ir.F32, x))
+	case to.Bits() < 32:
+		return z.to(ir.OpTrunc, to, z.to(ir.OpFToS, ir.I32, x))
+	case z.avx512 || to == ir.I32 && v.Op == ir.OpFToS:
+		return v
+	case to == ir.I32:
+		// Out of range, the signed conversion gives just the top bit.
+		small := z.to(ir.OpFToS, to, x)
+		large := z.to(ir.OpFToS, to, z.op(ir.OpFSub, x, z.Float(x.Type, 0x1p31)))
+		return z.op(ir.OpOr, small, z.op(ir.OpAnd, large, z.with(ir.OpShrS, small, 31)))
+	}
+	whole := z.op(ir.OpFTrunc, z.to(ir.OpFConvert, ir.F64, x))
+	high := z.op(ir.OpFloor, z.op(ir.OpFMul, whole, z.Float(whole.Type, 0x1p-32)))
+	low := z.op(ir.OpFMA, high, z.Float(whole.Type, -0x1p32), whole)
+	return z.joinHalves(z.to(ir.OpFToU, ir.I32, low), z.to(v.Op, ir.I32, high))
+}
