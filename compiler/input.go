@@ -51,7 +51,7 @@ func (s Source) translate(kind Kind, o Options, t *target.Target) (unit, error) 
 	config.DeviceVersion, config.Extensions = deviceVersion, LanguageOf(t).macros()
 	config.Headers, config.WholeProgram = s.Headers, kind == Executable
 	result, err := compileSource(cmp.Or(s.Name, "program.cl"), s.Text, config)
-	return unit{module: result.Module, log: result.Log, files: result.Files, repeatable: true}, err
+	return unit{module: result.Module, log: result.Log, files: result.Files, repeatable: !result.UsesClock}, err
 }
 
 // compileSource runs the front end, and gives its log as the error.

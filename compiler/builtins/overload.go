@@ -122,7 +122,7 @@ func parseSymbol(symbol string) (name string, params []Type, ok bool) {
 		if space >= 0 || access > 0 {
 			word, rest, _ = strings.Cut(rest, ".")
 		}
-		t, ok := parseBase(word)
+		t, ok := ParseType(word)
 		if !ok {
 			return "", nil, false
 		}
@@ -182,7 +182,7 @@ func parseConversion(name string) (c conversion, ok bool) {
 	case typeName == "ptrdiff_t" || typeName == "intptr_t":
 		typeName = "long"
 	}
-	c.to, ok = parseBase(typeName)
+	c.to, ok = ParseType(typeName)
 	return c, ok && (c.to.Kind.isInt() || c.to.Kind.isFloat() && !c.saturate)
 }
 

@@ -214,10 +214,10 @@ func parseTerm(text string) (t term) {
 }
 
 func (t *term) parseBase(word string) {
-	base, ok := parseBase(word)
+	base, ok := ParseType(word)
 	if last := len(word) - 1; !ok && strings.IndexByte("nmc", word[last]) >= 0 {
 		word, t.lanes = word[:last], word[last]
-		base, ok = parseBase(word)
+		base, ok = ParseType(word)
 	}
 	if !ok {
 		t.kind = word[0]

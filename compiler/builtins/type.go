@@ -172,8 +172,8 @@ func (t Type) String() string {
 	return spaceNames[t.Space] + " " + name + " *"
 }
 
-// parseBase is the inverse of baseName.
-func parseBase(name string) (Type, bool) {
+// ParseType returns the type that one word names, such as "uint4" or "image2d_t".
+func ParseType(name string) (Type, bool) {
 	if shape := slices.Index(shapeNames[:], name); shape > 0 {
 		return Type{Kind: Image, Lanes: 1, Shape: target.ImageShape(shape)}, true
 	}

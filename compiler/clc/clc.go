@@ -1,10 +1,20 @@
 // Package clc compiles OpenCL C to the compiler's IR.
+//
+// The stages are packages that know only each other's results: preprocess gives
+// tokens, parse gives syntax, check gives a typed tree, and lower gives IR. The
+// first three work a declaration at a time, so that only the tree is ever whole.
 package clc
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"errors"
 
+	"gocl/compiler/builtins"
+	"gocl/compiler/clc/check"
+	"gocl/compiler/clc/lower"
+	"gocl/compiler/clc/parse"
+	"gocl/compiler/clc/preprocess"
+	"gocl/compiler/clc/source"
 	"gocl/compiler/ir"
 )
 
@@ -19,18 +29,93 @@ type Result struct {
 	Log string
 	// Files lists each path that an #include or __has_include tried, once, in order.
 	Files []File
+	// UsesClock says that __DATE__ or __TIME__ was expanded.
+	UsesClock bool
 }
 
 // File is a path on which a compilation depends.
-type File struct {
-	Path  string
-	Found bool
-	// Sum is the digest of the bytes that were read.
-	Sum [sha256.Size]byte
-}
+type File = preprocess.File
 
 // Compile compiles one translation unit. Name stands for the source in the log
-// and in __FILE__. The result's Log and Files are set even with an error.
-func Compile(name string, source []byte, config Config) (Result, error) {
-	return Result{Log: name + ": error: the front end is incomplete\n"}, ErrFailed
+// and in __FILE__. The result's Log is set even with an error.
+func Compile(name string, text []byte, config Config) (result Result, err error) {
+	config.Version, config.DeviceVersion = cmp.Or(config.Version, 120), cmp.Or(config.DeviceVersion, 300)
+	log := &source.Log{NoWarnings: config.NoWarnings, WarningsAreErrors: config.WarningsAreErrors}
+	checker := check.New(log, config.language())
+	ok := log.Run(func() {
+		tokens := config.preprocessor(name, text, log)
+		parser := parse.New(log, parse.Config{
+			Next: tokens.Next, IsType: checker.IsType,
+			Extension: func(pos source.Pos, name string, enable bool) {
+				config.extensionPragma(checker, log, pos, name, enable)
+			},
+		})
+		for decl := parser.Next(); decl != nil; decl = parser.Next() {
+			checker.Declare(decl)
+		}
+		result.Files, result.UsesClock = tokens.Files(), tokens.UsesClock()
+	})
+	if result.Log = log.String(); !ok {
+		return result, ErrFailed
+	}
+	result.Module = lower.Unit(&checker.Unit, &log.Files, lower.Config{Maths: config.maths(), WholeProgram: config.WholeProgram})
+	return result, nil
+}
+
+func (c *Config) preprocessor(name string, text []byte, log *source.Log) *preprocess.Preprocessor {
+	p := preprocess.New(name, text, log, preprocess.Config{
+		IncludeDirs: c.IncludeDirs, Headers: c.Headers, Predefined: c.predefined, Has: hasCapability,
+	})
+	for _, m := range c.Macros {
+		if m.Undefine {
+			p.Undefine(m.Text)
+		} else {
+			p.Define(m.Text)
+		}
+	}
+	return p
+}
+
+func (c *Config) language() check.Config {
+	has := func(feature string) bool {
+		return c.Library || c.Version == 200 || c.Version > 200 && c.supports(feature)
+	}
+	return check.Config{
+		Language: builtins.Language{
+			Version: c.Version, Library: c.Library,
+			Double: c.Library || c.supports("cl_khr_fp64"), Half: c.Library || c.supports("cl_khr_fp16"),
+		},
+		Generic:         has("__opencl_c_generic_address_space"),
+		GlobalVariables: has("__opencl_c_program_scope_global_variables"),
+		// Before 1.2, literals are doubles only once a pragma enables them.
+		SingleConstants: c.SinglePrecisionConstants || c.Version < 120,
+		UniformGroups:   c.UniformGroups,
+	}
+}
+
+// extensionPragma has little to do, since what a device supports is usable without a pragma.
+func (c *Config) extensionPragma(checker *check.Checker, log *source.Log, pos source.Pos, name string, enable bool) {
+	switch {
+	case name != "all" && !c.supports(name) && !c.Library:
+		log.Warnf(pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
+	case c.Version < 120 && (name == "cl_khr_fp64" || name == "all"):
+		checker.SingleConstants = c.SinglePrecisionConstants || !enable
+	}
+}
+
+func (c *Config) maths() ir.Flags {
+	flags := ir.Contract
+	if !c.CorrectlyRounded {
+		flags |= ir.Relaxed
+	}
+	if c.FiniteMath || c.FastRelaxedMath {
+		flags |= ir.Finite
+	}
+	if c.UnsafeMath || c.FastRelaxedMath {
+		flags |= ir.Unsafe | ir.NoSignedZeros
+	}
+	if c.NoSignedZeros {
+		flags |= ir.NoSignedZeros
+	}
+	return flags
 }

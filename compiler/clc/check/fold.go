@@ -1,0 +1,113 @@
+package check
+
+import (
+	"math"
+
+	"gocl/compiler/clc/token"
+	"gocl/compiler/clc/tree"
+	"gocl/compiler/clc/types"
+	"gocl/compiler/ir"
+)
+
+// These functions compute on scalars, or on one lane of a vector, in the form
+// that tree.Const holds.
+
+func boolBits(holds bool) uint64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func isNegative(x *tree.Expr) bool { return x.Type.Kind.IsSigned() && int64(x.Bits) < 0 }
+
+// wrap cuts bits to the width of a lane, and extends them again.
+func wrap(t types.Type, bits uint64) uint64 {
+	unused := 64 - t.IR().Bits()
+	if t.Kind.IsSigned() {
+		return uint64(int64(bits<<unused) >> unused)
+	}
+	return bits << unused >> unused
+}
+
+func floatOf(t types.Type, bits uint64) float64 {
+	return (&ir.Value{Type: t.IR(), Attributes: ir.Attributes{Bits: bits}}).Float()
+}
+
+func floatBits(t types.Type, x float64) uint64 {
+	switch t.Kind {
+	case types.Half:
+		return uint64(ir.FloatToHalf(x))
+	case types.Float:
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(x)
+}
+
+func isTrue(t types.Type, bits uint64) bool { return foldCompare(token.Ne, t, bits, 0) }
+
+func foldConvert(from, to types.Type, bits uint64) uint64 {
+	switch {
+	case to.Kind == types.Bool:
+		return boolBits(isTrue(from, bits))
+	case from.Kind.IsFloat() && to.Kind.IsFloat():
+		return floatBits(to, floatOf(from, bits))
+	case from.Kind.IsFloat():
+		if x := floatOf(from, bits); x >= 1<<63 {
+			return wrap(to, uint64(x))
+		}
+		return wrap(to, uint64(int64(floatOf(from, bits))))
+	case to.Kind.IsFloat() && from.Kind.IsSigned():
+		return integerToFloat(to, int64(bits))
+	case to.Kind.IsFloat():
+		return integerToFloat(to, bits)
+	}
+	return wrap(to, bits)
+}
+
+func integerToFloat[T int64 | uint64](to types.Type, n T) uint64 {
+	if to.Kind == types.Float {
+		return floatBits(to, float64(float32(n))) // by way of a double it could round twice
+	}
+	return floatBits(to, float64(n))
+}
+
+func foldNegate(t types.Type, bits uint64) uint64 {
+	if t.Kind.IsFloat() {
+		return bits ^ 1<<(t.IR().Bits()-1)
+	}
+	return wrap(t, -bits)
+}
+
+// foldArithmetic fails only for an integer division by zero.
+func foldArithmetic(op token.Kind, t types.Type, x, y uint64) (bits uint64, ok bool) {
+	switch {
+	case t.Kind.IsFloat():
+		return floatBits(t, foldFloat(op, floatOf(t, x), floatOf(t, y))), true
+	case op == token.Shl || op == token.Shr:
+		y &= uint64(t.IR().Bits() - 1)
+	case (op == token.Slash || op == token.Percent) && y == 0:
+		return 0, false
+	}
+	return wrap(t, token.Apply(op, x, y, t.Kind.IsSigned())), true
+}
+
+// foldFloat serves narrower types too: a double has enough digits that rounding again is harmless.
+func foldFloat(op token.Kind, x, y float64) float64 {
+	switch op {
+	case token.Plus:
+		return x + y
+	case token.Minus:
+		return x - y
+	case token.Star:
+		return x * y
+	}
+	return x / y
+}
+
+func foldCompare(op token.Kind, t types.Type, x, y uint64) bool {
+	if t.Kind.IsFloat() {
+		return token.Compare(op, floatOf(t, x), floatOf(t, y))
+	}
+	return token.Compare(op, orderOf(x, t), orderOf(y, t))
+}

@@ -1,0 +1,243 @@
+package check
+
+import (
+	"gocl/compiler/clc/source"
+	"gocl/compiler/clc/syntax"
+	"gocl/compiler/clc/token"
+	"gocl/compiler/clc/types"
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// specified returns the type that specifiers name. standsAlone says that no declarator follows.
+func (c *Checker) specified(s *syntax.Specifiers, standsAlone bool) types.Type {
+	var t types.Type
+	switch {
+	case s.Unknown:
+		c.log.Abandon()
+	case s.Basic != 0 || !s.HasBase():
+		t = types.Scalar(c.basic(s))
+	case s.HasWidth():
+		c.fail(s.Pos, "invalid combination of type specifiers")
+	case s.Tagged != nil:
+		t = c.tagged(s.Tagged, standsAlone)
+	case s.Typeof != nil:
+		t = c.typeOf(s.Typeof)
+	default:
+		e := c.lookup(s.TypeName)
+		if e == nil || e.typedef.Core == nil {
+			c.fail(s.Pos, "'%s' is not a type", s.TypeName.Text)
+		}
+		t = e.typedef
+	}
+	if t.Kind == types.Double && !c.Double {
+		c.fail(s.Pos, "the device does not support type '%v'", t)
+	}
+	return c.qualify(t, s.Qualifiers, s.Pos)
+}
+
+func (c *Checker) basic(s *syntax.Specifiers) types.Kind {
+	kind, sized := types.Int, s.Short || s.Longs > 0
+	valid := !(s.Signed && s.Unsigned) && !(s.Short && s.Longs > 0) && s.Longs <= 2
+	switch {
+	case s.Basic == token.AutoType:
+		c.fail(s.Pos, "'__auto_type' needs a plain name with an initialiser")
+	case s.Basic == token.Char:
+		kind, valid = types.Char, valid && !sized
+	case s.Basic != 0 && s.Basic != token.Int:
+		named, _ := types.Named(s.Basic.String(), 0)
+		kind, valid = named.Kind, !s.HasWidth()
+	case s.Short:
+		kind = types.Short
+	case s.Longs > 0:
+		kind = types.Long
+	case !s.HasType():
+		c.log.Warnf(s.Pos, "type specifier missing, defaults to 'int'")
+	}
+	if !valid {
+		c.fail(s.Pos, "invalid combination of type specifiers")
+	}
+	if s.Unsigned {
+		kind++
+	}
+	return kind
+}
+
+// typeOf returns the type that a name of a type stands for, or that of an expression.
+func (c *Checker) typeOf(e *syntax.Expr) types.Type {
+	if e.Kind == syntax.TypeName {
+		return c.typeName(e.Type)
+	}
+	x := c.expr(e)
+	if !x.IsLvalue {
+		return x.Type.Plain()
+	}
+	t := x.Type
+	t.HasSpace = t.Space != ir.Private
+	return t
+}
+
+func (c *Checker) typeName(decl *syntax.Decl) types.Type {
+	return c.derive(c.specified(&decl.Specifiers, false), decl, decl.Declarators[0])
+}
+
+func (c *Checker) qualify(t types.Type, q syntax.Qualifiers, pos source.Pos) types.Type {
+	if q == 0 {
+		return t
+	}
+	t.Const, t.Volatile = t.Const || q.Has(token.Const), t.Volatile || q.Has(token.Volatile)
+	if t.Restrict = t.Restrict || q.Has(token.Restrict); t.Restrict && t.Innermost().Kind != types.Pointer {
+		c.fail(pos, "restrict requires a pointer, not '%v'", t)
+	}
+	for space := ir.Private; space <= ir.Generic; space++ {
+		switch {
+		case !q.Has(token.PrivateSpace + token.Kind(space)):
+		case t.HasSpace && t.Space != space:
+			c.fail(pos, "multiple address spaces specified for a type")
+		case space == ir.Generic && !c.Generic:
+			c.fail(pos, "the generic address space needs OpenCL C 2.0 or later")
+		default:
+			t = t.In(space)
+		}
+	}
+	for access := target.ReadOnly; access <= target.ReadWrite; access++ {
+		if q.Has(token.ReadOnly + token.Kind(access-target.ReadOnly)) {
+			t.Core = c.imageWith(t, access, pos)
+		}
+	}
+	return t
+}
+
+func (c *Checker) imageWith(t types.Type, access target.Access, pos source.Pos) *types.Core {
+	switch {
+	case t.Kind != types.Image:
+		c.fail(pos, "an access qualifier can only be used for an image")
+	case t.Access != target.NoAccess && t.Access != access:
+		c.fail(pos, "multiple access qualifiers")
+	case access == target.ReadWrite && c.Version < 200:
+		c.fail(pos, "read_write images need OpenCL C 2.0 or later")
+	}
+	return types.ImageOf(t.Shape, access).Core
+}
+
+// derive applies a declarator to the type of its specifiers.
+func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) types.Type {
+	if a := findAttribute("ext_vector_type", decl.Attributes, d.Attributes); a != nil {
+		lanes := c.attributeInts(a, 1)[0]
+		if !t.IsArithmetic() || t.Kind == types.Bool || !types.IsLaneCount(lanes) {
+			c.fail(a.Pos, "a vector has 2, 3, 4, 8 or 16 lanes of a number")
+		}
+		t.Core = types.Vector(t.Kind, int(lanes)).Core
+	}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		switch step.Op {
+		case token.Star:
+			t = c.qualify(c.pointerTo(t, step.Pos), step.Qualifiers, step.Pos)
+		case token.LBracket:
+			t = c.arrayOf(t, step)
+		default:
+			t = c.functionReturning(t, step)
+		}
+		c.checkTypeDepth(t, step.Pos)
+	}
+	return t
+}
+
+// checkTypeDepth keeps the walks over a type short, since every use of it makes one.
+func (c *Checker) checkTypeDepth(t types.Type, pos source.Pos) {
+	const limit = 256
+	for depth := 0; t.Elem.Core != nil; t = t.Elem {
+		if depth++; depth > limit {
+			c.log.Fatalf(pos, "a type exceeds the limit of %d pointers and arrays", limit)
+		}
+	}
+}
+
+func (c *Checker) pointerTo(t types.Type, pos source.Pos) types.Type {
+	switch t.Kind {
+	case types.Function:
+		c.fail(pos, "pointers to functions are not allowed")
+	case types.Image, types.Sampler:
+		c.fail(pos, "a pointer to type '%v' is invalid", t)
+	}
+	if !t.HasSpace {
+		t = t.In(c.defaultSpace())
+	}
+	return types.PointerTo(t)
+}
+
+func (c *Checker) arrayOf(elem types.Type, step *syntax.Step) types.Type {
+	if !elem.IsComplete() || elem.Kind == types.Image || elem.Kind == types.Sampler {
+		c.fail(step.Pos, "an array of type '%v' is invalid", elem)
+	}
+	if step.Length == nil {
+		return types.ArrayOf(elem, types.Unsized)
+	}
+	length := c.constantInt(step.Length, "variable length arrays are not supported in OpenCL")
+	if length.Type.Kind.IsSigned() && int64(length.Bits) < 0 {
+		c.fail(step.Length.Pos, "an array's size is negative")
+	}
+	return c.sizedArray(elem, length.Bits, step.Pos)
+}
+
+func (c *Checker) sizedArray(elem types.Type, length uint64, pos source.Pos) types.Type {
+	if length > uint64(types.MaxSize/max(elem.Size(), 1)) {
+		c.fail(pos, "the array is too large")
+	}
+	return types.ArrayOf(elem, int64(length))
+}
+
+// functionReturning leaves the types of the parameters qualified, for a definition's use.
+func (c *Checker) functionReturning(result types.Type, step *syntax.Step) types.Type {
+	switch {
+	case result.Kind == types.Array || result.Kind == types.Function || result.Kind == types.Image:
+		c.fail(step.Pos, "a function cannot return type '%v'", result)
+	case result.HasSpace:
+		c.fail(step.Pos, "a return value cannot be qualified with an address space")
+	case step.IsVariadic:
+		c.fail(step.Pos, "variadic functions are not allowed in OpenCL")
+	}
+	c.requireHalf(result, step.Pos)
+	params, valid := make([]types.Type, len(step.Params)), true
+	for i, param := range step.Params {
+		valid = c.attempt(func() { params[i] = c.parameterType(param, len(params)) }) && valid
+	}
+	if !valid {
+		c.log.Abandon()
+	}
+	if len(params) == 1 && params[0].Kind == types.Void {
+		params = nil
+	}
+	return types.FunctionOf(result.Plain(), params)
+}
+
+func (c *Checker) parameterType(decl *syntax.Decl, count int) types.Type {
+	t, d := c.typeName(decl), decl.Declarators[0]
+	switch {
+	case decl.Storage != 0 || decl.Kernel || decl.Inline:
+		c.fail(decl.Pos, "invalid specifier for a parameter")
+	case t.Kind == types.Array:
+		// As in clang, an array with no address space is private even where pointers are generic.
+		t = types.PointerTo(t.Part(t.Elem))
+		if n := len(d.Steps); n > 0 {
+			t = c.qualify(t, d.Steps[n-1].Qualifiers, d.Pos)
+		}
+	case t.Kind == types.Function:
+		c.fail(d.Pos, "pointers to functions are not allowed")
+	case t.Kind == types.Void && (count > 1 || d.Name != nil):
+		c.fail(d.Pos, "a parameter may not have type 'void'")
+	case t.Kind == types.Image:
+		return types.ImageOf(t.Shape, max(t.Access, target.ReadOnly))
+	case t.Space != ir.Private:
+		c.fail(d.Pos, "a parameter may not be qualified with an address space")
+	}
+	c.requireHalf(t, d.Pos)
+	return t
+}
+
+func (c *Checker) requireHalf(t types.Type, pos source.Pos) {
+	if !c.Half && t.Innermost().Kind == types.Half {
+		c.fail(pos, "without cl_khr_fp16, half is only for pointers to point to")
+	}
+}

@@ -1,0 +1,302 @@
+package check
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gocl/compiler/clc/source"
+	"gocl/compiler/clc/syntax"
+	"gocl/compiler/clc/token"
+	"gocl/compiler/clc/tree"
+	"gocl/compiler/clc/types"
+	"gocl/compiler/ir"
+)
+
+// surroundings is what encloses a statement.
+type surroundings struct {
+	inLoop, inSwitch, noContract bool
+	// cases is the switch that a case label would join, or nil.
+	cases  *tree.Stmt
+	region *region
+}
+
+// region is a statement expression, which no jump may enter.
+type region struct{ outer *region }
+
+type label struct {
+	index     int32
+	isDefined bool
+	region    *region
+}
+
+type jump struct {
+	name   *token.Name
+	pos    source.Pos
+	region *region
+}
+
+func (c *Checker) newStmt(kind tree.StmtKind, pos source.Pos) *tree.Stmt {
+	s := c.stmts.New()
+	s.Kind, s.Pos, s.NoContract = kind, pos, c.function.noContract
+	return s
+}
+
+// group makes one statement of several.
+func (c *Checker) group(list []*tree.Stmt, pos source.Pos) *tree.Stmt {
+	if len(list) == 1 && list[0] != nil {
+		return list[0]
+	}
+	s := c.newStmt(tree.Block, pos)
+	s.List = list
+	return s
+}
+
+// block checks statements in the current scope.
+func (c *Checker) block(list []*syntax.Stmt, pos source.Pos) *tree.Stmt {
+	checked := c.stmtLists.Make(len(list))
+	for i, s := range list {
+		checked[i] = c.stmt(s)
+	}
+	return c.group(checked, pos)
+}
+
+func (c *Checker) stmt(s *syntax.Stmt) (checked *tree.Stmt) {
+	if s != nil {
+		outer := c.function.surroundings
+		c.function.noContract = s.NoContract
+		c.attempt(func() { checked = c.statement(s) })
+		c.function.surroundings = outer
+	}
+	return checked
+}
+
+// statement may leave scopes open and change the surroundings; stmt restores both.
+func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
+	switch s.Kind {
+	case syntax.Empty:
+		return nil
+	case syntax.Expression:
+		checked := c.newStmt(tree.Evaluate, s.Pos)
+		checked.X = c.value(s.X)
+		return checked
+	case syntax.Declaration:
+		return c.group(c.declaration(s.Decl), s.Pos)
+	case syntax.Block:
+		c.openScope()
+		return c.block(s.List, s.Pos)
+	case syntax.If:
+		checked := c.newStmt(tree.If, s.Pos)
+		checked.X, checked.Body, checked.Else = c.controlling(s.X), c.stmt(s.Body), c.stmt(s.Else)
+		return checked
+	case syntax.For, syntax.Do:
+		return c.loop(s)
+	case syntax.Switch:
+		return c.switchStmt(s)
+	case syntax.Case:
+		return c.caseStmt(s)
+	case syntax.Label:
+		return c.labelled(s)
+	case syntax.Return:
+		return c.returnStmt(s)
+	}
+	return c.jumpStmt(s)
+}
+
+// controlling checks a statement's condition, which may be nil. The statement
+// outlives an error in it.
+func (c *Checker) controlling(e *syntax.Expr) (x *tree.Expr) {
+	if e != nil {
+		c.attempt(func() { x = c.condition(c.value(e)) })
+	}
+	return x
+}
+
+func (c *Checker) condition(x *tree.Expr) *tree.Expr {
+	if !x.Type.IsScalar() {
+		c.fail(x.Pos, "a condition must have a scalar type, not '%v'", x.Type)
+	}
+	return x
+}
+
+func (c *Checker) loop(s *syntax.Stmt) *tree.Stmt {
+	c.openScope()
+	init, loop := c.stmt(s.Init), c.newStmt(tree.For, s.Pos)
+	if s.Kind == syntax.Do {
+		loop.Kind = tree.Do
+	}
+	loop.X = c.controlling(s.X)
+	c.attempt(func() {
+		if loop.Unroll = c.unrollHint(s.Unroll); s.Y != nil {
+			loop.Y = c.value(s.Y)
+		}
+	})
+	c.function.inLoop = true
+	if loop.Body = c.stmt(s.Body); init == nil {
+		return loop
+	}
+	return c.group(c.stmtLists.Copy([]*tree.Stmt{init, loop}), s.Pos)
+}
+
+func (c *Checker) unrollHint(hint *syntax.Unroll) int32 {
+	switch {
+	case hint == nil:
+		return 0
+	case hint.Never:
+		return 1
+	case hint.Count == nil:
+		return ir.UnrollFully
+	}
+	count := c.constantInt(hint.Count, "")
+	if isNegative(count) {
+		c.fail(hint.Count.Pos, "an unroll count cannot be negative")
+	}
+	return int32(min(max(count.Bits, 1), math.MaxInt32))
+}
+
+func (c *Checker) switchStmt(s *syntax.Stmt) *tree.Stmt {
+	checked := c.newStmt(tree.Switch, s.Pos)
+	on := c.value(s.X)
+	if !on.Type.IsInteger() {
+		c.fail(s.X.Pos, "a switch needs an integer, not '%v'", on.Type)
+	}
+	checked.X = c.promote(on)
+	c.function.inSwitch, c.function.cases = true, checked
+	checked.Body = c.stmt(s.Body)
+	c.checkCases(checked.Cases, checked.X.Type)
+	return checked
+}
+
+func (c *Checker) checkCases(cases []tree.Case, t types.Type) {
+	order := func(bits uint64) uint64 { return orderOf(bits, t) }
+	slices.SortStableFunc(cases, func(a, b tree.Case) int {
+		return cmp.Or(cmp.Compare(boolBits(a.IsDefault), boolBits(b.IsDefault)), cmp.Compare(order(a.First), order(b.First)))
+	})
+	for i := 1; i < len(cases); i++ {
+		if before, this := cases[i-1], cases[i]; before.IsDefault {
+			c.log.Errorf(this.Pos, "multiple default labels in one switch")
+		} else if !this.IsDefault && order(this.First) <= order(before.Last) {
+			c.log.Errorf(max(this.Pos, before.Pos), "duplicate case value")
+		}
+	}
+}
+
+// orderOf maps the integers of a type to unsigned ones in the same order.
+func orderOf(bits uint64, t types.Type) uint64 { return bits ^ boolBits(t.Kind.IsSigned())<<63 }
+
+func (c *Checker) caseStmt(s *syntax.Stmt) *tree.Stmt {
+	checked := c.newStmt(tree.Labelled, s.Pos)
+	checked.Label = c.newLabel()
+	c.attempt(func() {
+		owner := c.function.cases
+		if owner == nil {
+			c.fail(s.Pos, "a case or default label is not in a switch")
+		}
+		entry, t := tree.Case{IsDefault: s.X == nil, Label: checked.Label, Pos: s.Pos}, owner.X.Type
+		if s.X != nil {
+			entry.First = c.convert(c.constantInt(s.X, ""), t).Bits
+			entry.Last = entry.First
+		}
+		if s.Y != nil {
+			entry.Last = c.convert(c.constantInt(s.Y, ""), t).Bits
+		}
+		if orderOf(entry.First, t) <= orderOf(entry.Last, t) {
+			owner.Cases = append(owner.Cases, entry)
+		}
+	})
+	checked.Body = c.stmt(s.Body)
+	return checked
+}
+
+func (c *Checker) newLabel() int32 {
+	c.function.Labels++
+	return int32(c.function.Labels - 1)
+}
+
+func (c *Checker) label(name *token.Name) *label {
+	if c.function.labels == nil {
+		c.function.labels = map[*token.Name]*label{}
+	}
+	if c.function.labels[name] == nil {
+		c.function.labels[name] = &label{index: c.newLabel()}
+	}
+	return c.function.labels[name]
+}
+
+func (c *Checker) labelled(s *syntax.Stmt) *tree.Stmt {
+	l, checked := c.label(s.Name), c.newStmt(tree.Labelled, s.Pos)
+	if l.isDefined {
+		c.log.Errorf(s.Pos, "redefinition of label '%s'", s.Name.Text)
+	}
+	l.isDefined, l.region = true, c.function.region
+	checked.Label, checked.Body = l.index, c.stmt(s.Body)
+	return checked
+}
+
+func (c *Checker) jumpStmt(s *syntax.Stmt) *tree.Stmt {
+	switch {
+	case s.Kind == syntax.Goto:
+		checked := c.newStmt(tree.Goto, s.Pos)
+		checked.Label = c.label(s.Name).index
+		c.function.gotos = append(c.function.gotos, jump{s.Name, s.Pos, c.function.region})
+		return checked
+	case s.Kind == syntax.Break && (c.function.inLoop || c.function.inSwitch):
+		return c.newStmt(tree.Break, s.Pos)
+	case s.Kind == syntax.Break:
+		c.fail(s.Pos, "'break' is not in a loop or a switch")
+	case !c.function.inLoop:
+		c.fail(s.Pos, "'continue' is not in a loop")
+	}
+	return c.newStmt(tree.Continue, s.Pos)
+}
+
+func (c *Checker) checkGotos() {
+	for _, jump := range c.function.gotos {
+		l, from := c.function.labels[jump.name], jump.region
+		for from != l.region && from != nil {
+			from = from.outer
+		}
+		if !l.isDefined {
+			c.log.Errorf(jump.pos, "use of undeclared label '%s'", jump.name.Text)
+		} else if from != l.region {
+			c.log.Errorf(jump.pos, "cannot jump into a statement expression")
+		}
+	}
+}
+
+func (c *Checker) returnStmt(s *syntax.Stmt) *tree.Stmt {
+	checked, result := c.newStmt(tree.Return, s.Pos), c.function.Type.Elem
+	c.function.returns = true
+	switch {
+	case s.X == nil && result.Kind != types.Void:
+		c.fail(s.Pos, "non-void function '%s' should return a value", c.function.name)
+	case s.X == nil:
+	case result.Kind != types.Void:
+		checked.X = c.assignable(c.value(s.X), result)
+	default:
+		if checked.X = c.value(s.X); checked.X.Type.Kind != types.Void {
+			c.fail(s.Pos, "void function '%s' should not return a value", c.function.name)
+		}
+	}
+	return checked
+}
+
+// statementExpr checks GNU C's ({ ... }), whose value is that of its last statement.
+func (c *Checker) statementExpr(e *syntax.Expr) *tree.Expr {
+	if c.function.Function == nil {
+		c.fail(e.Pos, "a statement expression is not allowed at file scope")
+	}
+	outer, list := c.function.surroundings, e.Body.List
+	defer func() { c.function.surroundings = outer }()
+	c.function.cases, c.function.region = nil, &region{outer.region}
+	x := c.node(tree.Statements, types.Scalar(types.Void), e.Pos, nil, nil)
+	c.openScope()
+	if last := len(list) - 1; last >= 0 && list[last].Kind == syntax.Expression {
+		x.Body, x.X = c.block(list[:last], e.Pos), c.value(list[last].X)
+		x.Type = x.X.Type.Plain()
+	} else {
+		x.Body = c.block(list, e.Pos)
+	}
+	c.closeScope()
+	return x
+}

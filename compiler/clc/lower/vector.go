@@ -1,0 +1,74 @@
+package lower
+
+import (
+	"gocl/compiler/clc/tree"
+	"gocl/compiler/clc/types"
+	"gocl/compiler/ir"
+)
+
+// extract gives an undefined value for the lane after a 3-vector's last.
+func (f *function) extract(vector *ir.Value, lane int) *ir.Value {
+	switch {
+	case lane >= int(vector.Type.Lanes):
+		return f.b.Undef(vector.Type.Elem())
+	case vector.Op == ir.OpBuild:
+		return vector.Args[lane]
+	case vector.IsConst():
+		return f.b.Const(vector.Type.Elem(), vector.Bits)
+	}
+	return f.b.Extract(vector, lane)
+}
+
+// lanes appends each lane of a vector, or a scalar.
+func (f *function) lanes(list []*ir.Value, vector *ir.Value) []*ir.Value {
+	for i := range int(vector.Type.Lanes) {
+		list = append(list, f.extract(vector, i))
+	}
+	return list
+}
+
+func (f *function) pick(vector *ir.Value, lanes []int) *ir.Value {
+	picked := make([]*ir.Value, 0, 16)
+	for _, lane := range lanes {
+		picked = append(picked, f.extract(vector, lane))
+	}
+	return f.b.Build(picked...)
+}
+
+func (f *function) swizzle(e *tree.Expr) *ir.Value {
+	if f.inMemory(e) {
+		return f.read(f.target(e))
+	}
+	lanes := make([]int, 0, 16)
+	for i := range e.Type.Lanes {
+		lanes = append(lanes, e.SwizzleLane(i))
+	}
+	return f.pick(f.value(e.X), lanes)
+}
+
+func (f *function) splat(scalar *ir.Value, t types.Type) *ir.Value {
+	if scalar.IsConst() {
+		return f.b.Const(t.IR(), scalar.Bits)
+	}
+	return f.pick(scalar, make([]int, t.Lanes))
+}
+
+func (f *function) concat(e *tree.Expr) *ir.Value {
+	lanes := make([]*ir.Value, 0, 16)
+	for _, arg := range e.Args {
+		lanes = f.lanes(lanes, f.value(arg))
+	}
+	return f.b.Build(lanes...)
+}
+
+// bitcast treats a 3-vector as the 4-vector whose room it takes.
+func (f *function) bitcast(value *ir.Value, to ir.Type) *ir.Value {
+	switch {
+	case value.Type.Size() == to.Size():
+		return f.b.Convert(ir.OpBitcast, to, value)
+	case to.Lanes == 3:
+		return f.pick(f.bitcast(value, to.Vector(4)), []int{0, 1, 2})
+	}
+	padded := append(f.lanes(nil, value), f.b.Const(value.Type.Elem(), 0))
+	return f.bitcast(f.b.Build(padded...), to)
+}

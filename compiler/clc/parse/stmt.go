@@ -1,0 +1,154 @@
+package parse
+
+import (
+	"gocl/compiler/clc/syntax"
+	"gocl/compiler/clc/token"
+)
+
+func (p *Parser) newStmt(kind syntax.StmtKind) *syntax.Stmt {
+	s := p.stmts.New()
+	s.Kind, s.Pos, s.NoContract = kind, p.token.Pos, p.noContract
+	return s
+}
+
+// block: "{" {statement} "}"
+func (p *Parser) block() *syntax.Stmt {
+	s, start := p.newStmt(syntax.Block), p.stmts.startList()
+	p.isType.Open()
+	p.expect(token.LBrace)
+	for p.token.Kind != token.RBrace && p.token.Kind != token.EOF {
+		p.recovering(func() { p.stmts.add(p.statement()) })
+	}
+	p.isType.Close()
+	p.noContract, p.unroll = s.NoContract, nil
+	p.expect(token.RBrace)
+	s.List = p.stmts.endList(start)
+	return s
+}
+
+// statement also reads a declaration, wherever one stands.
+func (p *Parser) statement() *syntax.Stmt {
+	p.nest()
+	attributes := p.attributes(nil)
+	s := p.newStmt(syntax.Empty)
+	s.Unroll, p.unroll = p.unroll, nil
+	for _, attribute := range attributes {
+		if attribute.Name == "opencl_unroll_hint" {
+			if s.Unroll = new(syntax.Unroll); len(attribute.Args) > 0 {
+				s.Unroll.Count = attribute.Args[0]
+			}
+		}
+	}
+	switch kind := p.token.Kind; {
+	case kind == token.LBrace:
+		s = p.block()
+	case kind >= token.Break && kind <= token.While && kind != token.Else:
+		p.advance()
+		p.keywordStatement(s, kind)
+	case kind == token.Ident && p.peek().Kind == token.Colon:
+		s.Kind, s.Name = syntax.Label, p.identifier()
+		p.labelled(s)
+	default:
+		if p.simpleStatement(s); s.Decl != nil {
+			s.Decl.Attributes = append(s.Decl.Attributes, attributes...)
+		}
+	}
+	p.nesting--
+	return s
+}
+
+// simpleStatement: declaration | [expression] ";"
+func (p *Parser) simpleStatement(s *syntax.Stmt) {
+	p.accept(token.Extension)
+	switch {
+	case p.accept(token.Semicolon):
+	case p.token.Is("asm") && (p.peek().Kind == token.Volatile || p.peek().Kind == token.LParen):
+		p.fail("inline assembly is not supported")
+	case p.startsType(p.token) || p.token.Kind == token.StaticAssert || p.atUnknownType():
+		s.Kind, s.Decl = syntax.Declaration, p.declaration()
+	default:
+		s.Kind, s.X = syntax.Expression, p.expression()
+		p.endStatement()
+	}
+}
+
+// keywordStatement reads what follows a statement's first word.
+func (p *Parser) keywordStatement(s *syntax.Stmt, keyword token.Kind) {
+	switch keyword {
+	case token.If:
+		s.Kind, s.X = syntax.If, p.condition()
+		if s.Body = p.statement(); p.accept(token.Else) {
+			s.Else = p.statement()
+		}
+	case token.For:
+		p.forStatement(s)
+	case token.While:
+		s.Kind, s.X = syntax.For, p.condition()
+		s.Body = p.statement()
+	case token.Do:
+		s.Kind, s.Body = syntax.Do, p.statement()
+		p.expect(token.While)
+		s.X = p.condition()
+		p.endStatement()
+	case token.Switch:
+		s.Kind, s.X = syntax.Switch, p.condition()
+		s.Body = p.statement()
+	case token.Case, token.Default:
+		if s.Kind = syntax.Case; keyword == token.Case {
+			s.X, s.Y = p.valueRange()
+		}
+		p.labelled(s)
+	default:
+		p.jump(s, keyword)
+	}
+}
+
+// jump: ("goto" name | "break" | "continue" | "return" [expression]) ";"
+func (p *Parser) jump(s *syntax.Stmt, keyword token.Kind) {
+	switch keyword {
+	case token.Goto:
+		s.Kind, s.Name = syntax.Goto, p.identifier()
+	case token.Break:
+		s.Kind = syntax.Break
+	case token.Continue:
+		s.Kind = syntax.Continue
+	default:
+		if s.Kind = syntax.Return; p.token.Kind != token.Semicolon {
+			s.X = p.expression()
+		}
+	}
+	p.endStatement()
+}
+
+// labelled: ":" [statement]
+func (p *Parser) labelled(s *syntax.Stmt) {
+	if p.expect(token.Colon); p.token.Kind == token.RBrace {
+		s.Body = p.newStmt(syntax.Empty)
+	} else {
+		s.Body = p.statement()
+	}
+}
+
+// condition: "(" expression ")"
+func (p *Parser) condition() *syntax.Expr {
+	p.expect(token.LParen)
+	e := p.expression()
+	p.expect(token.RParen)
+	return e
+}
+
+// forStatement: "(" simpleStatement [expression] ";" [expression] ")" statement
+func (p *Parser) forStatement(s *syntax.Stmt) {
+	p.expect(token.LParen)
+	p.isType.Open()
+	s.Kind, s.Init = syntax.For, p.newStmt(syntax.Empty)
+	if p.simpleStatement(s.Init); p.token.Kind != token.Semicolon {
+		s.X = p.expression()
+	}
+	if p.expect(token.Semicolon); p.token.Kind != token.RParen {
+		s.Y = p.expression()
+	}
+	p.expect(token.RParen)
+	s.Body = p.statement()
+	p.isType.Close()
+}
