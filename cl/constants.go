@@ -469,6 +469,7 @@ const (
 	DeviceQueueReplaceableDefault                             = 1 << 1
 	DeviceHalfFPConfig                                        = 0x1033
 	PlatformICDSuffixKHR                                      = 0x0920
+	DeviceOpenclCNumericVersionKHR                            = 0x105F
 	DevicePCIBusInfoKHR                                       = 0x410F
 	DeviceHostMemCapabilitiesIntel                            = 0x4190
 	DeviceDeviceMemCapabilitiesIntel                          = 0x4191

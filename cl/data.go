@@ -51,9 +51,9 @@ func (d Data) require(name string, size uint64) error {
 	return nil
 }
 
-// dataAt returns memory that a driver allocated.
+// dataAt returns memory that a driver allocated, or that a memory object keeps alive.
 func dataAt(address hw.Address, size uint64) Data {
-	return Data{unsafe.Add(nil, address), size}
+	return Data{*(*unsafe.Pointer)(unsafe.Pointer(&address)), size}
 }
 
 // bytesOf returns the memory of a value.

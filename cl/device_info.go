@@ -233,7 +233,9 @@ func (d *Device) floatAtomics(precision string) uint64 {
 func (d *Device) languageInfo(param uint32) any {
 	switch param {
 	case DeviceOpenclCVersion:
-		return "OpenCL C 1.2 gocl" // the newest that has no optional features
+		return "OpenCL C " + plainLanguage.String() + " gocl"
+	case DeviceOpenclCNumericVersionKHR:
+		return uint32(plainLanguage)
 	case DeviceOpenclCAllVersions:
 		return nameVersions(d.language().Versions)
 	case DeviceOpenclCFeatures:

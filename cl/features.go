@@ -13,6 +13,8 @@ const profile = "FULL_PROFILE"
 const (
 	newestVersion compiler.Version = 3<<22 | 1<<12
 	baseVersion   compiler.Version = 3 << 22
+	// plainLanguage is the newest OpenCL C that has no optional features.
+	plainLanguage compiler.Version = 1<<22 | 2<<12
 	firstRevision                  = 1 << 22
 )
 

@@ -22,7 +22,7 @@ var (
 	definition = regexp.MustCompile(`(?m)^#define\s+CL_(\w+)\s+(-?\d\w*|\(\d+ << \d+\))\s*(?:/[*/].*)?$`)
 	// extension picks from cl_ext.h what gocl implements, and what has not changed between its revisions.
 	extension = regexp.MustCompile(`^(PLATFORM_ICD_SUFFIX_KHR|PLATFORM_NOT_FOUND_KHR|DEVICE_HALF_FP_CONFIG|` +
-		`DEVICE_PCI_BUS_INFO_KHR|DEVICE_\w+_MEM_CAPABILITIES_INTEL|UNIFIED_SHARED_MEMORY_\w+|` +
+		`DEVICE_PCI_BUS_INFO_KHR|DEVICE_OPENCL_C_NUMERIC_VERSION_KHR|DEVICE_\w+_MEM_CAPABILITIES_INTEL|UNIFIED_SHARED_MEMORY_\w+|` +
 		`MEM_ALLOC_(FLAGS|WRITE_COMBINED|INITIAL_\w+|TYPE|BASE_PTR|SIZE|DEVICE)_INTEL|MEM_TYPE_\w+_INTEL|` +
 		`KERNEL_EXEC_INFO_(INDIRECT_\w+|USM_PTRS)_INTEL|COMMAND_(MEMFILL|MEMCPY|MIGRATEMEM|MEMADVISE)_INTEL)$`)
 	acronym = regexp.MustCompile(`^(KHR|SVM|USM|FP|IL|ID|GL|ICD|PCI|UUID|LUID|SPIRV|CPU|GPU|NUMA|FMA|LOD|` +
