@@ -15,7 +15,10 @@ func (c *call) word() uintptr {
 	return value
 }
 
-func (c *call) pointer() unsafe.Pointer { return unsafe.Add(nil, c.word()) }
+func (c *call) pointer() unsafe.Pointer {
+	word := c.word()
+	return *(*unsafe.Pointer)(unsafe.Pointer(&word))
+}
 
 func required[T object](c *call, invalid cl.Code) T {
 	var none T

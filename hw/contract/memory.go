@@ -126,7 +126,7 @@ func testHostVisibleMemory(r *rig) {
 	const size = 4096
 	for _, kind := range r.hostVisibleKinds() {
 		base := r.allocate(kind, 2*size)
-		memory := unsafe.Slice((*byte)(unsafe.Add(nil, base)), 2*size)
+		memory := unsafe.Slice(*(**byte)(unsafe.Pointer(&base)), 2*size)
 		copy(memory, r.randomBytes(size))
 		r.ok(r.queue.Copy(linear(hw.Side{Address: base + size}, hw.Side{Address: base}, size)))
 		r.ok(r.queue.Finish())
