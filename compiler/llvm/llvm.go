@@ -96,7 +96,7 @@ func Write(f *ir.Function, m Machine) (*target.Image, error) {
 // declareVariables numbers the symbols, so that no name from the source reaches LLVM's parser.
 func (e *emitter) declareVariables(text []byte, memory *gpu.Memory) []byte {
 	if memory.HasLocalArguments {
-		text = fmt.Appendf(text, "%s = external addrspace(3) global [0 x i8], align %d\n", dynamicName, target.LocalAlign)
+		text = fmt.Appendf(text, "%s = external hidden addrspace(3) global [0 x i8], align %d\n", dynamicName, target.LocalAlign)
 	}
 	for i, v := range memory.Variables {
 		name := fmt.Sprint("@v", i)

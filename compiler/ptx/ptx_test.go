@@ -1,4 +1,4 @@
-package ptx
+package ptx_test
 
 import (
 	"bytes"
@@ -10,12 +10,13 @@ import (
 
 	"gocl/compiler/internal/sampler"
 	"gocl/compiler/ir"
+	"gocl/compiler/ptx"
 	"gocl/target"
 )
 
 func compile(t *testing.T, f *ir.Function, family string, v target.Variant) *target.Image {
 	t.Helper()
-	image, err := Compile(f, &target.Target{Family: family, ISA: target.PTX, SubGroupSize: 32, Double: true}, v)
+	image, err := ptx.Compile(f, &target.Target{Family: family, ISA: target.PTX, SubGroupSize: 32, Double: true}, v)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,7 +128,7 @@ func TestRefusals(t *testing.T) {
 		{copyKernel, "gfx90a", "sm_60 or later"},
 		{unlowered, "sm_90", "workitem"},
 	} {
-		_, err := Compile(parse(t, c.text), &target.Target{Family: c.family}, target.Variant{})
+		_, err := ptx.Compile(parse(t, c.text), &target.Target{Family: c.family}, target.Variant{})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.family, err, c.want)
 		}

@@ -13,10 +13,18 @@ import (
 
 // Run tests a device. It leaves the device usable, so faults are left to each driver's own tests.
 func Run(t *testing.T, device hw.Device) {
-	for _, c := range []struct {
-		name string
-		test func(*rig)
-	}{
+	RunWithoutKernels(t, device)
+	run(t, device, []check{
+		{"Symbols", testSymbols},
+		{"Grids", testGrids},
+		{"LocalMemory", testLocalMemory},
+		{"Partitions", testPartitions},
+	})
+}
+
+// RunWithoutKernels is the part of Run that suits a stand-in for a vendor's library.
+func RunWithoutKernels(t *testing.T, device hw.Device) {
+	run(t, device, []check{
 		{"Info", testInfo},
 		{"Allocations", testAllocations},
 		{"Copies", testCopies},
@@ -26,12 +34,17 @@ func Run(t *testing.T, device hw.Device) {
 		{"Events", testEvents},
 		{"Await", testAwait},
 		{"ManyThreads", testManyThreads},
-		{"Symbols", testSymbols},
-		{"Grids", testGrids},
-		{"LocalMemory", testLocalMemory},
-		{"Partitions", testPartitions},
 		{"Recordings", testRecordings},
-	} {
+	})
+}
+
+type check struct {
+	name string
+	test func(*rig)
+}
+
+func run(t *testing.T, device hw.Device, checks []check) {
+	for _, c := range checks {
 		t.Run(c.name, func(t *testing.T) { c.test(newRig(t, device)) })
 	}
 }

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -139,7 +140,14 @@ func (t *transfer) run(work func(*transfer) error) error {
 	failures := make([]error, t.copiers)
 	var helpers sync.WaitGroup
 	for i := 1; i < t.copiers; i++ {
-		helpers.Go(func() { failures[i] = work(t) })
+		helpers.Go(func() {
+			defer func() { // or a panic would end the host
+				if r := recover(); r != nil {
+					failures[i] = fmt.Errorf("staging a copy: %v", r)
+				}
+			}()
+			failures[i] = work(t)
+		})
 	}
 	failures[0] = work(t)
 	helpers.Wait()
