@@ -105,3 +105,14 @@ func foreignProgram(m *binary.Member, t *target.Target) *Program {
 	}
 	return p
 }
+
+func (k *Kernel) foreignImage(v target.Variant) *target.Image {
+	image := &target.Image{Kernel: k.Kernel, Variant: v, Code: k.program.foreignCode, Foreign: true}
+	for _, arg := range k.Args {
+		if arg.Kind == target.ConstantArg {
+			arg.Kind = target.GlobalArg
+		}
+		image.Parameters = append(image.Parameters, target.Parameter{Kind: arg.Kind, Offset: arg.Offset, Size: arg.Size})
+	}
+	return image
+}

@@ -63,8 +63,8 @@ func (k *Kernel) images() []target.Image {
 
 func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) {
 	defer survive(&err)
-	if code := k.program.foreignCode; code != nil {
-		return &target.Image{Kernel: k.Kernel, Variant: v, Code: code, Foreign: true}, k.Unusable
+	if k.program.foreignCode != nil {
+		return k.foreignImage(v), k.Unusable
 	}
 	store, digest := cache.FromSettings(), k.program.digest()
 	key := keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))

@@ -69,6 +69,17 @@ type Image struct {
 	// Foreign says that Code is a whole program from the vendor's own compiler.
 	// Its kernels take only their Args, and so each launch must be a whole NDRange.
 	Foreign bool
+	// Parameters lists, for SPIRV, the parts of the argument block that the code takes, in order.
+	Parameters []Parameter
+	// ExactDivision says that the driver's compiler must round float division and square roots correctly.
+	ExactDivision bool
+}
+
+// Parameter is a part of the argument block that is passed on its own.
+type Parameter struct {
+	// Kind is ValueArg, LocalArg, or GlobalArg for any device address.
+	Kind         ArgKind
+	Offset, Size int
 }
 
 // Segment is a program's shared data: the variables that all its kernels must

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gocl/hw"
+	"gocl/hw/internal/pool"
 )
 
 // device is an hw.Device. Its context is made on first use and kept for the
@@ -20,7 +21,7 @@ type device struct {
 	// context is set once open has succeeded, which it has if a queue, a program or an allocation exists.
 	context *Context
 
-	memory  pool
+	*pool.Pool
 	events  eventPool
 	clock   clock
 	staging staging
@@ -59,6 +60,7 @@ func MaxAllocation(memoryBytes uint64) uint64 { return memoryBytes / 2 }
 
 func newDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
 	d := &device{api: api, vendor: vendor, info: info}
+	d.Pool = pool.New(d, info.MemoryBytes)
 	d.clock.start = time.Now()
 	d.open = sync.OnceValue(func() error {
 		current, err := vendor.Open()

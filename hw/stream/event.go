@@ -6,9 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"gocl/hw"
+	"gocl/hw/internal/poll"
 )
 
 // eventPool keeps the vendor's events for reuse. One may be recorded again
@@ -71,26 +70,8 @@ func (d *device) reached(handle uintptr) (bool, error) {
 	return true, d.api.check(&d.api.EventQuery, status)
 }
 
-// How a wait goes. The vendors' own waits either spin for ever or need an
-// interrupt for every event, by a setting that we would share with the host.
-const (
-	spinTime = 2 * time.Millisecond
-	// Afterwards each nap is this share of the time waited, which bounds the delay that it adds.
-	napShare   = 128
-	longestNap = 2 * time.Millisecond
-)
-
 func (d *device) await(handle uintptr) error {
-	for start := time.Now(); ; {
-		if done, err := d.reached(handle); done {
-			return err
-		}
-		if waited := time.Since(start); waited > spinTime {
-			// Go's own timers are too coarse. A signal only shortens the nap.
-			nap := unix.NsecToTimespec(int64(min(waited/napShare, longestNap)))
-			_ = unix.Nanosleep(&nap, nil)
-		}
-	}
+	return poll.Until(func() (bool, error) { return d.reached(handle) })
 }
 
 // event is an hw.Event.

@@ -1,4 +1,5 @@
-package stream
+// Package pool tracks a GPU's allocations, and keeps freed memory for reuse.
+package pool
 
 import (
 	"cmp"
@@ -7,7 +8,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"gocl/hw"
 	"gocl/target"
@@ -21,9 +21,23 @@ const (
 	spareShareOfAll = 16
 )
 
-// pool tracks a device's allocations. Nothing unfinished uses memory that is
-// freed, so any queue may have it at once.
-type pool struct {
+// Vendor is where a pool's blocks come from.
+type Vendor interface {
+	AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error)
+	FreeBlock(hw.Allocation) error
+}
+
+// New returns the pool of a device with so many bytes of memory.
+func New(vendor Vendor, memoryBytes uint64) *Pool {
+	return &Pool{vendor: vendor, spareLimit: min(memoryBytes/spareShareOfAll, maxSpareBytes)}
+}
+
+// Pool is the memory methods of an hw.Device. Nothing unfinished uses memory
+// that is freed, so any queue may have it at once.
+type Pool struct {
+	vendor     Vendor
+	spareLimit uint64
+
 	mu         sync.Mutex
 	live       []hw.Allocation // by Base
 	spare      []hw.Allocation // oldest first; Size is the capacity
@@ -37,81 +51,57 @@ func capacityFor(size uint64) uint64 {
 	return target.AlignUp(size, min(max(uint64(1)<<bits.Len64(size)/16, smallest), largePage))
 }
 
-func (d *device) Allocate(kind hw.MemoryKind, size uint64) (hw.Address, error) {
-	if err := d.open(); err != nil {
-		return 0, err
-	}
+// Allocate is hw.Device.Allocate.
+func (p *Pool) Allocate(kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	capacity := capacityFor(size)
 	if capacity < size {
 		return 0, fmt.Errorf("%w: %d bytes", hw.ErrOutOfMemory, size)
 	}
-	base, ok := d.memory.takeSpare(kind, capacity)
+	base, ok := p.takeSpare(kind, capacity)
 	if !ok {
 		var err error
-		if base, err = d.allocateBlock(kind, capacity); err != nil {
+		if base, err = p.allocateBlock(kind, capacity); err != nil {
 			return 0, err
 		}
 	}
-	d.memory.add(hw.Allocation{Base: base, Size: size, Kind: kind})
+	p.add(hw.Allocation{Base: base, Size: size, Kind: kind})
 	return base, nil
 }
 
 // allocateBlock gives up the spare blocks rather than fail.
-func (d *device) allocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error) {
-	base, err := d.askVendor(kind, size)
+func (p *Pool) allocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error) {
+	base, err := p.vendor.AllocateBlock(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
-		if err = d.trimPool(0); err == nil {
-			base, err = d.askVendor(kind, size)
+		if err = p.trim(0); err == nil {
+			base, err = p.vendor.AllocateBlock(kind, size)
 		}
 	}
-	return hw.Address(base), err
+	return base, err
 }
 
-func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
-	switch kind {
-	case hw.DeviceMemory:
-		return d.context.Create(&d.api.DeviceAlloc, uintptr(size))
-	case hw.HostMemory:
-		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped)
-	}
-	// The vendors promise more shared memory than the card has, and thrash or hang when it is used.
-	var total uint64
-	free, err := d.context.Create(&d.api.MemInfo, uintptr(unsafe.Pointer(&total)))
-	if err != nil {
-		return 0, err
-	}
-	if available := uint64(free) - min(uint64(free), d.memory.sharedBytes()); size > available {
-		return 0, fmt.Errorf("%w: %d bytes of shared memory, with %d free", hw.ErrOutOfMemory, size, available)
-	}
-	return d.context.Create(&d.api.ManagedAlloc, uintptr(size), memAttachGlobal)
-}
-
-func (d *device) Free(base hw.Address) error {
-	if !d.memory.retire(base) {
+// Free is hw.Device.Free.
+func (p *Pool) Free(base hw.Address) error {
+	if !p.retire(base) {
 		return fmt.Errorf("%#x is not the start of an allocation", base)
 	}
-	return d.trimPool(min(d.info.MemoryBytes/spareShareOfAll, maxSpareBytes))
+	return p.trim(p.spareLimit)
 }
 
-// trimPool returns blocks to the vendor until at most limit bytes are spare.
-func (d *device) trimPool(limit uint64) error {
+// trim returns blocks to the vendor until at most limit bytes are spare.
+func (p *Pool) trim(limit uint64) error {
 	for {
-		block, ok := d.memory.takeExcess(limit)
+		block, ok := p.takeExcess(limit)
 		if !ok {
 			return nil
 		}
-		free := &d.api.DeviceFree
-		if block.Kind == hw.HostMemory {
-			free = &d.api.HostFree
-		}
-		if err := d.context.Call(free, uintptr(block.Base)); err != nil {
+		if err := p.vendor.FreeBlock(block); err != nil {
 			return err
 		}
 	}
 }
 
-func (d *device) Lookup(address hw.Address) (hw.Allocation, bool) {
-	p := &d.memory
+// Lookup is hw.Device.Lookup.
+func (p *Pool) Lookup(address hw.Address) (hw.Allocation, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i, exact := p.search(address)
@@ -124,11 +114,11 @@ func (d *device) Lookup(address hw.Address) (hw.Allocation, bool) {
 	return p.live[i], true
 }
 
-func (p *pool) search(address hw.Address) (int, bool) {
+func (p *Pool) search(address hw.Address) (int, bool) {
 	return slices.BinarySearchFunc(p.live, address, func(a hw.Allocation, b hw.Address) int { return cmp.Compare(a.Base, b) })
 }
 
-func (p *pool) add(a hw.Allocation) {
+func (p *Pool) add(a hw.Allocation) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i, _ := p.search(a.Base)
@@ -139,7 +129,7 @@ func (p *pool) add(a hw.Allocation) {
 }
 
 // retire makes an allocation spare.
-func (p *pool) retire(base hw.Address) bool {
+func (p *Pool) retire(base hw.Address) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i, ok := p.search(base)
@@ -156,14 +146,14 @@ func (p *pool) retire(base hw.Address) bool {
 	return true
 }
 
-// sharedBytes is what may yet move to the card, where it does not count as used until it does.
-func (p *pool) sharedBytes() uint64 {
+// SharedBytes is what may yet move to the card, where it does not count as used until it does.
+func (p *Pool) SharedBytes() uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.liveShared
 }
 
-func (p *pool) takeSpare(kind hw.MemoryKind, capacity uint64) (hw.Address, bool) {
+func (p *Pool) takeSpare(kind hw.MemoryKind, capacity uint64) (hw.Address, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, block := range slices.Backward(p.spare) {
@@ -176,7 +166,7 @@ func (p *pool) takeSpare(kind hw.MemoryKind, capacity uint64) (hw.Address, bool)
 
 // takeExcess removes the oldest spare block while there are too many, or the
 // newest if it could never stay.
-func (p *pool) takeExcess(limit uint64) (hw.Allocation, bool) {
+func (p *Pool) takeExcess(limit uint64) (hw.Allocation, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.spareBytes <= limit && len(p.spare) <= maxSpareBlocks {
@@ -188,7 +178,7 @@ func (p *pool) takeExcess(limit uint64) (hw.Allocation, bool) {
 	return p.removeSpare(0), true
 }
 
-func (p *pool) removeSpare(i int) hw.Allocation {
+func (p *Pool) removeSpare(i int) hw.Allocation {
 	block := p.spare[i]
 	p.spare = slices.Delete(p.spare, i, i+1)
 	p.spareBytes -= block.Size

@@ -1,0 +1,160 @@
+package levelzero
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"gocl/hw"
+	"gocl/hw/levelzero/ze"
+	"gocl/internal/dynlib"
+)
+
+// function is one of the loader's entry points.
+type function dynlib.Function
+
+// api holds the functions that the driver calls, named as in the header without "ze".
+type api struct {
+	init, driverGet, driverGetAPIVersion, contextCreate function
+
+	deviceGet, deviceGetProperties, deviceGetComputeProperties, deviceGetModuleProperties function
+	deviceGetMemoryProperties, deviceGetMemoryAccessProperties, deviceGetCacheProperties  function
+	deviceGetCommandQueueGroupProperties, deviceGetGlobalTimestamps, deviceGetStatus      function
+
+	memAllocDevice, memAllocHost, memAllocShared, memFree function
+
+	moduleCreate, moduleDestroy, moduleGetGlobalPointer, buildLogGetString, buildLogDestroy function
+	kernelCreate, kernelDestroy, kernelSetIndirectAccess                                    function
+	kernelSetArgumentValue, kernelSetGroupSize                                              function
+
+	listCreateImmediate, listDestroy, appendBarrier, appendLaunchKernel  function
+	appendCopy, appendCopyRegion, appendFill, appendWriteGlobalTimestamp function
+	eventPoolCreate, eventCreate, eventHostSynchronize, eventHostReset   function
+
+	// These may be absent.
+	devicePciGetProperties, kernelSetGlobalOffset, listHostSynchronize function
+}
+
+func loadAPI() (*api, error) {
+	library, err := dynlib.Open("libze_loader.so.1")
+	if err != nil {
+		return nil, err
+	}
+	a := &api{}
+	for name, f := range map[string]*function{
+		"Init": &a.init, "DriverGet": &a.driverGet, "DriverGetApiVersion": &a.driverGetAPIVersion,
+		"ContextCreate": &a.contextCreate, "DeviceGet": &a.deviceGet, "DeviceGetProperties": &a.deviceGetProperties,
+		"DeviceGetComputeProperties": &a.deviceGetComputeProperties, "DeviceGetModuleProperties": &a.deviceGetModuleProperties,
+		"DeviceGetMemoryProperties": &a.deviceGetMemoryProperties, "DeviceGetCacheProperties": &a.deviceGetCacheProperties,
+		"DeviceGetMemoryAccessProperties":      &a.deviceGetMemoryAccessProperties,
+		"DeviceGetCommandQueueGroupProperties": &a.deviceGetCommandQueueGroupProperties,
+		"DeviceGetGlobalTimestamps":            &a.deviceGetGlobalTimestamps, "DeviceGetStatus": &a.deviceGetStatus,
+		"MemAllocDevice": &a.memAllocDevice, "MemAllocHost": &a.memAllocHost, "MemAllocShared": &a.memAllocShared,
+		"MemFree": &a.memFree, "ModuleCreate": &a.moduleCreate, "ModuleDestroy": &a.moduleDestroy,
+		"ModuleGetGlobalPointer": &a.moduleGetGlobalPointer, "ModuleBuildLogGetString": &a.buildLogGetString,
+		"ModuleBuildLogDestroy": &a.buildLogDestroy, "KernelCreate": &a.kernelCreate, "KernelDestroy": &a.kernelDestroy,
+		"KernelSetIndirectAccess": &a.kernelSetIndirectAccess, "KernelSetArgumentValue": &a.kernelSetArgumentValue,
+		"KernelSetGroupSize": &a.kernelSetGroupSize, "CommandListCreateImmediate": &a.listCreateImmediate,
+		"CommandListDestroy": &a.listDestroy, "CommandListAppendBarrier": &a.appendBarrier,
+		"CommandListAppendLaunchKernel": &a.appendLaunchKernel, "CommandListAppendMemoryCopy": &a.appendCopy,
+		"CommandListAppendMemoryCopyRegion": &a.appendCopyRegion, "CommandListAppendMemoryFill": &a.appendFill,
+		"CommandListAppendWriteGlobalTimestamp": &a.appendWriteGlobalTimestamp, "EventPoolCreate": &a.eventPoolCreate,
+		"EventCreate": &a.eventCreate, "EventHostSynchronize": &a.eventHostSynchronize, "EventHostReset": &a.eventHostReset,
+	} {
+		*f = function(library.Require("ze" + name))
+	}
+	a.devicePciGetProperties = function(library.Optional("zeDevicePciGetPropertiesExt"))
+	a.kernelSetGlobalOffset = function(library.Optional("zeKernelSetGlobalOffsetExp"))
+	a.listHostSynchronize = function(library.Optional("zeCommandListHostSynchronize"))
+	return a, library.Err
+}
+
+// errNotReady is the answer of an event that has not been signalled.
+var errNotReady = errors.New("ZE_RESULT_NOT_READY")
+
+// call calls the function. A Go pointer must be converted within the call's argument list.
+//
+//go:uintptrescapes
+func (f *function) call(args ...uintptr) error {
+	status := uintptr(ze.ResultErrorUnsupportedFeature)
+	if f.Address != 0 {
+		status, _, _ = purego.SyscallN(f.Address, args...)
+	}
+	switch uint32(status) {
+	case ze.ResultSuccess:
+		return nil
+	case ze.ResultNotReady:
+		return errNotReady
+	}
+	return f.failure(uint32(status))
+}
+
+// create calls a function that gives a handle or a number through its last argument.
+//
+//go:uintptrescapes
+func (f *function) create(args ...uintptr) (uintptr, error) {
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	result := new(uintptr)
+	pinner.Pin(result)
+	err := f.call(append(args, uintptr(unsafe.Pointer(result)))...)
+	return *result, err
+}
+
+var failures = [...]struct {
+	status uint32
+	name   string
+	kind   error
+}{
+	{ze.ResultErrorDeviceLost, "DEVICE_LOST", hw.ErrDeviceLost},
+	{ze.ResultErrorDeviceRequiresReset, "DEVICE_REQUIRES_RESET", hw.ErrDeviceLost},
+	{ze.ResultErrorOutOfHostMemory, "OUT_OF_HOST_MEMORY", hw.ErrOutOfMemory},
+	{ze.ResultErrorOutOfDeviceMemory, "OUT_OF_DEVICE_MEMORY", hw.ErrOutOfMemory},
+	{ze.ResultErrorUnsupportedSize, "UNSUPPORTED_SIZE", hw.ErrOutOfMemory},
+	{ze.ResultErrorInvalidGroupSizeDimension, "INVALID_GROUP_SIZE_DIMENSION", hw.ErrOutOfResources},
+	{ze.ResultErrorModuleBuildFailure, "MODULE_BUILD_FAILURE", hw.ErrInvalidImage},
+	{ze.ResultErrorModuleLinkFailure, "MODULE_LINK_FAILURE", hw.ErrInvalidImage},
+	{ze.ResultErrorInvalidNativeBinary, "INVALID_NATIVE_BINARY", hw.ErrInvalidImage},
+	{ze.ResultErrorInvalidModuleUnlinked, "INVALID_MODULE_UNLINKED", hw.ErrInvalidImage},
+	{ze.ResultErrorInvalidKernelName, "INVALID_KERNEL_NAME", hw.ErrInvalidImage},
+	{ze.ResultErrorInsufficientPermissions, "INSUFFICIENT_PERMISSIONS", nil},
+	{ze.ResultErrorDependencyUnavailable, "DEPENDENCY_UNAVAILABLE", nil},
+	{ze.ResultErrorUninitialized, "UNINITIALIZED", nil},
+	{ze.ResultErrorUnsupportedVersion, "UNSUPPORTED_VERSION", nil},
+	{ze.ResultErrorUnsupportedFeature, "UNSUPPORTED_FEATURE", nil},
+	{ze.ResultErrorInvalidArgument, "INVALID_ARGUMENT", nil},
+	{ze.ResultErrorInvalidNullHandle, "INVALID_NULL_HANDLE", nil},
+	{ze.ResultErrorInvalidKernelArgumentSize, "INVALID_KERNEL_ARGUMENT_SIZE", nil},
+	{ze.ResultErrorUnknown, "UNKNOWN", nil},
+}
+
+func (f *function) failure(status uint32) error {
+	for _, known := range failures {
+		if known.status != status {
+			continue
+		}
+		err := errors.New(f.Name + ": ZE_RESULT_ERROR_" + known.name)
+		if known.kind != nil {
+			err = fmt.Errorf("%w: %w", known.kind, err)
+		}
+		return err
+	}
+	return fmt.Errorf("%s: result %#x", f.Name, status)
+}
+
+// list calls a function that gives a count, and then that many copies of blank, filled in.
+func list[T any](f *function, of uintptr, blank T) ([]T, error) {
+	var count uint32
+	if err := f.call(of, uintptr(unsafe.Pointer(&count)), 0); err != nil || count == 0 {
+		return nil, err
+	}
+	items := slices.Repeat([]T{blank}, int(count))
+	err := f.call(of, uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&items[0])))
+	return items[:count], err
+}
+
+func cString(text string) *byte { return &append([]byte(text), 0)[0] }

@@ -1,0 +1,92 @@
+package levelzero
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"gocl/hw"
+	"gocl/hw/internal/pool"
+	"gocl/hw/levelzero/ze"
+	"gocl/target"
+)
+
+// device is an hw.Device. Its context is made on first use, and kept.
+type device struct {
+	*api
+	*pool.Pool
+	driver, handle uintptr
+	info           *hw.Info
+
+	// engine is the ordinal of the group of queues that computes.
+	engine int
+	// inOrder says that command lists can order their own commands.
+	inOrder bool
+	// plainAllocation is the largest that needs no relaxed limits.
+	maxPattern, plainAllocation uint64
+
+	open func() error
+	// context is set once open has succeeded.
+	context uintptr
+	// hasHuge says that an allocation above hugeBytes has been made.
+	hasHuge atomic.Bool
+
+	clock   clock
+	markers markerPool
+	modules sharedModules
+}
+
+// hugeBytes is as far as Intel's compiler addresses a buffer unless it is told otherwise.
+const hugeBytes = 1<<32 - 64<<10
+
+func (d *device) prepare() *device {
+	d.Pool = pool.New(d, d.info.MemoryBytes)
+	d.open = sync.OnceValue(func() (err error) {
+		desc := ze.ContextDesc{Stype: ze.StructureTypeContextDesc}
+		d.context, err = d.contextCreate.create(d.driver, uintptr(unsafe.Pointer(&desc)))
+		return err
+	})
+	return d
+}
+
+func (d *device) Info() *hw.Info { return d.info }
+
+// Accepts takes every Intel family, since gocl's images for them are SPIR-V.
+func (*device) Accepts(family string) bool {
+	t, err := target.ForFamily(family)
+	return err == nil && t.ISA == target.SPIRV
+}
+
+func (d *device) AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error) {
+	if err := d.open(); err != nil {
+		return 0, err
+	}
+	onDevice := &ze.DeviceMemAllocDesc{Stype: ze.StructureTypeDeviceMemAllocDesc}
+	onHost := &ze.HostMemAllocDesc{Stype: ze.StructureTypeHostMemAllocDesc}
+	if size > d.plainAllocation {
+		relaxed := unsafe.Pointer(&ze.RelaxedAllocationLimitsExpDesc{
+			Stype: ze.StructureTypeRelaxedAllocationLimitsExpDesc, Flags: ze.RelaxedAllocationLimitsExpFlagMaxSize,
+		})
+		onDevice.PNext, onHost.PNext = relaxed, relaxed
+	}
+	const align = target.LocalAlign
+	var base uintptr
+	var err error
+	switch kind {
+	case hw.DeviceMemory:
+		base, err = d.memAllocDevice.create(d.context, uintptr(unsafe.Pointer(onDevice)), uintptr(size), align, d.handle)
+	case hw.HostMemory:
+		base, err = d.memAllocHost.create(d.context, uintptr(unsafe.Pointer(onHost)), uintptr(size), align)
+	default:
+		base, err = d.memAllocShared.create(d.context,
+			uintptr(unsafe.Pointer(onDevice)), uintptr(unsafe.Pointer(onHost)), uintptr(size), align, d.handle)
+	}
+	if err == nil && size > hugeBytes {
+		d.hasHuge.Store(true)
+	}
+	return hw.Address(base), err
+}
+
+func (d *device) FreeBlock(block hw.Allocation) error {
+	return d.memFree.call(d.context, uintptr(block.Base))
+}

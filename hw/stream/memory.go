@@ -1,0 +1,43 @@
+package stream
+
+import (
+	"fmt"
+	"unsafe"
+
+	"gocl/hw"
+)
+
+func (d *device) AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error) {
+	if err := d.open(); err != nil {
+		return 0, err
+	}
+	base, err := d.askVendor(kind, size)
+	return hw.Address(base), err
+}
+
+func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
+	switch kind {
+	case hw.DeviceMemory:
+		return d.context.Create(&d.api.DeviceAlloc, uintptr(size))
+	case hw.HostMemory:
+		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped)
+	}
+	// The vendors promise more shared memory than the card has, and thrash or hang when it is used.
+	var total uint64
+	free, err := d.context.Create(&d.api.MemInfo, uintptr(unsafe.Pointer(&total)))
+	if err != nil {
+		return 0, err
+	}
+	if available := uint64(free) - min(uint64(free), d.SharedBytes()); size > available {
+		return 0, fmt.Errorf("%w: %d bytes of shared memory, with %d free", hw.ErrOutOfMemory, size, available)
+	}
+	return d.context.Create(&d.api.ManagedAlloc, uintptr(size), memAttachGlobal)
+}
+
+func (d *device) FreeBlock(block hw.Allocation) error {
+	free := &d.api.DeviceFree
+	if block.Kind == hw.HostMemory {
+		free = &d.api.HostFree
+	}
+	return d.context.Call(free, uintptr(block.Base))
+}
