@@ -94,6 +94,15 @@ func (k *Kernel) Optimized(v target.Variant) (f *ir.Function, err error) {
 	})
 }
 
+// Vectorized returns the function from which a CPU's instructions are chosen.
+func (k *Kernel) Vectorized(v target.Variant) (f *ir.Function, err error) {
+	defer survive(&err)
+	if f, err = k.Optimized(v); err != nil {
+		return nil, err
+	}
+	return amd64.Vectorized(f, k.program.target, v)
+}
+
 func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	t := k.program.target
 	f, err := k.Optimized(v)

@@ -13,6 +13,7 @@ import (
 
 	"gocl/compiler"
 	"gocl/compiler/binary"
+	"gocl/compiler/spirv"
 	"gocl/target"
 )
 
@@ -139,12 +140,16 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 	if err != nil {
 		return nil, err
 	}
+	input, err := inputOf(path, data)
+	if err != nil {
+		return nil, err
+	}
 	programs := make([]*compiler.Program, len(targets))
 	for i, t := range targets {
-		if binary.IsContainer(data) {
+		if input == nil {
 			programs[i], err = compiler.Load(data, t)
 		} else {
-			programs[i], err = translate(compiler.Source{Name: path, Text: data}, options, t)
+			programs[i], err = translate(input, options, t)
 		}
 		if err != nil {
 			return nil, buildLog{err}
@@ -154,6 +159,17 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 		}
 	}
 	return programs, nil
+}
+
+// inputOf returns nil for a binary.
+func inputOf(path string, data []byte) (compiler.Input, error) {
+	switch {
+	case binary.IsContainer(data) || binary.IsIntel(data):
+		return nil, nil
+	case spirv.IsModule(data):
+		return compiler.ParseIL(data)
+	}
+	return compiler.Source{Name: path, Text: data}, nil
 }
 
 // eachKernel joins what write makes of the chosen kernels.

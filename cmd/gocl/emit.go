@@ -18,11 +18,13 @@ type form struct {
 }
 
 func forms() []form {
+	cpus := []target.ISA{target.AVX2, target.AVX512}
 	return []form{
 		{"binary", "a program binary that loads on each family", nil, "", writeBinary},
 		{"native", "one kernel's code, as its driver is given it", nil, "", writeNative},
 		{"ptx", "PTX, a module for each kernel", []target.ISA{target.PTX}, "sm_90", writeImages},
 		{"ir", "each kernel's IR after optimisation", nil, "", writeOptimized},
+		{"simd", "each kernel's IR once work-items are SIMD lanes", cpus, "", writeVectorized},
 		{"portable", "the program's IR before optimisation", nil, "", writePortable},
 	}
 }
@@ -49,7 +51,7 @@ func (f form) isText(t *target.Target) bool {
 	case "binary", "spirv":
 		return false
 	case "native":
-		return t.ISA == target.PTX || t.ISA == target.AMDGPU
+		return t.ISA == target.PTX
 	}
 	return true
 }
@@ -84,6 +86,16 @@ func writeImages(c *compilation, programs []*compiler.Program) ([]byte, error) {
 func writeOptimized(c *compilation, programs []*compiler.Program) ([]byte, error) {
 	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) {
 		f, err := k.Optimized(c.variant)
+		if err != nil {
+			return nil, err
+		}
+		return []byte(f.String()), nil
+	})
+}
+
+func writeVectorized(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) {
+		f, err := k.Vectorized(c.variant)
 		if err != nil {
 			return nil, err
 		}

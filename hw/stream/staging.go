@@ -48,7 +48,7 @@ func (d *device) takeSlot() (slot, error) {
 	if ok {
 		return sl, d.settle(&sl)
 	}
-	base, err := d.allocateBlock(hw.HostMemory, slotBytes)
+	base, err := d.Reserve(hw.HostMemory, slotBytes)
 	if err == nil {
 		d.staging.mu.Lock()
 		d.staging.count++

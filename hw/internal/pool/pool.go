@@ -60,7 +60,7 @@ func (p *Pool) Allocate(kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	base, ok := p.takeSpare(kind, capacity)
 	if !ok {
 		var err error
-		if base, err = p.allocateBlock(kind, capacity); err != nil {
+		if base, err = p.Reserve(kind, capacity); err != nil {
 			return 0, err
 		}
 	}
@@ -68,8 +68,8 @@ func (p *Pool) Allocate(kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	return base, nil
 }
 
-// allocateBlock gives up the spare blocks rather than fail.
-func (p *Pool) allocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, error) {
+// Reserve returns a block that the pool does not track. It gives up the spare blocks rather than fail.
+func (p *Pool) Reserve(kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	base, err := p.vendor.AllocateBlock(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
 		if err = p.trim(0); err == nil {
