@@ -11,6 +11,7 @@ import (
 	"gocl/compiler/llvm"
 	"gocl/compiler/opt"
 	"gocl/compiler/ptx"
+	"gocl/compiler/spirv/emit"
 	"gocl/internal/wire"
 	"gocl/target"
 )
@@ -116,6 +117,8 @@ func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	switch t.ISA {
 	case target.AVX2, target.AVX512:
 		return amd64.Compile(f, t, v)
+	case target.SPIRV:
+		return emit.Compile(f, t, v)
 	case target.PTX:
 		return ptx.Compile(f, t, v)
 	case target.AMDGPU:

@@ -23,6 +23,7 @@ func forms() []form {
 		{"binary", "a program binary that loads on each family", nil, "", writeBinary},
 		{"native", "one kernel's code, as its driver is given it", nil, "", writeNative},
 		{"ptx", "PTX, a module for each kernel", []target.ISA{target.PTX}, "sm_90", writeImages},
+		{"spirv", "one kernel's SPIR-V, as Level Zero is given it", []target.ISA{target.SPIRV}, "pvc", writeNative},
 		{"ir", "each kernel's IR after optimisation", nil, "", writeOptimized},
 		{"simd", "each kernel's IR once work-items are SIMD lanes", cpus, "", writeVectorized},
 		{"portable", "the program's IR before optimisation", nil, "", writePortable},

@@ -117,6 +117,8 @@ const (
 
 	OpImageDescriptor // an image's target.ImageDescriptor, as a Constant pointer
 
+	OpStandard // maths function Index of OpenCL.std, on scalars; only where the target is SPIR-V
+
 	OpCall // Callee; its arguments
 
 	// OpWorkItem answers Query for dimension Index. Lowering a kernel for a
@@ -211,6 +213,7 @@ var ops = [opCount]struct {
 	OpMemCopy: {"memcopy", 3, reads | writes}, OpMemSet: {"memset", 3, writes},
 	OpAtomic: {"atomic", variadic, reads | writes}, OpFence: {"fence", 0, reads | writes},
 	OpImageDescriptor: {"imagedescriptor", 1, 0},
+	OpStandard:        {"standard", variadic, 0},
 	OpCall:            {"call", variadic, reads | writes | converges},
 
 	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},

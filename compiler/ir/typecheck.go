@@ -149,6 +149,8 @@ func (v *Value) wellTypedKernel() bool {
 	switch v.Op {
 	case OpImageDescriptor:
 		return t == Pointer(Constant) && v.takes(Image)
+	case OpStandard:
+		return t.isNumber() && !t.IsVector() && len(v.Args) > 0
 	case OpCall:
 		return t == v.Callee.Result && slices.EqualFunc(v.Args, v.Callee.Params, func(a, p *Value) bool { return a.Type == p.Type })
 	case OpWorkItem:

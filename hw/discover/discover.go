@@ -11,13 +11,14 @@ import (
 	"gocl/hw/cpu"
 	"gocl/hw/cuda"
 	"gocl/hw/hip"
+	"gocl/hw/levelzero"
 	"gocl/internal/logging"
 	"gocl/internal/settings"
 )
 
 // drivers lists every driver, in the default order: GPUs before the CPU.
 func drivers() []hw.Driver {
-	return []hw.Driver{cuda.Driver{}, hip.Driver{}, cpu.Driver{}}
+	return []hw.Driver{cuda.Driver{}, levelzero.Driver{}, hip.Driver{}, cpu.Driver{}}
 }
 
 // Result is what one driver found: devices, or the reason why there is none.

@@ -136,8 +136,17 @@ const (
 	OpLogicalNot                      Op = 168
 	OpSelect                          Op = 169
 	OpIEqual                          Op = 170
+	OpINotEqual                       Op = 171
+	OpULessThan                       Op = 176
+	OpSLessThan                       Op = 177
+	OpULessThanEqual                  Op = 178
+	OpSLessThanEqual                  Op = 179
+	OpFOrdEqual                       Op = 180
 	OpFUnordEqual                     Op = 181
 	OpFOrdNotEqual                    Op = 182
+	OpFUnordNotEqual                  Op = 183
+	OpFOrdLessThan                    Op = 184
+	OpFOrdLessThanEqual               Op = 188
 	OpFUnordGreaterThanEqual          Op = 191
 	OpShiftRightLogical               Op = 194
 	OpShiftRightArithmetic            Op = 195
@@ -284,6 +293,7 @@ const (
 	LoopControlDontUnroll                    = 0x0002
 	LoopControlDependencyLength              = 0x0008
 	LoopControlPartialCount                  = 0x0100
+	FunctionControlNone                      = 0x0000
 	MemorySemanticsAcquire                   = 0x0002
 	MemorySemanticsRelease                   = 0x0004
 	MemorySemanticsAcquireRelease            = 0x0008
@@ -294,6 +304,7 @@ const (
 	MemoryAccessAligned                      = 0x0002
 	MemoryAccessNontemporal                  = 0x0004
 	MemoryAccessNonPrivatePointer            = 0x0020
+	SourceLanguageOpenCL_C                   = 3
 	ExecutionModelKernel                     = 6
 	AddressingModelPhysical64                = 2
 	MemoryModelOpenCL                        = 2
@@ -332,6 +343,7 @@ const (
 	DecorationBuiltIn                        = 11
 	DecorationRestrict                       = 19
 	DecorationVolatile                       = 21
+	DecorationConstant                       = 22
 	DecorationSaturatedConversion            = 28
 	DecorationFuncParamAttr                  = 38
 	DecorationFPRoundingMode                 = 39

@@ -63,3 +63,17 @@ func CapabilityName(capability uint32) string {
 	}
 	return strconv.Itoa(int(capability))
 }
+
+// ExtendedNumber finds an instruction of OpenCL.std by its name.
+func ExtendedNumber(name string) (number uint32, ok bool) {
+	number, ok = extendedNumbers()[name]
+	return number, ok
+}
+
+var extendedNumbers = sync.OnceValue(func() map[string]uint32 {
+	numbers := map[string]uint32{}
+	for number, name := range ExtendedNames() {
+		numbers[name] = number
+	}
+	return numbers
+})
