@@ -44,12 +44,7 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 	checker := check.New(log, config.language())
 	ok := log.Run(func() {
 		tokens := config.preprocessor(name, text, log)
-		parser := parse.New(log, parse.Config{
-			Next: tokens.Next, IsType: checker.IsType,
-			Extension: func(pos source.Pos, name string, enable bool) {
-				config.extensionPragma(checker, log, pos, name, enable)
-			},
-		})
+		parser := parse.New(log, parse.Config{Next: tokens.Next, IsType: checker.IsType, HasExtension: config.supports})
 		for decl := parser.Next(); decl != nil; decl = parser.Next() {
 			checker.Declare(decl)
 		}
@@ -78,28 +73,17 @@ func (c *Config) preprocessor(name string, text []byte, log *source.Log) *prepro
 
 func (c *Config) language() check.Config {
 	has := func(feature string) bool {
-		return c.Library || c.Version == 200 || c.Version > 200 && c.supports(feature)
+		return c.Version == 200 || c.Version > 200 && c.supports(feature)
 	}
 	return check.Config{
 		Language: builtins.Language{
 			Version: c.Version, Library: c.Library,
-			Double: c.Library || c.supports("cl_khr_fp64"), Half: c.Library || c.supports("cl_khr_fp16"),
+			Double: c.supports("cl_khr_fp64"), Half: c.supports("cl_khr_fp16"),
 		},
 		Generic:         has("__opencl_c_generic_address_space"),
 		GlobalVariables: has("__opencl_c_program_scope_global_variables"),
-		// Before 1.2, literals are doubles only once a pragma enables them.
-		SingleConstants: c.SinglePrecisionConstants || c.Version < 120,
+		SingleConstants: c.SinglePrecisionConstants,
 		UniformGroups:   c.UniformGroups,
-	}
-}
-
-// extensionPragma has little to do, since what a device supports is usable without a pragma.
-func (c *Config) extensionPragma(checker *check.Checker, log *source.Log, pos source.Pos, name string, enable bool) {
-	switch {
-	case name != "all" && !c.supports(name) && !c.Library:
-		log.Warnf(pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
-	case c.Version < 120 && (name == "cl_khr_fp64" || name == "all"):
-		checker.SingleConstants = c.SinglePrecisionConstants || !enable
 	}
 }
 

@@ -12,8 +12,9 @@ import (
 	"gocl/target"
 )
 
-// supports reports whether the device has an extension or a feature.
-func (c *Config) supports(name string) bool { return slices.Contains(c.Extensions, name) }
+// supports reports whether the device has an extension or a feature. The
+// library may use them all.
+func (c *Config) supports(name string) bool { return c.Library || slices.Contains(c.Extensions, name) }
 
 // predefined returns what follows a predefined macro's name in its definition.
 func (c *Config) predefined(name string) (definition string, ok bool) {

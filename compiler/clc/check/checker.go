@@ -17,8 +17,8 @@ import (
 	"gocl/compiler/ir"
 )
 
-// maxDepth bounds the height of trees and of types, and so all recursion over them.
-const maxDepth = 50_000
+// These bound the height of expressions and of types, and so all recursion over them.
+const maxDepth, maxTypeDepth = 50_000, 256
 
 // Config describes the language to check.
 type Config struct {
@@ -33,7 +33,6 @@ type Config struct {
 
 // Checker checks one translation unit.
 type Checker struct {
-	// Config may change between declarations.
 	Config
 	// Unit is valid if the log has no error.
 	Unit tree.Unit
@@ -53,6 +52,8 @@ type Checker struct {
 
 	function functionState
 	depth    int
+	// doubleLiterals says that a floating-point literal with no suffix is a double.
+	doubleLiterals bool
 	// dataBytes and stores count what all initialisers hold.
 	dataBytes, stores int64
 
@@ -83,7 +84,10 @@ type implicit struct {
 func New(log *source.Log, config Config) *Checker { return &Checker{Config: config, log: log} }
 
 // Declare checks an external declaration, and keeps no reference to it.
-func (c *Checker) Declare(decl *syntax.Decl) { c.declaration(decl) }
+func (c *Checker) Declare(decl *syntax.Decl) {
+	c.doubleLiterals = c.Double && !c.SingleConstants && (c.Version >= 120 || decl.EnablesDoubles)
+	c.declaration(decl)
+}
 
 // IsType reports whether a name is a type that needs no declaration.
 func (c *Checker) IsType(name *token.Name) bool {

@@ -161,7 +161,7 @@ func (c *Checker) floatLiteral(e *syntax.Expr) *tree.Expr {
 	switch {
 	case bits == 16:
 		kind = types.Half
-	case bits == 32 || !c.Double || c.SingleConstants:
+	case bits == 32 || !c.doubleLiterals:
 		kind = types.Float
 	}
 	t := types.Scalar(kind)

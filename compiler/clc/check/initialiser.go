@@ -10,7 +10,7 @@ import (
 )
 
 // maxStores bounds the values in all initialisers, which ranges of indices multiply.
-const maxStores = 8 << 20
+const maxStores = 4 << 20
 
 // initialiser flattens an initialiser into stores (C11 6.7.9).
 type initialiser struct {

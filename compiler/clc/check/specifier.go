@@ -146,10 +146,9 @@ func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) 
 
 // checkTypeDepth keeps the walks over a type short, since every use of it makes one.
 func (c *Checker) checkTypeDepth(t types.Type, pos source.Pos) {
-	const limit = 256
 	for depth := 0; t.Elem.Core != nil; t = t.Elem {
-		if depth++; depth > limit {
-			c.log.Fatalf(pos, "a type exceeds the limit of %d pointers and arrays", limit)
+		if depth++; depth > maxTypeDepth {
+			c.log.Fatalf(pos, "a type exceeds the limit of %d pointers and arrays", maxTypeDepth)
 		}
 	}
 }

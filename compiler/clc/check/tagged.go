@@ -108,6 +108,8 @@ func (c *Checker) checkMember(record, t types.Type, pos source.Pos) {
 		c.fail(pos, "a member cannot have type '%v'", t)
 	case t.HasSpace:
 		c.fail(pos, "a member may not be qualified with an address space")
+	case inner.Kind == types.Record && inner.Record.Depth == maxTypeDepth:
+		c.log.Fatalf(pos, "structures are nested more than %d deep", maxTypeDepth)
 	case record.Size()+t.Size() > types.MaxSize:
 		c.fail(pos, "the structure is too large")
 	}

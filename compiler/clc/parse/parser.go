@@ -18,8 +18,8 @@ type Config struct {
 	Next func() token.Token
 	// IsType reports whether a name that the source has not declared is a type.
 	IsType func(*token.Name) bool
-	// Extension obeys #pragma OPENCL EXTENSION.
-	Extension func(pos source.Pos, name string, enable bool)
+	// HasExtension reports whether #pragma OPENCL EXTENSION may name one.
+	HasExtension func(name string) bool
 }
 
 // Parser reads a translation unit, a declaration at a time.
@@ -88,11 +88,14 @@ func (p *Parser) Next() (decl *syntax.Decl) {
 			p.recovering(func() { decl = p.declaration() })
 		}
 	}
+	if decl != nil {
+		decl.EnablesDoubles = p.hadDoubles
+	}
 	return decl
 }
 
 func (p *Parser) advance() {
-	p.previous = p.token
+	p.previous, p.hadDoubles = p.token, p.doubles
 	switch p.token.Kind {
 	case token.LBrace:
 		p.braces++

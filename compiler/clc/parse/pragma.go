@@ -8,6 +8,8 @@ import (
 // pragmas is the state that pragmas have set for the current token.
 type pragmas struct {
 	noContract bool
+	// doubles says that cl_khr_fp64 is enabled, and hadDoubles that it was at the previous token.
+	doubles, hadDoubles bool
 	// unroll waits for the next statement.
 	unroll *syntax.Unroll
 	pack   int64
@@ -16,7 +18,7 @@ type pragmas struct {
 
 // pragma obeys the pragma that starts at the current token, and stops at its end.
 func (p *Parser) pragma() {
-	previous, braces := p.previous, p.braces
+	previous, braces, hadDoubles := p.previous, p.braces, p.hadDoubles
 	p.nest()
 	p.advance()
 	switch name := p.token; name.String() {
@@ -41,18 +43,21 @@ func (p *Parser) pragma() {
 		p.token = p.read()
 	}
 	p.nesting--
-	p.previous, p.braces = previous, braces
+	p.previous, p.braces, p.hadDoubles = previous, braces, hadDoubles
 }
 
-// extensionPragma reads: EXTENSION name : behaviour.
+// extensionPragma reads: EXTENSION name : behaviour. It has little to do, since
+// what a device supports is usable without it.
 func (p *Parser) extensionPragma() {
 	p.advance()
-	name := p.token
-	if p.accept(token.Ident) && p.accept(token.Colon) && (p.token.Is("enable") || p.token.Is("disable")) {
-		p.config.Extension(name.Pos, name.Name.Text, p.token.Is("enable"))
-		return
+	switch name := p.token; {
+	case !p.accept(token.Ident) || !p.accept(token.Colon) || !p.token.Is("enable") && !p.token.Is("disable"):
+		p.log.Warnf(p.token.Pos, "expected 'name : enable' or 'name : disable'; the pragma is ignored")
+	case !name.Is("all") && !p.config.HasExtension(name.Name.Text):
+		p.log.Warnf(name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
+	case name.Is("all") || name.Is("cl_khr_fp64"):
+		p.doubles = p.token.Is("enable")
 	}
-	p.log.Warnf(p.token.Pos, "expected 'name : enable' or 'name : disable'; the pragma is ignored")
 }
 
 // packPragma reads: pack(), pack(n), pack(push), pack(push, n) or pack(pop).

@@ -98,6 +98,8 @@ type Decl struct {
 	// Assertion is the condition of a _Static_assert, which has nothing but a Message.
 	Assertion *Expr
 	Message   string
+	// EnablesDoubles says that a pragma has enabled cl_khr_fp64 for an external declaration.
+	EnablesDoubles bool
 }
 
 // Specifiers are what a declaration says before its declarators.

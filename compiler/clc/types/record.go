@@ -13,6 +13,8 @@ type Members struct {
 	Fields  []Field
 	// HoldsPointer and HoldsBool look into nested aggregates too.
 	HoldsPointer, HoldsBool bool
+	// Depth is 1 more than that of the deepest record among the members.
+	Depth int
 	// paths leads from each name, an anonymous member's too, to its index in Fields.
 	paths map[*token.Name]int
 }
@@ -26,7 +28,7 @@ type Field struct {
 
 // NewRecord returns an incomplete structure or union.
 func NewRecord(tag string, isUnion bool) Type {
-	members := &Members{Tag: tag, IsUnion: isUnion, paths: map[*token.Name]int{}}
+	members := &Members{Tag: tag, IsUnion: isUnion, Depth: 1, paths: map[*token.Name]int{}}
 	return Type{Core: &Core{Kind: Record, Lanes: 1, Record: members}}
 }
 
@@ -39,8 +41,11 @@ func (c *Core) AddField(name *token.Name, t Type, align int64) (duplicate *token
 	c.size = max(c.size, offset+t.size)
 	m.Fields = append(m.Fields, Field{name, t, offset})
 	inner := t.Innermost()
-	m.HoldsPointer = m.HoldsPointer || inner.Kind == Pointer || inner.Kind == Record && inner.Record.HoldsPointer
-	m.HoldsBool = m.HoldsBool || inner.Kind == Bool || inner.Kind == Record && inner.Record.HoldsBool
+	m.HoldsPointer, m.HoldsBool = m.HoldsPointer || inner.Kind == Pointer, m.HoldsBool || inner.Kind == Bool
+	if nested := inner.Record; nested != nil {
+		m.HoldsPointer, m.HoldsBool = m.HoldsPointer || nested.HoldsPointer, m.HoldsBool || nested.HoldsBool
+		m.Depth = max(m.Depth, nested.Depth+1)
+	}
 	return m.index(m.Fields[len(m.Fields)-1])
 }
 
