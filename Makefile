@@ -3,8 +3,9 @@ CFLAGS ?= -O2
 CXXFLAGS ?= -O2
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
-# Loaders look only here, unless OCL_ICD_VENDORS names another folder.
-VENDORS ?= /etc/OpenCL/vendors
+# Loaders look only here, unless OCL_ICD_VENDORS names another folder, as a user who is not root must.
+SYSTEM_VENDORS = /etc/OpenCL/vendors
+VENDORS ?= $(if $(DESTDIR)$(filter 0,$(shell id -u)),,$(PREFIX))$(SYSTEM_VENDORS)
 
 BUILD_PACKAGES = gcc libc6-dev
 DEMO_PACKAGES = $(BUILD_PACKAGES) ocl-icd-opencl-dev opencl-c-headers
@@ -18,7 +19,7 @@ WITH_GOCL = OCL_ICD_VENDORS=$(CURDIR)/build/vendors/
 
 export CGO_ENABLED = 1
 
-.PHONY: all demo test test-programs lint bench apps cts install uninstall deb clean FORCE
+.PHONY: all demo test race test-programs lint bench apps cts install uninstall deb clean FORCE
 
 all: build/libgocl.so build/gocl build/vendors/gocl.icd
 
@@ -51,11 +52,14 @@ test:
 	@$(MAKE) --no-print-directory all
 	$(GO) test -trimpath -count=1 $(TEST) ./...
 
+race:
+	$(GO) test -trimpath -count=1 -race ./cl ./hw/cpu ./tests/stress
+
 include tests/programs/programs.mk
 
 # With these, a copy of build/ runs the tests on a machine without Go.
 test-programs: all build/demo build/bench build/cts $(HOST_PROGRAMS)
-	$(GO) test -trimpath -ldflags -w -c -o build/tests/ ./tests/loader ./tests/hosts ./hw/contract
+	$(GO) test -trimpath -ldflags -w -c -o build/tests/ ./tests/loader ./tests/hosts ./tests/stress ./hw/contract
 
 lint:
 	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}/*.go' ./...)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
@@ -72,15 +76,22 @@ cts: all build/cts
 	@[ -n "$(CTS)" ] || { echo "usage: make cts CTS=folder-of-a-built-suite [CTS_FLAGS=...]"; exit 2; }
 	build/cts -suite $(CTS) $(CTS_FLAGS)
 
-install: all
+# sudo has neither the user's Go nor its caches, so it installs what make has built.
+install: $(if $(and $(SUDO_USER),$(wildcard build/gocl)),,all)
 	install -D -s build/gocl $(DESTDIR)$(PREFIX)/bin/gocl
 	install -D -s -m 644 build/libgocl.so $(DESTDIR)$(LIBDIR)/libgocl.so
 	install -d $(DESTDIR)$(VENDORS)
 	sed 's|^|$(abspath $(LIBDIR))/|' etc/OpenCL/vendors/gocl.icd >$(DESTDIR)$(VENDORS)/gocl.icd
 	chmod 644 $(DESTDIR)$(VENDORS)/gocl.icd
+	@[ $(VENDORS) = $(SYSTEM_VENDORS) ] || echo "To use gocl: export OCL_ICD_VENDORS=$(abspath $(VENDORS))/"
 
 uninstall:
 	rm -f $(DESTDIR)$(PREFIX)/bin/gocl $(DESTDIR)$(LIBDIR)/libgocl.so $(DESTDIR)$(VENDORS)/gocl.icd
+
+deb:
+	rm -rf build/deb
+	$(MAKE) --no-print-directory install DESTDIR=build/deb PREFIX=/usr LIBDIR=/usr/lib/x86_64-linux-gnu VENDORS=$(SYSTEM_VENDORS)
+	scripts/package-deb build/deb build
 
 clean:
 	rm -rf build
