@@ -55,7 +55,7 @@ test:
 race:
 	$(GO) test -trimpath -count=1 -race ./cl ./hw/cpu ./tests/stress
 
-include tests/programs/programs.mk
+include tests/programs/programs.mk tests/levelzero/standin.mk
 
 # With these, a copy of build/ runs the tests on a machine without Go.
 test-programs: all build/demo build/bench build/cts $(HOST_PROGRAMS)

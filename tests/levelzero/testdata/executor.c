@@ -1,0 +1,76 @@
+// Runs the stand-in driver's kernels on an OpenCL CPU device that reaches all of
+// a process's memory. It is a process of its own, so that it can touch the device
+// memory that the driver's user cannot.
+#define _GNU_SOURCE
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "protocol.h"
+
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+
+static void build(const struct request *r, const void *code, struct reply *reply) {
+  cl_program program = clCreateProgramWithIL(context, code, r->size, &reply->failed);
+  if (reply->failed) return;
+  const char *exact = "-cl-fp32-correctly-rounded-divide-sqrt";
+  reply->failed = clBuildProgram(program, 1, &device, strstr(r->text, exact) ? exact : "", NULL, NULL);
+  reply->program = (uintptr_t)program;
+  if (reply->failed) {
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof reply->log, reply->log, NULL);
+    clReleaseProgram(program);
+  }
+}
+
+static cl_int set_parameter(cl_kernel kernel, cl_uint index, const struct parameter *p) {
+  if (p->kind == BY_ADDRESS) return clSetKernelArgSVMPointer(kernel, index, *(void *const *)p->value);
+  return clSetKernelArg(kernel, index, p->size, p->kind == LOCAL_SIZE ? NULL : p->value);
+}
+
+static cl_int launch(const struct request *r, const struct parameter *parameters) {
+  cl_int status;
+  cl_kernel kernel = clCreateKernel((cl_program)r->program, r->text, &status);
+  if (status) return status;
+  for (cl_uint i = 0; i < r->size && !status; i++) status = set_parameter(kernel, i, &parameters[i]);
+  cl_event done = NULL;
+  if (!status) status = clEnqueueNDRangeKernel(queue, kernel, 3, r->offset, r->global, r->local, 0, NULL, &done);
+  if (!status) status = clWaitForEvents(1, &done);
+  if (done) clReleaseEvent(done);
+  clReleaseKernel(kernel);
+  return status;
+}
+
+static int start(void) {
+  if (getenv("STANDIN_VENDORS")) setenv("OCL_ICD_VENDORS", getenv("STANDIN_VENDORS"), 1);
+  setenv("GOCL_DEVICES", "cpu", 1);
+  unsetenv("GOCL_STATS");
+  cl_platform_id platform;
+  return mmap(ARENA, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, ARENA_FD, 0) == ARENA &&
+         !clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL) &&
+         (context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)) &&
+         (queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL));
+}
+
+int main(void) {
+  if (!start()) {
+    fputs("stand-in: the executor found no OpenCL CPU device\n", stderr);
+    return 1;
+  }
+  for (struct request r; receive_all(SOCKET_FD, &r, sizeof r);) {
+    struct reply reply = {0};
+    size_t size = r.size * (r.verb == LAUNCH ? sizeof(struct parameter) : 1);
+    void *payload = malloc(size + 1);
+    if (!receive_all(SOCKET_FD, payload, size)) break;
+    if (r.verb == BUILD) build(&r, payload, &reply);
+    if (r.verb == LAUNCH) reply.failed = launch(&r, payload);
+    if (r.verb == RELEASE) clReleaseProgram((cl_program)r.program);
+    free(payload);
+    send_all(SOCKET_FD, &reply, sizeof reply);
+  }
+  return 0;
+}

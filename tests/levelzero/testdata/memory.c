@@ -1,0 +1,119 @@
+// Allocations. Addresses are never reused, and device memory has no access rights here.
+#include "standin.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int arena_fd;
+static char *device_alias;
+
+struct block {
+  char *base;
+  size_t size;  // zero once freed
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+// Each half of the arena lists its blocks by address.
+static struct half {
+  struct block *blocks;
+  size_t count, used;
+} halves[2];
+
+void open_arena(void) {
+  arena_fd = memfd_create("stand-in", MFD_CLOEXEC);
+  REQUIRE(ftruncate(arena_fd, ARENA_BYTES) == 0);
+  REQUIRE(mmap(ARENA, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, arena_fd, 0) == ARENA);
+  REQUIRE(mprotect(ARENA, DEVICE_BYTES, PROT_NONE) == 0);
+  device_alias = mmap(NULL, DEVICE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, arena_fd, 0);
+  REQUIRE(device_alias != MAP_FAILED);
+}
+
+static bool in_arena(const char *address) { return address >= ARENA && address < ARENA + ARENA_BYTES; }
+
+// Returns the last block that starts at or before an address in the arena. The caller holds the lock.
+static struct block *find(const char *address) {
+  struct half *h = &halves[address >= ARENA + DEVICE_BYTES];
+  size_t low = 0, high = h->count;
+  while (high - low > 1) {
+    size_t middle = (low + high) / 2;
+    *(h->blocks[middle].base <= address ? &low : &high) = middle;
+  }
+  REQUIRE(h->count > 0);
+  return &h->blocks[low];
+}
+
+static struct block block_at(const char *address) {
+  pthread_mutex_lock(&lock);
+  struct block b = *find(address);
+  pthread_mutex_unlock(&lock);
+  return b;
+}
+
+size_t allocation_size(const void *address) { return in_arena(address) ? block_at(address).size : 0; }
+
+char *reach(const void *pointer, size_t size) {
+  char *address = (char *)pointer;
+  if (!in_arena(address)) return address;
+  struct block b = block_at(address);
+  REQUIRE(address + size <= b.base + b.size);
+  return address < ARENA + DEVICE_BYTES ? device_alias + (address - ARENA) : address;
+}
+
+static ze_result_t allocate(ze_context_handle_t context, bool for_host, const void *next, size_t size, size_t align, void **out) {
+  const ze_relaxed_allocation_limits_exp_desc_t *relaxed = next;
+  (void)LIVE(context, CONTEXT);
+  REQUIRE(!relaxed || (IS(relaxed, RELAXED_ALLOCATION_LIMITS_EXP_DESC) && relaxed->flags));
+  REQUIRE(align <= 4096 && (align & (align - 1)) == 0);
+  if (size == 0 || (size > MAX_PLAIN_ALLOCATION && !relaxed)) return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
+  pthread_mutex_lock(&lock);
+  struct half *h = &halves[for_host];
+  bool fits = size <= 10ull << 30 && h->used + size < DEVICE_BYTES;
+  if (fits) {
+    *out = ARENA + for_host * DEVICE_BYTES + h->used;
+    h->used += (size + 8191) & ~(size_t)4095;
+    h->blocks = realloc(h->blocks, ++h->count * sizeof *h->blocks);
+    h->blocks[h->count - 1] = (struct block){*out, size};
+  }
+  pthread_mutex_unlock(&lock);
+  return fits ? 0 : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+static ze_result_t allocate_device(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc, size_t size,
+                                   size_t align, ze_device_handle_t device, void **out) {
+  REQUIRE(IS(desc, DEVICE_MEM_ALLOC_DESC) && device);
+  return allocate(context, false, desc->pNext, size, align, out);
+}
+
+static ze_result_t allocate_host(ze_context_handle_t context, const ze_host_mem_alloc_desc_t *desc, size_t size,
+                                 size_t align, void **out) {
+  REQUIRE(IS(desc, HOST_MEM_ALLOC_DESC));
+  return allocate(context, true, desc->pNext, size, align, out);
+}
+
+static ze_result_t allocate_shared(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc,
+                                   const ze_host_mem_alloc_desc_t *host, size_t size, size_t align,
+                                   ze_device_handle_t device, void **out) {
+  REQUIRE(IS(desc, DEVICE_MEM_ALLOC_DESC) && IS(host, HOST_MEM_ALLOC_DESC));
+  return allocate(context, true, desc->pNext, size, align, out);
+}
+
+static ze_result_t free_memory(ze_context_handle_t context, void *address) {
+  (void)LIVE(context, CONTEXT);
+  REQUIRE(in_arena(address));
+  pthread_mutex_lock(&lock);
+  struct block *b = find(address);
+  REQUIRE(b->base == address && b->size > 0);
+  fallocate(arena_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, b->base - ARENA, (b->size + 4095) & ~(size_t)4095);
+  b->size = 0;
+  pthread_mutex_unlock(&lock);
+  return 0;
+}
+
+ze_result_t zeGetMemProcAddrTable(ze_api_version_t version, ze_mem_dditable_t *t) {
+  t->pfnAllocDevice = allocate_device;
+  t->pfnAllocHost = allocate_host;
+  t->pfnAllocShared = allocate_shared;
+  t->pfnFree = free_memory;
+  return 0;
+}

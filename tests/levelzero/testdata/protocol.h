@@ -1,0 +1,46 @@
+// What the stand-in driver and its executor share: an arena, mapped at one
+// address in both, and requests over a socket, each answered by a reply.
+#pragma once
+#include <stdint.h>
+#include <sys/socket.h>
+
+#define ARENA ((char *)0x200000000000)
+// Device memory comes first, and then as much that the host may touch.
+#define DEVICE_BYTES (1ull << 40)
+#define ARENA_BYTES (2 * DEVICE_BYTES)
+
+enum { SOCKET_FD = 3, ARENA_FD = 4, MAX_PARAMETERS = 320, MAX_VALUE = 1024, MAX_TEXT = 4096 };
+
+enum parameter_kind { BY_VALUE, BY_ADDRESS, LOCAL_SIZE };
+
+struct parameter {
+  enum parameter_kind kind;
+  uint64_t size;
+  char value[MAX_VALUE];
+};
+
+// BUILD is followed by size bytes of SPIR-V, and LAUNCH by size parameters.
+struct request {
+  enum { BUILD, RELEASE, LAUNCH } verb;
+  uint64_t program, size;
+  uint64_t offset[3], global[3], local[3];
+  char text[MAX_TEXT];  // the options, or the kernel's name
+};
+
+struct reply {
+  int failed;
+  uint64_t program;
+  char log[MAX_TEXT];
+};
+
+static inline int send_all(int fd, const void *data, size_t size) {
+  for (ssize_t n; size > 0; data = (const char *)data + n, size -= n)
+    if ((n = send(fd, data, size, MSG_NOSIGNAL)) <= 0) return 0;
+  return 1;
+}
+
+static inline int receive_all(int fd, void *data, size_t size) {
+  for (ssize_t n; size > 0; data = (char *)data + n, size -= n)
+    if ((n = recv(fd, data, size, 0)) <= 0) return 0;
+  return 1;
+}
