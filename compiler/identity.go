@@ -16,10 +16,10 @@ import (
 // library and the tool take each other's native code.
 var stamp string
 
-// identity tells this compiler from every other. Native code is used only by
+// Identity tells this compiler from every other. Native code is used only by
 // the compiler that made it, so that neither an old calling convention nor an
 // old fault outlives an upgrade.
-var identity = sync.OnceValue(func() string {
+var Identity = sync.OnceValue(func() string {
 	if stamp != "" {
 		return stamp
 	}

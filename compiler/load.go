@@ -49,7 +49,7 @@ func preferring(family string, builds []binary.Build) []binary.Build {
 }
 
 func loadBuild(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
-	if b.Family == t.Family && b.Compiler == identity() {
+	if b.Family == t.Family && b.Compiler == Identity() {
 		return restore(kind, b, t)
 	}
 	object := encodedProgram(kind, b.Portable, t)

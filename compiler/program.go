@@ -147,5 +147,5 @@ func (p *Program) build(withImages bool) binary.Build {
 		}
 		native.Kernels = append(native.Kernels, saved)
 	}
-	return binary.Build{Family: p.target.Family, Portable: p.portable, Compiler: identity(), Native: native.Encode()}
+	return binary.Build{Family: p.target.Family, Portable: p.portable, Compiler: Identity(), Native: native.Encode()}
 }

@@ -37,12 +37,7 @@ func setUpCompile(flags *flag.FlagSet) action {
 	flags.BoolVar(&c.object, "c", false, "make an object for clLinkProgram, not an executable")
 	flags.Func("variant", "specialise for launches that keep these `promises`: group=X[xY[xZ]], whole, distinct, wide",
 		func(text string) error { return parseVariant(text, &c.variant) })
-	return func(con console, operands []string) error {
-		if len(operands) != 1 {
-			return usagef("one input file is needed")
-		}
-		return c.run(con, operands[0])
-	}
+	return func(con console, operands []string) error { return c.run(con, operands[0]) }
 }
 
 func parseVariant(text string, v *target.Variant) error {

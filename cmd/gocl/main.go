@@ -38,7 +38,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 func commands() []command {
 	return []command{
+		{"devices", "", "list the devices, and say why each driver that has none is absent", setUpDevices},
 		{"compile", "FILE", "compile OpenCL C, SPIR-V or a binary for product families, with no device", setUpCompile},
+		{"inspect", "FILE", "list the families, kernels and variables in a program binary or SPIR-V", setUpInspect},
+		{"selftest", "", "check every device, and print a report", setUpSelfTest},
 		{"cache", "[clear]", "show the build cache, or clear it", setUpCache},
 	}
 }
@@ -81,6 +84,9 @@ func (cmd command) run(args []string, c console) int {
 	act := cmd.setup(flags)
 	operands, err := parseMixed(flags, args)
 	if err == nil {
+		err = cmd.checkOperands(operands)
+	}
+	if err == nil {
 		err = act(c, operands)
 	}
 	switch {
@@ -100,6 +106,16 @@ func (cmd command) run(args []string, c console) int {
 		c.warnf("gocl %s: %v\n", cmd.name, err)
 	}
 	return exitFailure
+}
+
+func (cmd command) checkOperands(operands []string) error {
+	switch {
+	case cmd.operands == "" && len(operands) > 0:
+		return usagef("it takes no operand")
+	case cmd.operands == "FILE" && len(operands) != 1:
+		return usagef("it takes one file")
+	}
+	return nil
 }
 
 // parseMixed takes flags after operands too.
