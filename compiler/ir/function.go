@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"math"
 	"slices"
 
 	"gocl/target"
@@ -155,15 +154,7 @@ func (f *Function) Bool(holds bool) *Value {
 }
 
 // Float returns the floating-point constant nearest to x.
-func (f *Function) Float(t Type, x float64) *Value {
-	switch t.Kind {
-	case KindF16:
-		return f.Const(t, uint64(FloatToHalf(x)))
-	case KindF32:
-		return f.Const(t, uint64(math.Float32bits(float32(x))))
-	}
-	return f.Const(t, math.Float64bits(x))
-}
+func (f *Function) Float(t Type, x float64) *Value { return f.Const(t, t.FloatBits(x)) }
 
 // Undef returns the undefined value of a type.
 func (f *Function) Undef(t Type) *Value { return f.leaf(leafKey{op: OpUndef, typ: t}) }

@@ -445,6 +445,8 @@ func (p *bodyParser) attribute(v *Value) {
 		v.Index = int32(p.number())
 	case "align":
 		v.Align = int32(p.number())
+	case "max":
+		v.Bits = uint64(p.number())
 	case "scale":
 		v.Scale = p.number()
 	case "offset":

@@ -243,6 +243,7 @@ func (p *printer) attributes(v *Value) {
 	number("scale", v.Scale)
 	number("offset", v.Offset)
 	number("align", int64(v.Align))
+	number("max", int64(v.Bits))
 	p.flags(v.Flags)
 }
 

@@ -1,7 +1,5 @@
 package ir
 
-import "math"
-
 // Value is an operation and its result.
 type Value struct {
 	// ID is dense within the function and below Function.NumValues.
@@ -30,8 +28,10 @@ type Attributes struct {
 	Space  Space
 	Index  int32
 	// Align is a power of two that divides the address, or both addresses.
-	Align         int32
-	Bits          uint64 // zero above the type's width
+	Align int32
+	// Bits is zero above the type's width. On an integer that is no constant, it
+	// promises, unless it is zero, that the value is no greater, read as unsigned.
+	Bits          uint64
 	Scale, Offset int64
 	Variable      *Variable
 	Callee        *Function
@@ -59,15 +59,7 @@ func (v *Value) Signed() int64 {
 }
 
 // Float returns a floating-point constant.
-func (v *Value) Float() float64 {
-	switch v.Type.Kind {
-	case KindF16:
-		return HalfToFloat(uint16(v.Bits))
-	case KindF32:
-		return float64(math.Float32frombits(uint32(v.Bits)))
-	}
-	return math.Float64frombits(v.Bits)
-}
+func (v *Value) Float() float64 { return v.Type.FloatValue(v.Bits) }
 
 // HasEffect reports whether the value must be kept even if nothing uses it.
 func (v *Value) HasEffect() bool { return v.Op.Writes() || v.Has(Volatile) }

@@ -2,6 +2,28 @@ package ir
 
 import "math"
 
+// FloatValue returns the number that bits stand for in a floating-point type.
+func (t Type) FloatValue(bits uint64) float64 {
+	switch t.Kind {
+	case KindF16:
+		return HalfToFloat(uint16(bits))
+	case KindF32:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+// FloatBits returns the bits of the number nearest to x in a floating-point type.
+func (t Type) FloatBits(x float64) uint64 {
+	switch t.Kind {
+	case KindF16:
+		return uint64(FloatToHalf(x))
+	case KindF32:
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(x)
+}
+
 // HalfToFloat returns the value of IEEE 754 binary16 bits.
 func HalfToFloat(bits uint16) float64 {
 	exponent, fraction := int(bits>>10&31), float64(bits&1023)

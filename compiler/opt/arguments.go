@@ -1,0 +1,130 @@
+package opt
+
+import (
+	"slices"
+	"unsafe"
+
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+func argument(b *ir.Builder, t ir.Type, offset int64) *ir.Value {
+	v := b.Emit(ir.OpArgument, t)
+	v.Offset = offset
+	return v
+}
+
+// lowerParameters reads a kernel's parameters from its argument block.
+func (p *pipeline) lowerParameters(f *ir.Function) bool {
+	prepend(f.Entry(), func(b *ir.Builder) {
+		for i, param := range f.Params {
+			var pointee *ir.Layout
+			if len(f.Pointees) > 0 {
+				pointee = f.Pointees[i]
+			}
+			param.ReplaceWith(p.readParameter(b, param, &f.Kernel.Args[i], pointee))
+		}
+	})
+	f.Params, f.Pointees = nil, nil
+	f.Sweep()
+	return true
+}
+
+func (p *pipeline) readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg, pointee *ir.Layout) *ir.Value {
+	whole := piece{int64(arg.Offset), param.Type}
+	switch {
+	case arg.Kind == target.LocalArg:
+		v := b.Emit(ir.OpLocalArgument, param.Type)
+		v.Offset = whole.offset
+		return v
+	case arg.Kind == target.ValueArg && param.Type.IsPointer():
+		return b.Convert(ir.OpSpaceCast, param.Type, copyOfStructure(b, arg, pointee))
+	case arg.Kind == target.ValueArg || arg.Kind == target.SamplerArg:
+		return buildLanes(b, param.Type, func(i int) *ir.Value { return argument(b, param.Type.Elem(), whole.lane(i).offset) })
+	}
+	// A kernel that writes the memory of an image that it reads is undefined.
+	v := argument(b, param.Type, whole.offset)
+	if p.Variant.DistinctBuffers || arg.Restrict || param.Has(ir.NoAlias) || arg.Access == target.ReadOnly {
+		v.Flags = ir.NoAlias
+	}
+	return v
+}
+
+func copyOfStructure(b *ir.Builder, arg *target.Arg, layout *ir.Layout) *ir.Value {
+	size, align := int64(arg.Size), int64(max(arg.Align, 1))
+	if layout == nil || layout.Size != size {
+		layout = ir.ArrayOf(ir.LayoutOf(ir.I8), size)
+	}
+	address := b.NewPrivate(arg.Name, layout)
+	address.Variable.Align = max(layout.Align, align)
+	for _, part := range tile(layout, 0, size, align) {
+		b.Store(b.Offset(address, part.offset), argument(b, part.typ, int64(arg.Offset)+part.offset), alignAt(align, part.offset))
+	}
+	return address
+}
+
+// lowerImages makes each image the pointer to its descriptor.
+func lowerImages(f *ir.Function) (changed bool) {
+	descriptor := ir.Pointer(ir.Constant)
+	operand := func(v *ir.Value) *ir.Value {
+		if v.Type == ir.Image && v.Op.IsLeaf() {
+			return f.Const(descriptor, 0)
+		}
+		return v
+	}
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			for i, arg := range v.Args {
+				v.Args[i] = operand(arg)
+			}
+			if v.Type == ir.Image {
+				v.Type, changed = descriptor, true
+			} else if v.Op == ir.OpImageDescriptor {
+				v.ReplaceWith(v.Args[0])
+				changed = true
+			}
+		}
+	}
+	if changed {
+		f.Sweep()
+	}
+	return changed
+}
+
+// isDescriptor reports whether a pointer is that of an image argument, which can always be read.
+func isDescriptor(pointer *ir.Value) bool {
+	return pointer.Op == ir.OpArgument && slices.ContainsFunc(pointer.Block.Func.Kernel.Args, func(arg target.Arg) bool {
+		return arg.Kind == target.ImageArg && int64(arg.Offset) == pointer.Offset
+	})
+}
+
+// lowerSegment finds the variables of the program's segment through the argument block.
+func (p *pipeline) lowerSegment(f *ir.Function) bool {
+	var addresses []*ir.Value
+	seen := newTable[bool](f)
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			for _, arg := range v.Args {
+				if arg.Op != ir.OpVariable || seen[arg.ID] {
+					continue
+				}
+				if _, inSegment := p.Segment[arg.Variable]; inSegment {
+					addresses = append(addresses, arg)
+				}
+				seen[arg.ID] = true
+			}
+		}
+	}
+	if addresses == nil {
+		return false
+	}
+	prepend(f.Entry(), func(b *ir.Builder) {
+		for _, address := range addresses {
+			segment := argument(b, address.Type, int64(unsafe.Offsetof(target.Implicit{}.Segment)))
+			address.ReplaceWith(b.Offset(segment, p.Segment[address.Variable]))
+		}
+	})
+	f.Sweep()
+	Simplify(f) // moves the offsets outwards
+	return true
+}

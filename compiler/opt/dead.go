@@ -1,0 +1,81 @@
+package opt
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// RemoveDead removes the values on which no effect and no block's exit depends,
+// cycles of phis too, and the private variables that only they used.
+func RemoveDead(f *ir.Function) (changed bool) {
+	live := liveValues(f)
+	isDead := func(v *ir.Value) bool { return !live[v.ID] }
+	for _, b := range f.Blocks {
+		before := len(b.Phis) + len(b.Values)
+		b.Phis, b.Values = slices.DeleteFunc(b.Phis, isDead), slices.DeleteFunc(b.Values, isDead)
+		changed = changed || len(b.Phis)+len(b.Values) < before
+	}
+	f.Privates = slices.DeleteFunc(f.Privates, func(private *ir.Variable) bool { return !live.get(f.AddressOf(private)) })
+	return changed
+}
+
+func liveValues(f *ir.Function) table[bool] {
+	live := newTable[bool](f)
+	var work []*ir.Value
+	need := func(v *ir.Value) {
+		if v != nil && !live[v.ID] {
+			live[v.ID], work = true, append(work, v)
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.HasEffect() {
+				need(v)
+			}
+		}
+		for need(b.Control); len(work) > 0; {
+			v := work[len(work)-1]
+			work = work[:len(work)-1]
+			for _, arg := range v.Args {
+				need(arg)
+			}
+		}
+	}
+	return live
+}
+
+// removeEmptyLoops skips the loops that have no effect and no result. C lets them
+// be assumed to end.
+func removeEmptyLoops(f *ir.Function) (changed bool) {
+	nest := canonicalLoops(f)
+	needed := make([]bool, len(nest.Loops))
+	need := func(definer, user *ir.Block) {
+		for loop := nest.Of(definer); loop != nil && !loop.Contains(user); loop = loop.Parent {
+			needed[loop.Index] = true
+		}
+	}
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			for _, arg := range v.Args {
+				need(arg.Block, b)
+			}
+			if v.HasEffect() {
+				need(b, nil)
+			}
+		}
+		if b.Control != nil {
+			need(b.Control.Block, b)
+		}
+	}
+	for _, loop := range nest.Loops {
+		if exits := exitBlocks(loop); !needed[loop.Index] && len(loop.Children) == 0 && len(exits) == 1 && len(exits[0].Preds) == 1 {
+			preheader := loop.Preheader()
+			cutOff(preheader)
+			preheader.Exit, preheader.Succs = ir.Jump, exits
+			addPredLike(exits[0], preheader, exits[0].Preds[0], unchanged)
+			changed = true
+		}
+	}
+	return changed && f.RemoveUnreachable()
+}

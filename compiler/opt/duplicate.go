@@ -1,0 +1,164 @@
+package opt
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// duplicator gives edges their own copies of the blocks that they lead to.
+type duplicator struct {
+	f      *ir.Function
+	copies table[[]definition] // by the original value
+}
+
+// definition is what stands for a value in a copy of its block.
+type definition struct {
+	block *ir.Block
+	value *ir.Value
+}
+
+// copyFor leads pred to a copy of b, which it returns.
+func (d *duplicator) copyFor(pred, b *ir.Block) *ir.Block {
+	c, index := d.f.NewBlock(), b.PredIndex(pred)
+	define := func(v, copied *ir.Value) { d.copies.set(v, append(d.copies.get(v), definition{c, copied})) }
+	operand := func(v *ir.Value) *ir.Value {
+		if v.Block != b {
+			return v
+		}
+		return d.copies[v.ID][len(d.copies[v.ID])-1].value
+	}
+	for _, phi := range b.Phis {
+		// A phi of its own keeps the operand a use, which finish may have to mend.
+		define(phi, c.NewPhi(phi.Type, phi.Args[index]))
+	}
+	for _, v := range b.Values {
+		copied := d.f.CopyValue(v)
+		for i, arg := range v.Args {
+			copied.Args[i] = operand(arg)
+		}
+		c.Append(copied)
+		define(v, copied)
+	}
+	c.Exit, c.Control, c.Cold = b.Exit, operand(b.Control), b.Cold
+	c.Preds, c.Succs, c.Cases = []*ir.Block{pred}, slices.Clone(b.Succs), slices.Clone(b.Cases)
+	for _, succ := range c.Succs {
+		addPredLike(succ, c, b, operand)
+	}
+	replaceSucc(pred, b, c)
+	b.RemovePred(pred)
+	return c
+}
+
+// finish lets each use outside a copied block see whichever copy ran last.
+func (d *duplicator) finish() bool {
+	c := &cells{f: d.f}
+	var addresses table[*ir.Value]
+	var used []*ir.Value
+	c.reroute(func(v *ir.Value, _ *ir.Block) *ir.Value {
+		if d.copies.get(v) != nil && addresses.get(v) == nil {
+			addresses.set(v, c.add(v.Type))
+			used = append(used, v)
+		}
+		return addresses.get(v)
+	})
+	for _, v := range used {
+		for _, def := range append(d.copies[v.ID], definition{v.Block, v}) {
+			ir.At(def.block).Store(addresses[v.ID], def.value, 1)
+		}
+	}
+	c.finish()
+	d.f.RemoveUnreachable()
+	return true
+}
+
+// maxRotatedHeader bounds the values that rotating a loop copies.
+const maxRotatedHeader = 32
+
+// rotateLoops moves a loop's test from its top to its bottom, and a copy ahead
+// of it. The body then runs whenever the loop is entered, so its loads may hoist.
+func rotateLoops(f *ir.Function) (changed bool) {
+	d := duplicator{f: f}
+	for _, loop := range canonicalLoops(f).Loops {
+		header := loop.Header
+		stay := stayingSide(loop, header)
+		if stay < 0 || stayingSide(loop, loop.Latches[0]) >= 0 || len(header.Values) > maxRotatedHeader ||
+			slices.ContainsFunc(header.Values, func(v *ir.Value) bool { return v.HasEffect() || v.Op.Converges() }) {
+			continue
+		}
+		header.Succs[stay].Unroll, header.Unroll = header.Unroll, 0
+		d.copyFor(loop.Preheader(), header)
+		changed = true
+	}
+	return changed && d.finish()
+}
+
+// stayingSide returns which successor of a branch stays in a loop that the other leaves, or -1.
+func stayingSide(loop *ir.Loop, b *ir.Block) int {
+	if b.Exit != ir.Branch || loop.Contains(b.Succs[0]) == loop.Contains(b.Succs[1]) {
+		return -1
+	}
+	return slices.IndexFunc(b.Succs, loop.Contains)
+}
+
+// maxThreadedValues bounds the values that threading an edge copies.
+const maxThreadedValues = 3
+
+// threadJumps leads an edge past a small block whose branch it decides, as
+// those from && and || and from inlined returns do.
+//
+// It does not where that could be seen. A lock's holder that left a loop early
+// would wait there for the lanes that still spin on the lock, and sub-group
+// operations depend on where paths meet.
+func threadJumps(f *ir.Function) (changed bool) {
+	if holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && v.Op != ir.OpBarrier }) {
+		return false
+	}
+	forest := dominators(f).Loops()
+	spins := make([]bool, f.NumBlocks())
+	for _, loop := range forest.Loops {
+		if loop.Parent == nil && holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpAtomic || v.Has(ir.Volatile) }) {
+			for _, b := range loop.Blocks {
+				spins[b.ID] = true
+			}
+		}
+	}
+	d := duplicator{f: f}
+	for _, b := range forest.Order {
+		if loop := forest.Of(b); spins[b.ID] || loop != nil && loop.Header == b || !isThreadable(b) {
+			continue
+		}
+		for i := len(b.Preds) - 1; i >= 0 && len(b.Preds) > 1; i-- {
+			if control, known := constantOnEdge(b.Control, b, i); known {
+				c := d.copyFor(b.Preds[i], b)
+				jumpTo(c, takenBy(c, control))
+				changed = true
+			}
+		}
+	}
+	return changed && d.finish()
+}
+
+func isThreadable(b *ir.Block) bool {
+	return len(b.Succs) > 1 && len(b.Phis) > 0 && len(b.Values) <= maxThreadedValues &&
+		!slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return !v.Op.IsPure() })
+}
+
+// constantOnEdge evaluates a value as a block is entered from one predecessor.
+func constantOnEdge(v *ir.Value, b *ir.Block, pred int) (bits uint64, known bool) {
+	switch {
+	case v.Block != b:
+		return v.Bits, v.IsConst()
+	case v.Op == ir.OpPhi:
+		return v.Args[pred].Bits, v.Args[pred].IsConst()
+	case !isFoldable(v):
+		return 0, false
+	}
+	var x operands
+	for i, arg := range v.Args {
+		if x[i], known = constantOnEdge(arg, b, pred); !known {
+			return 0, false
+		}
+	}
+	return evaluate(v, x), true
+}

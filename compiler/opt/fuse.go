@@ -1,0 +1,47 @@
+package opt
+
+import "gocl/compiler/ir"
+
+// fuseMultiplies makes an FMA of a sum and a product that both have Contract, if
+// the product then goes: every use of it must be such a sum.
+func fuseMultiplies(f *ir.Function) bool {
+	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(ir.Contract) }
+	if !holdsAny(f.Blocks, isSum) {
+		return false
+	}
+	uses, fusable := table[int32](f.UseCounts()), newTable[int32](f)
+	for v := range eachValue(f.Blocks) {
+		if isSum(v) && v.Args[0] != v.Args[1] {
+			fusable[v.Args[0].ID]++
+			fusable[v.Args[1].ID]++
+		}
+	}
+	fuses := func(v *ir.Value) bool {
+		return v.Op == ir.OpFMul && v.Has(ir.Contract) && fusable.get(v) == uses.get(v)
+	}
+	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !isSum(v) {
+			return nil
+		}
+		x, y := v.Args[0], v.Args[1]
+		negateProduct, negateAddend := false, v.Op == ir.OpFSub
+		if fuses(y) && (!fuses(x) || uses.get(y) < uses.get(x)) {
+			x, y, negateProduct, negateAddend = y, x, negateAddend, false
+		} else if !fuses(x) {
+			return nil
+		}
+		flags := v.Flags & x.Flags
+		v.Reset(ir.OpFMA, x.Args[0], negatedIf(b, negateProduct, x.Args[1]), negatedIf(b, negateAddend, y))
+		return withFlags(v, flags)
+	})
+}
+
+func negatedIf(b *ir.Builder, negate bool, v *ir.Value) *ir.Value {
+	switch {
+	case !negate:
+		return v
+	case v.IsConst():
+		return b.Const(v.Type, v.Bits^signBit(v.Type))
+	}
+	return b.Unary(ir.OpFNeg, v)
+}

@@ -1,0 +1,131 @@
+package opt
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// machine runs one work-item of a function, so that tests can compare what a
+// function does before and after a pass. Arguments are taken from params, or from
+// the argument block.
+type machine struct {
+	memory    []byte
+	block     []byte
+	params    []uint64
+	variables map[*ir.Variable]uint64
+	values    [][]uint64
+}
+
+func (m *machine) lanes(v *ir.Value) []uint64 {
+	switch v.Op {
+	case ir.OpConst:
+		return slices.Repeat([]uint64{v.Bits}, int(v.Type.Lanes))
+	case ir.OpUndef:
+		return slices.Repeat([]uint64{0xdeadbeefdeadbeef & v.Type.Mask()}, int(v.Type.Lanes))
+	case ir.OpParam:
+		return m.params[v.Index : v.Index+1]
+	case ir.OpVariable:
+		if m.variables[v.Variable] == 0 {
+			m.memory = append(m.memory, make([]byte, 64-len(m.memory)%64)...)
+			m.variables[v.Variable] = uint64(len(m.memory))
+			m.memory = append(m.memory, make([]byte, v.Variable.Layout.Size+16)...)
+			copy(m.memory[m.variables[v.Variable]:], v.Variable.Data)
+		}
+		return []uint64{m.variables[v.Variable]}
+	}
+	return m.values[v.ID]
+}
+
+func (m *machine) scalar(v *ir.Value) uint64 { return m.lanes(v)[0] }
+
+func decodeLanes(t ir.Type, bytes []byte) (lanes []uint64) {
+	for lane := range slices.Chunk(bytes[:t.Size()], t.Elem().Size()) {
+		var word [8]byte
+		copy(word[:], lane)
+		lanes = append(lanes, binary.LittleEndian.Uint64(word[:]))
+	}
+	return lanes
+}
+
+func (m *machine) bytes(v *ir.Value) (bytes []byte) {
+	for _, lane := range m.lanes(v) {
+		bytes = append(bytes, binary.LittleEndian.AppendUint64(nil, lane)[:v.Type.Elem().Size()]...)
+	}
+	return bytes
+}
+
+func (m *machine) run(f *ir.Function) {
+	m.values, m.variables = make([][]uint64, f.NumValues()), map[*ir.Variable]uint64{}
+	var from *ir.Block
+	for b := f.Entry(); ; {
+		var phis [][]uint64
+		for _, phi := range b.Phis {
+			phis = append(phis, m.lanes(phi.Args[b.PredIndex(from)]))
+		}
+		for i, phi := range b.Phis {
+			m.values[phi.ID] = phis[i]
+		}
+		for _, v := range b.Values {
+			m.values[v.ID] = m.execute(v)
+		}
+		switch from = b; b.Exit {
+		case ir.Return:
+			return
+		case ir.Jump:
+			b = b.Succs[0]
+		default:
+			b = takenBy(b, m.scalar(b.Control))
+		}
+	}
+}
+
+func (m *machine) at(access, pointer *ir.Value) []byte {
+	address := m.scalar(pointer)
+	if address%uint64(access.Align) != 0 {
+		panic("misaligned: " + access.Definition())
+	}
+	return m.memory[address:]
+}
+
+func (m *machine) execute(v *ir.Value) (result []uint64) {
+	for _, arg := range v.Args {
+		m.lanes(arg) // places variables before memory is sliced
+	}
+	switch v.Op {
+	case ir.OpLoad:
+		return decodeLanes(v.Type, m.at(v, v.Args[0]))
+	case ir.OpStore:
+		copy(m.at(v, v.Args[0]), m.bytes(v.Args[1]))
+	case ir.OpMemCopy:
+		copy(m.at(v, v.Args[0]), m.at(v, v.Args[1])[:m.scalar(v.Args[2])])
+	case ir.OpMemSet:
+		copy(m.at(v, v.Args[0]), slices.Repeat(m.bytes(v.Args[1]), int(m.scalar(v.Args[2]))))
+	case ir.OpArgument:
+		return decodeLanes(v.Type, m.block[v.Offset:])
+	case ir.OpBitcast:
+		return decodeLanes(v.Type, m.bytes(v.Args[0]))
+	case ir.OpSpaceCast, ir.OpPtrToInt, ir.OpIntToPtr:
+		return m.lanes(v.Args[0])
+	case ir.OpExtract:
+		return m.lanes(v.Args[0])[v.Index : v.Index+1]
+	case ir.OpBuild:
+		for _, arg := range v.Args {
+			result = append(result, m.scalar(arg))
+		}
+	case ir.OpAddress:
+		if result = []uint64{m.scalar(v.Args[0]) + uint64(v.Offset)}; len(v.Args) == 2 {
+			result[0] += m.scalar(v.Args[1]) * uint64(v.Scale)
+		}
+	default:
+		for lane := range int(v.Type.Lanes) {
+			var x operands
+			for i, arg := range v.Args {
+				x[i] = m.lanes(arg)[lane%int(arg.Type.Lanes)]
+			}
+			result = append(result, evaluate(v, x))
+		}
+	}
+	return result
+}

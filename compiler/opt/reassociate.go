@@ -1,0 +1,67 @@
+package opt
+
+import "gocl/compiler/ir"
+
+// levels gives each value the depth of the innermost loop in which it changes.
+func levels(f *ir.Function, forest *ir.LoopForest) table[int32] {
+	level := newTable[int32](f)
+	for _, b := range forest.Order {
+		depth := int32(forest.Depth(b))
+		for v := range b.All {
+			if !v.Op.IsPure() {
+				level[v.ID] = depth
+				continue
+			}
+			for _, arg := range v.Args {
+				level[v.ID] = max(level[v.ID], min(level[arg.ID], depth))
+			}
+		}
+	}
+	return level
+}
+
+// reassociate turns (x op a) op b into x op (a op b) where a loop changes only x,
+// and a division by what it does not change into a product, so that those parts
+// hoist. It leaves sums that promise not to wrap, since the new ones could.
+func reassociate(f *ir.Function) bool {
+	forest := dominators(f).Loops()
+	if len(forest.Loops) == 0 {
+		return false
+	}
+	level, uses := levels(f, forest), table[int32](f.UseCounts())
+	emit := func(b *ir.Builder, op ir.Op, flags ir.Flags, x, y *ir.Value) *ir.Value {
+		v := withFlags(b.Binary(op, x, y), flags)
+		level.set(v, max(level.get(x), level.get(y)))
+		return v
+	}
+	byLevel := func(v *ir.Value) (deep, shallow *ir.Value) {
+		if level.get(v.Args[0]) < level.get(v.Args[1]) {
+			return v.Args[1], v.Args[0]
+		}
+		return v.Args[0], v.Args[1]
+	}
+	return rewrite(f, func(b *ir.Builder, v *ir.Value) (result *ir.Value) {
+		if v.Op == ir.OpFDiv && v.Has(ir.Unsafe) && level.get(v.Args[1]) < level.get(v.Args[0]) {
+			result = emit(b, ir.OpFMul, v.Flags, v.Args[0], emit(b, ir.OpFDiv, v.Flags, b.Float(v.Type, 1), v.Args[1]))
+		} else if mayReassociate(v) {
+			inner, second := byLevel(v)
+			if inner.Op != v.Op || !mayReassociate(inner) || uses.get(inner) > 1 {
+				return nil
+			}
+			x, first := byLevel(inner)
+			if max(level.get(first), level.get(second)) >= level.get(x) {
+				return nil
+			}
+			flags := v.Flags & inner.Flags &^ noWrap
+			result = emit(b, v.Op, flags, x, emit(b, v.Op, flags, first, second))
+		}
+		if result != nil {
+			uses.set(result, uses.get(v))
+		}
+		return result
+	})
+}
+
+func mayReassociate(v *ir.Value) bool {
+	return isAssociative(v.Op) && v.Flags&noWrap == 0 || (v.Op == ir.OpFAdd || v.Op == ir.OpFMul) && v.Has(ir.Unsafe)
+}

@@ -1,0 +1,48 @@
+package opt
+
+import (
+	"math/bits"
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// resolveSpaces gives a named space to each choice between generic pointers that
+// all come from that space. Simplify then does the same for their uses.
+func resolveSpaces(f *ir.Function) (changed bool) {
+	isGeneric := func(v *ir.Value) bool { return v.Type == ir.Pointer(ir.Generic) }
+	isGenericSelect := func(v *ir.Value) bool { return v.Op == ir.OpSelect && isGeneric(v) }
+	hasGenericPhi := func(b *ir.Block) bool { return slices.ContainsFunc(b.Phis, isGeneric) }
+	if !slices.ContainsFunc(f.Blocks, hasGenericPhi) && !holdsAny(f.Blocks, isGenericSelect) {
+		return false
+	}
+	f.RemoveUnreachable()
+	spaces := origins(f, func(v *ir.Value) uint8 {
+		if isGeneric(v) && isDerivedPointer(v) {
+			return 0
+		}
+		return 1 << v.Type.Space
+	})
+	resolved := func(v *ir.Value) (ir.Type, bool) {
+		set := spaces.get(v)
+		t := ir.Pointer(ir.Space(bits.TrailingZeros8(set)))
+		return t, isGeneric(v) && bits.OnesCount8(set) == 1 && t != v.Type
+	}
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis {
+			if t, ok := resolved(phi); ok {
+				retypePhi(phi, t, ir.OpSpaceCast, ir.OpSpaceCast)
+				changed = true
+			}
+		}
+	}
+	f.Sweep()
+	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		t, ok := resolved(v)
+		if !ok || v.Op != ir.OpSelect {
+			return nil
+		}
+		x, y := b.Emit(ir.OpSpaceCast, t, v.Args[1]), b.Emit(ir.OpSpaceCast, t, v.Args[2])
+		return b.Emit(ir.OpSpaceCast, v.Type, b.Select(v.Args[0], x, y))
+	}) || changed
+}

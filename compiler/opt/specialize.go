@@ -1,0 +1,141 @@
+// Package opt is the optimiser: a pass in each file, and the one pipeline, which
+// Specialize runs.
+//
+// A pass takes a swept function, leaves it swept, and reports whether it changed
+// it. The exported ones serve back ends too: they accept any graph, irreducible
+// or not, and vectors of any width. Passes may reorder Function.Blocks and drop
+// unreachable ones. None copies an operation that converges, except by unrolling
+// a loop whose iterations it can count.
+package opt
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+// Config is what Specialize needs to know beside the kernel.
+type Config struct {
+	Target  *target.Target
+	Variant target.Variant
+	// Segment gives the offset of each variable that lies in the program's target.Segment.
+	Segment map[*ir.Variable]int64
+	// Verify checks the IR after every pass.
+	Verify bool
+}
+
+// Specialize turns a kernel of a linked module, which it only reads, into one
+// optimised function for a back end. The function has:
+//
+//   - no calls, parameters, OpWorkItem, images, copies or fills, and no variable
+//     of the segment;
+//   - generic pointers only where their space is not known;
+//   - reducible control flow, with Blocks in reverse postorder;
+//   - no vectors but loads that OpExtract reads and stores of an OpBuild, which
+//     have 2 or 4 lanes, or up to 16 bytes of narrow ones;
+//   - addresses that have an index or an offset but not both, the offset last.
+func Specialize(kernel *ir.Function, config Config) (*ir.Function, error) {
+	p := &pipeline{Config: config, inlined: map[*ir.Function]*ir.Function{}}
+	f := p.inline(kernel)
+	for _, stage := range []func(*ir.Function){p.lower, p.shapeControl, p.unroll, p.optimize, p.finish} {
+		if p.err != nil {
+			break
+		}
+		stage(f)
+		f.Renumber()
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return f, nil
+}
+
+type pass = func(*ir.Function) bool
+
+type pipeline struct {
+	Config
+	// inlined holds each callee with its own calls inlined, or nil while that is under way.
+	inlined map[*ir.Function]*ir.Function
+	err     error
+}
+
+// run reports whether any of the passes changed the function.
+func (p *pipeline) run(f *ir.Function, passes ...pass) (changed bool) {
+	for _, pass := range passes {
+		if p.err != nil {
+			return false
+		}
+		if changed = pass(f) || changed; !p.Verify || p.err != nil {
+			continue
+		}
+		if err := f.Verify(); err != nil {
+			p.err = fmt.Errorf("after %s: %w", runtime.FuncForPC(reflect.ValueOf(pass).Pointer()).Name(), err)
+		}
+	}
+	return changed
+}
+
+// maxRounds bounds every repetition of passes, and so the compile time.
+const maxRounds = 8
+
+// clean promotes and simplifies until no more variables come free.
+func (p *pipeline) clean(f *ir.Function) bool {
+	p.run(f, Promote, scalarize)
+	for range maxRounds {
+		// Pointers that were kept in variables can be followed only now.
+		if p.run(f, resolveSpaces, Simplify, RemoveDead, SimplifyCFG); !p.run(f, Promote) {
+			break
+		}
+	}
+	return true
+}
+
+func (p *pipeline) tidy(f *ir.Function) bool { return p.run(f, combine, RemoveDead, SimplifyCFG) }
+
+func (p *pipeline) lower(f *ir.Function) {
+	p.run(f, p.lowerParameters, lowerImages, Promote, p.lowerWorkItems, p.clean, MakeReducible)
+	if p.run(f, findTables) {
+		p.clean(f)
+	}
+}
+
+// shapeControl flattens small conditions first, so that each loop has one test to rotate.
+func (p *pipeline) shapeControl(f *ir.Function) {
+	p.run(f, lowerSmallSwitches, convertBranches)
+	if p.run(f, threadJumps) {
+		p.run(f, Simplify, RemoveDead, SimplifyCFG, convertBranches)
+	}
+	p.run(f, SimplifyCFG, rotateLoops, p.tidy)
+}
+
+// unroll goes through a nest one level at a time, since each makes constants for the next.
+func (p *pipeline) unroll(f *ir.Function) {
+	for round := 0; round < maxRounds && p.run(f, p.unrollFully); round++ {
+		f.Renumber()
+		p.clean(f)
+	}
+	if p.run(f, lowerBulk, p.selectFromSmallArrays) {
+		p.clean(f)
+	}
+}
+
+func (p *pipeline) optimize(f *ir.Function) {
+	p.run(f, convertBranches, narrowPhis, p.tidy, p.splitAddresses, reassociate, NumberValues)
+	p.run(f, markInvariantLoads, eliminateLoads, hoistWithLoads)
+	for round := 0; round < maxRounds && p.run(f, keepInRegisters); round++ {
+		p.run(f, hoistWithLoads)
+	}
+	p.run(f, eliminateLoads, eliminateStores, Promote, p.tidy, convertBranches)
+	if p.run(f, removeEmptyLoops, p.unrollPartly) {
+		p.run(f, p.tidy, p.splitAddresses, NumberValues, eliminateLoads)
+	}
+}
+
+// finish makes the choices that would hide things from the passes before it.
+func (p *pipeline) finish(f *ir.Function) {
+	p.run(f, expandDivisions, combine, RemoveDead, HoistInvariants, NumberValues, fuseMultiplies)
+	p.run(f, p.lowerSegment, p.mergeAccesses, RemoveDead, SimplifyCFG)
+}

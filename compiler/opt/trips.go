@@ -1,0 +1,179 @@
+package opt
+
+import "gocl/compiler/ir"
+
+// tests returns the branches that may leave a canonical loop and that every iteration reaches.
+func (n loopNest) tests(loop *ir.Loop) (tests []*ir.Block) {
+	const maxTests = 4
+	for b := loop.Latches[0]; loop.Contains(b) && len(tests) < maxTests; b = n.dom.Idom(b) {
+		if n.Of(b) == loop && stayingSide(loop, b) >= 0 {
+			tests = append(tests, b)
+		}
+	}
+	return tests
+}
+
+// countTrips runs a canonical loop's counters for up to limit iterations. It
+// returns the number of the one in which a test must leave, and that test; or nil.
+func (n loopNest) countTrips(loop *ir.Loop, limit int) (trips int, test *ir.Block) {
+	header := loop.Header
+	entry, back := header.PredIndex(loop.Preheader()), header.PredIndex(loop.Latches[0])
+	for _, test := range n.tests(loop) {
+		r := rehearsal{loop: loop, phis: map[*ir.Value]symbol{}}
+		for _, phi := range header.Phis {
+			r.phis[phi] = r.value(phi.Args[entry], 0)
+		}
+		for trips = 1; trips <= limit; trips++ {
+			condition := r.value(test.Control, 0)
+			if !condition.known || condition.base != nil {
+				break
+			}
+			if !loop.Contains(takenBy(test, uint64(condition.offset&1))) {
+				return trips, test
+			}
+			r.advance(back)
+		}
+	}
+	return 0, nil
+}
+
+// symbol is a constant, or a value from outside the loop plus a constant.
+type symbol struct {
+	base   *ir.Value
+	offset int64
+	// flags says in which senses the sum has not wrapped.
+	flags ir.Flags
+	known bool
+}
+
+type rehearsal struct {
+	loop *ir.Loop
+	phis map[*ir.Value]symbol // of the header, if still known
+	next []symbol
+}
+
+func (r *rehearsal) advance(back int) {
+	r.next = r.next[:0]
+	for _, phi := range r.loop.Header.Phis {
+		var next symbol
+		if r.phis[phi].known {
+			next = r.value(phi.Args[back], 0)
+		}
+		r.next = append(r.next, next)
+	}
+	for i, phi := range r.loop.Header.Phis {
+		r.phis[phi] = r.next[i]
+	}
+}
+
+func (r *rehearsal) value(v *ir.Value, depth int) symbol {
+	const maxDepth, maxOffset = 6, 1 << 24
+	isSum := hasConst(v, ir.OpAdd) && v.Type.Bits() >= 32 && max(v.Args[1].Signed(), -v.Args[1].Signed()) < maxOffset
+	switch {
+	case v.IsConst():
+		return symbol{offset: v.Signed(), known: true}
+	case depth == maxDepth:
+		return symbol{}
+	case v.Op == ir.OpAddress && len(v.Args) == 1:
+		return r.value(v.Args[0], depth+1).plus(v, v.Offset, noWrap)
+	case isSum:
+		return r.value(v.Args[0], depth+1).plus(v, v.Args[1].Signed(), v.Flags)
+	case isInvariant(r.loop, v):
+		return symbol{base: v, flags: noWrap, known: true}
+	case v.Op == ir.OpPhi:
+		return r.phis[v]
+	case !isFoldable(v):
+		return symbol{}
+	}
+	var args [3]symbol
+	var x operands
+	for i, arg := range v.Args {
+		if args[i] = r.value(arg, depth+1); !args[i].known {
+			return symbol{}
+		}
+		x[i] = uint64(args[i].offset) & arg.Type.Mask()
+	}
+	if args[0].base == nil && args[1].base == nil && args[2].base == nil {
+		return symbol{offset: signed(v.Type, evaluate(v, x)), known: true}
+	}
+	return compareSymbols(v.Op, args[0], args[1])
+}
+
+func (s symbol) plus(sum *ir.Value, n int64, flags ir.Flags) symbol {
+	if n < 0 && !sum.Type.IsPointer() {
+		flags &^= ir.NoUnsignedWrap
+	}
+	s.offset, s.flags = signed(sum.Type, uint64(s.offset+n)), s.flags&flags
+	return s
+}
+
+func compareSymbols(op ir.Op, x, y symbol) symbol {
+	needs := ir.NoUnsignedWrap
+	switch {
+	case !isIntegerComparison(op) || x.base != y.base:
+		return symbol{}
+	case op == ir.OpEq || op == ir.OpNe:
+		needs = 0
+	case isSignedComparison(op):
+		needs = ir.NoSignedWrap
+	}
+	result := symbol{known: x.flags&y.flags&needs == needs}
+	if order(x.offset, y.offset)&outcomesOf(op) != 0 {
+		result.offset = -1
+	}
+	return result
+}
+
+// counted finds the values that unrolling makes constants.
+type counted struct {
+	loopNest
+	verdicts map[*ir.Value]bool
+	// loops collects those that must be unrolled for it.
+	loops []*ir.Loop
+}
+
+func (c *counted) becomesConstant(v *ir.Value) bool {
+	const maxValues = 256
+	if v.Block == nil {
+		return v.IsConst() || v.Op == ir.OpVariable
+	}
+	if verdict, seen := c.verdicts[v]; seen || len(c.verdicts) > maxValues {
+		return verdict
+	}
+	c.verdicts[v] = true // a cycle is no obstacle
+	verdict := isFoldable(v) || v.Op == ir.OpAddress || v.Op == ir.OpLoad && v.Args[0].Type.Space == ir.Constant
+	if loop := c.Of(v.Block); v.Op == ir.OpPhi && loop != nil && loop.Header == v.Block {
+		for _, test := range c.tests(loop) {
+			verdict = verdict || c.becomesConstant(test.Control)
+		}
+		c.loops = append(c.loops, loop)
+	} else if v.Op == ir.OpPhi && len(v.Args) == 1 {
+		verdict = true
+	}
+	for _, arg := range v.Args {
+		verdict = verdict && c.becomesConstant(arg)
+	}
+	c.verdicts[v] = verdict
+	return verdict
+}
+
+// loopsThatPinArrays marks, by Loop.Index, the loops whose counters are all that
+// keeps some private variable in memory.
+func (n loopNest) loopsThatPinArrays(f *ir.Function) []bool {
+	const maxPromotedArray = 1024
+	pins := make([]bool, len(n.Loops))
+	if len(f.Privates) == 0 {
+		return pins
+	}
+	for _, p := range findPrivateUses(f).all {
+		c, free := counted{loopNest: n, verdicts: map[*ir.Value]bool{}}, !p.escapes && p.Layout.Size <= maxPromotedArray
+		for _, access := range p.accesses {
+			clear(c.verdicts)
+			free = free && (!isPlainAccess(access) || c.becomesConstant(access.Args[0]))
+		}
+		for _, loop := range c.loops {
+			pins[loop.Index] = pins[loop.Index] || free
+		}
+	}
+	return pins
+}

@@ -1,0 +1,298 @@
+package opt
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// The sizes, in values, to which a loop may be unrolled in full.
+const (
+	cpuUnrolledSize     = 256
+	gpuUnrolledSize     = 640
+	pinningUnrolledSize = 12000 // where that may free a private array
+	hintedUnrolledSize  = 1 << 16
+	// maxGrownSize is the size of a function at which unrolling stops.
+	maxGrownSize = 1 << 20
+)
+
+// never is the Block.Unroll of a loop that must stay as it is.
+const never = 1
+
+type unrolling struct {
+	loop  *ir.Loop
+	count int
+	test  *ir.Block
+}
+
+// unrollFully replaces loops whose iterations it can count by straight code. Of a
+// nest, it takes the innermost loop that it can.
+func (p *pipeline) unrollFully(f *ir.Function) bool {
+	nest := canonicalLoops(f)
+	if len(nest.Loops) == 0 {
+		return false
+	}
+	pins, busy := nest.loopsThatPinArrays(f), make([]bool, len(nest.Loops))
+	room := maxGrownSize - size(f.Blocks)
+	var chosen []unrolling
+	for _, loop := range slices.Backward(nest.Loops) {
+		if !busy[loop.Index] {
+			each := size(loop.Blocks)
+			if trips, test := nest.countTrips(loop, max(min(p.unrolledSize(loop, each, pins[loop.Index]), room)/each, 1)); test != nil {
+				chosen, busy[loop.Index], room = append(chosen, unrolling{loop, trips, test}), true, room-trips*each
+			}
+		}
+		if busy[loop.Index] && loop.Parent != nil {
+			busy[loop.Parent.Index] = true
+		}
+	}
+	return nest.unrollEach(f, chosen, (*loopCopier).unrollFully)
+}
+
+func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinsArray bool) int {
+	switch hint := int(loop.Header.Unroll); {
+	case hint == ir.UnrollFully:
+		return hintedUnrolledSize
+	case hint > 0:
+		return min(hint*each, hintedUnrolledSize)
+	case pinsArray:
+		return pinningUnrolledSize
+	case len(loop.Children) > 0 || loop.Header.Cold:
+		return 0
+	case p.Target.ISA.IsCPU():
+		return cpuUnrolledSize
+	}
+	return gpuUnrolledSize
+}
+
+// unrollEach needs loops of which none holds another.
+func (n loopNest) unrollEach(f *ir.Function, chosen []unrolling, unroll func(*loopCopier)) bool {
+	if chosen == nil {
+		return false
+	}
+	picked := make([]bool, len(n.Loops))
+	for _, u := range chosen {
+		picked[u.loop.Index] = true
+	}
+	n.close(f, func(loop *ir.Loop) bool { return picked[loop.Index] })
+	c := &loopCopier{f: f, values: newTable[*ir.Value](f), blocks: make([]*ir.Block, f.NumBlocks())}
+	for _, c.unrolling = range chosen {
+		unroll(c)
+	}
+	f.RemoveUnreachable()
+	return true
+}
+
+// loopCopier lays iterations of a closed loop end to end.
+type loopCopier struct {
+	unrolling
+	f *ir.Function
+	// values and blocks give the latest copy of each of the loop's.
+	values table[*ir.Value]
+	blocks []*ir.Block
+	// tail is the block whose edge to the loop's header is to lead to the next
+	// iteration, with carried for the phis. The header does not list it.
+	tail    *ir.Block
+	carried []*ir.Value
+	tests   []*ir.Block
+}
+
+func (c *loopCopier) operand(v *ir.Value) *ir.Value {
+	if isInvariant(c.loop, v) {
+		return v
+	}
+	return c.values[v.ID]
+}
+
+// incoming returns the operands of the header's phis on one edge.
+func (c *loopCopier) incoming(pred *ir.Block) (values []*ir.Value) {
+	i := c.loop.Header.PredIndex(pred)
+	for _, phi := range c.loop.Header.Phis {
+		values = append(values, c.operand(phi.Args[i]))
+	}
+	return values
+}
+
+// continueAt leads the tail to a block.
+func (c *loopCopier) continueAt(b *ir.Block) {
+	replaceSucc(c.tail, c.loop.Header, b)
+	b.Preds = append(b.Preds, c.tail)
+}
+
+func (c *loopCopier) addIteration() {
+	header := c.loop.Header
+	for i, phi := range header.Phis {
+		c.values[phi.ID] = c.carried[i]
+	}
+	for _, b := range c.loop.Blocks {
+		c.copyBlock(b)
+	}
+	for _, b := range c.loop.Blocks {
+		c.connect(b, c.blocks[b.ID])
+	}
+	c.continueAt(c.blocks[header.ID])
+	c.tail, c.carried = c.blocks[c.loop.Latches[0].ID], c.incoming(c.loop.Latches[0])
+	c.tests = append(c.tests, c.blocks[c.test.ID])
+}
+
+func (c *loopCopier) copyBlock(b *ir.Block) {
+	copied := c.f.NewBlock()
+	c.blocks[b.ID], copied.Exit, copied.Cold, copied.Cases = copied, b.Exit, b.Cold, slices.Clone(b.Cases)
+	if b != c.loop.Header {
+		copied.Unroll = b.Unroll
+		for _, phi := range b.Phis {
+			c.values[phi.ID] = copied.NewPhi(phi.Type, phi.Args...)
+		}
+	}
+	copied.Values = make([]*ir.Value, 0, len(b.Values))
+	for _, v := range b.Values {
+		c.values[v.ID] = c.f.CopyValue(v)
+		copied.Append(c.values[v.ID])
+	}
+}
+
+func (c *loopCopier) connect(b, copied *ir.Block) {
+	for v := range copied.All {
+		for i, arg := range v.Args {
+			v.Args[i] = c.operand(arg)
+		}
+	}
+	if b.Control != nil {
+		copied.Control = c.operand(b.Control)
+	}
+	if b != c.loop.Header {
+		for _, pred := range b.Preds {
+			copied.Preds = append(copied.Preds, c.blocks[pred.ID])
+		}
+	}
+	for _, succ := range b.Succs {
+		if !c.loop.Contains(succ) {
+			addPredLike(succ, copied, b, c.operand)
+		} else if succ != c.loop.Header {
+			succ = c.blocks[succ.ID]
+		}
+		copied.Succs = append(copied.Succs, succ)
+	}
+}
+
+// decide makes the copies of the test so far stay in the loop, but for the last.
+func (c *loopCopier) decide() (last *ir.Block, stay int) {
+	stay = stayingSide(c.loop, c.test)
+	for _, test := range c.tests[:len(c.tests)-1] {
+		jumpTo(test, test.Succs[stay])
+	}
+	return c.tests[len(c.tests)-1], stay
+}
+
+func (c *loopCopier) unrollFully() {
+	preheader := c.loop.Preheader()
+	c.tail, c.carried, c.tests = preheader, c.incoming(preheader), nil
+	c.loop.Header.RemovePred(preheader)
+	for range c.count {
+		c.addIteration()
+	}
+	c.continueAt(c.f.NewBlock())
+	last, stay := c.decide()
+	jumpTo(last, last.Succs[1-stay])
+}
+
+// unrollPartly puts ahead of a counting loop one that does several iterations for
+// each test. A GPU needs that to overlap their loads; a CPU gets it only by a hint.
+func (p *pipeline) unrollPartly(f *ir.Function) bool {
+	nest := canonicalLoops(f)
+	var chosen []unrolling
+	for _, loop := range nest.Loops {
+		if _, counts := counterOf(loop); !counts || len(loop.Children) > 0 ||
+			holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() || v.Op == ir.OpAtomic }) {
+			continue
+		}
+		if factor := p.unrollFactor(loop); factor > 1 {
+			chosen = append(chosen, unrolling{loop, factor, loop.Latches[0]})
+		}
+	}
+	return nest.unrollEach(f, chosen, (*loopCopier).unrollPartly)
+}
+
+func (p *pipeline) unrollFactor(loop *ir.Loop) int {
+	const maxFactor, smallLoop = 64, 64
+	switch each, hint := size(loop.Blocks), int(loop.Header.Unroll); {
+	case hint > 0:
+		return min(hint, maxFactor, hintedUnrolledSize/each)
+	case p.Target.ISA.IsCPU() || loop.Header.Cold || len(loop.Blocks) > 3 || each > 2*smallLoop:
+		return 1
+	case each > smallLoop:
+		return 2
+	}
+	return 4
+}
+
+// counter describes a loop that goes on while phi+step, which is next, is below a bound.
+type counter struct {
+	phi, next, step, bound *ir.Value
+	signed                 bool
+}
+
+func counterOf(loop *ir.Loop) (c counter, ok bool) {
+	latch := loop.Latches[0]
+	stay := stayingSide(loop, latch)
+	if stay < 0 || latch.Control.Op < ir.OpLtS || latch.Control.Op > ir.OpLeU {
+		return c, false
+	}
+	c.next, c.bound = latch.Control.Args[stay], latch.Control.Args[1-stay]
+	c.signed = isSignedComparison(latch.Control.Op)
+	if c.next.Op != ir.OpAdd || c.next.Type.Bits() < 32 || !isInvariant(loop, c.bound) {
+		return c, false
+	}
+	for _, c.phi = range loop.Header.Phis {
+		if c.step = stepOf(c.phi, c.next); c.step != nil && c.phi.Args[loop.Header.PredIndex(latch)] == c.next {
+			return c, isInvariant(loop, c.step)
+		}
+	}
+	return c, false
+}
+
+// limit returns the value below which the counter passes its test so many more times.
+func (c counter) limit(b *ir.Builder, times int) *ir.Value {
+	lowest, maximum := b.Int(c.phi.Type, 0), ir.OpMaxU
+	if c.signed {
+		lowest, maximum = b.Int(c.phi.Type, minSigned(c.phi.Type)), ir.OpMaxS
+	}
+	const maxStep = 1 << 24
+	span := b.BinaryInt(ir.OpMul, c.step, int64(times))
+	limit := b.Binary(ir.OpSub, b.Binary(maximum, c.bound, b.Binary(ir.OpAdd, lowest, span)), span)
+	return b.Select(b.BinaryInt(ir.OpLtU, c.step, maxStep), limit, lowest)
+}
+
+func (c *loopCopier) unrollPartly() {
+	header, b := c.loop.Header, ir.At(c.loop.Preheader())
+	count, _ := counterOf(c.loop)
+	limit, below, which := count.limit(b, c.count-1), ir.OpLtU, slices.Index(header.Phis, count.phi)
+	if count.signed {
+		below = ir.OpLtS
+	}
+	// The new loop is entered in the same way at first and after each round.
+	top := c.f.NewBlock()
+	enter := func(from *ir.Block, values []*ir.Value) {
+		otherwise := from.SplitAt(len(from.Values))
+		b.Block = from
+		b.Branch(b.Binary(below, values[which], limit), top, otherwise)
+		for i, phi := range top.Phis {
+			phi.Args = append(phi.Args, values[i])
+		}
+	}
+	for _, phi := range header.Phis {
+		top.NewPhi(phi.Type)
+	}
+	enter(b.Block, c.incoming(b.Block))
+	top.Exit, top.Succs, top.Unroll, header.Unroll = ir.Jump, []*ir.Block{header}, never, never
+	c.tail, c.carried, c.tests = top, top.Phis, nil
+	for range c.count {
+		c.addIteration()
+	}
+	c.continueAt(header)
+	for i, phi := range header.Phis {
+		phi.Args = append(phi.Args, c.carried[i])
+	}
+	last, _ := c.decide()
+	enter(last, c.carried)
+}
