@@ -58,7 +58,7 @@ func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 		return z.to(ir.OpSToF, to, z.to(ir.OpSExt, ir.I32, x))
 	case from.Bits() < 32:
 		return z.to(ir.OpSToF, to, z.to(ir.OpZExt, ir.I32, x))
-	case x.Op == ir.OpZExt && x.Args[0].Type.IsInt():
+	case from == ir.I64 && x.Op == ir.OpZExt && x.Args[0].Type.IsInt():
 		return z.to(ir.OpUToF, to, x.Args[0])
 	case z.avx512 || from == ir.I32 && signed:
 		return v
