@@ -180,13 +180,22 @@ func (c *Checker) beats(f, rival *tree.Function, args []*tree.Expr) bool {
 	}
 	better := f.Builtin == nil && rival.Builtin != nil
 	for i, arg := range args {
-		mine, theirs := c.rankOf(arg, f.Type.Params[i]), c.rankOf(arg, rival.Type.Params[i])
+		mine, theirs := c.cost(arg, f.Type.Params[i]), c.cost(arg, rival.Type.Params[i])
 		if mine > theirs {
 			return false
 		}
 		better = better || mine < theirs
 	}
 	return better
+}
+
+// cost refines a rank: among equals, a pointer that keeps its address space is better.
+func (c *Checker) cost(arg *tree.Expr, param types.Type) int {
+	cost := 2 * int(c.rankOf(arg, param))
+	if arg.Type.Kind == types.Pointer && param.Elem.Space != arg.Type.Elem.Space {
+		cost++
+	}
+	return cost
 }
 
 // printfFor promotes the arguments, and returns the overload that takes them.

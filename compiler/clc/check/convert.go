@@ -113,9 +113,8 @@ type rank uint8
 
 const (
 	identical rank = iota
-	qualified      // a pointer gains qualifiers
+	qualified      // a pointer gains qualifiers or becomes generic
 	promoted
-	enclosed // a pointer becomes generic
 	converted
 	widened     // a scalar becomes a vector
 	unqualified // a pointer loses qualifiers, with a warning
@@ -156,9 +155,7 @@ func rankOfPointer(from, to types.Type) rank {
 		return unqualified
 	case !same:
 		return converted
-	case from.Space != to.Space:
-		return enclosed
-	case from.Const != to.Const || from.Volatile != to.Volatile:
+	case from.Space != to.Space || from.Const != to.Const || from.Volatile != to.Volatile:
 		return qualified
 	}
 	return identical

@@ -256,7 +256,7 @@ func (c *Checker) part(op tree.Op, whole *tree.Expr, t types.Type, pos source.Po
 }
 
 func (c *Checker) index(x, i *tree.Expr, pos source.Pos) *tree.Expr {
-	if x.Type.IsInteger() {
+	if x.Type.IsInteger() && !i.Type.IsVector() {
 		x, i = i, x
 	}
 	if i = c.read(i); !i.Type.IsInteger() {

@@ -257,7 +257,7 @@ func (c *Checker) conditional(e *syntax.Expr) *tree.Expr {
 	if e.Y != nil {
 		yes = c.value(e.Y)
 	} else {
-		evaluate, use := c.share(c.condition(test))
+		evaluate, use := c.share(test)
 		test, yes = evaluate, use()
 	}
 	no := c.value(e.Z)
