@@ -13,11 +13,11 @@ import (
 
 // A width is float or double.
 type width struct {
-	bits   uint
-	suffix string
+	bits         uint
+	name, suffix string
 }
 
-var single, wide = width{24, "f"}, width{53, ""}
+var single, wide = width{24, "float", "f"}, width{53, "double", ""}
 
 func (w width) literal(x number) string {
 	return strconv.FormatFloat(x.float(), 'x', -1, 64) + w.suffix
@@ -45,16 +45,7 @@ func generate() string {
 	}
 	writeTwoOverPi(&out)
 	for _, p := range polynomials() {
-		fmt.Fprintf(&out, "\n// %s\nstatic F %s(F x) {\n", p.meaning, p.name)
-		switch {
-		case p.wide.terms == 0:
-			out.WriteString(p.body(p.single, single))
-		case p.single.terms == 0:
-			out.WriteString(p.body(p.wide, wide))
-		default:
-			fmt.Fprintf(&out, "#if BITS == 32\n%s#else\n%s#endif\n", p.body(p.single, single), p.body(p.wide, wide))
-		}
-		out.WriteString("}\n")
+		out.WriteString(p.helper())
 	}
 	return out.String()
 }
@@ -69,13 +60,26 @@ func (c constant) parts(w width) []string {
 	return parts
 }
 
+func (p polynomial) helper() string {
+	var typeName, body string
+	switch {
+	case p.wide.terms == 0:
+		typeName, body = single.name, p.body(p.single, single)
+	case p.single.terms == 0:
+		typeName, body = wide.name, p.body(p.wide, wide)
+	default:
+		typeName, body = "F", "#if BITS == 32\n"+p.body(p.single, single)+"#else\n"+p.body(p.wide, wide)+"#endif\n"
+	}
+	return fmt.Sprintf("\n// %s\nstatic %s %s(%[2]s x) {\n%[4]s}\n", p.meaning, typeName, p.name, body)
+}
+
 func (p polynomial) body(s shape, w width) string {
 	coefficients, worst := minimax(chebyshevNodes(s, p.target), s.terms, w.bits)
 	var out strings.Builder
 	fmt.Fprintf(&out, "\t// The error is 2^%.1f from %.4g to %.4g.\n", math.Log2(worst), s.low, s.high)
 	horner := func(name, variable string, first, step int) {
 		last := first + (s.terms-1-first)/step*step
-		fmt.Fprintf(&out, "\tF %s = %s;\n", name, w.literal(coefficients[last]))
+		fmt.Fprintf(&out, "\t%s %s = %s;\n", w.name, name, w.literal(coefficients[last]))
 		for k := last - step; k >= first; k -= step {
 			fmt.Fprintf(&out, "\t%s = fma(%[1]s, %s, %s);\n", name, variable, w.literal(coefficients[k]))
 		}
@@ -85,7 +89,7 @@ func (p polynomial) body(s shape, w width) string {
 		horner("p", "x", 0, 1)
 		return out.String() + "\treturn p;\n"
 	}
-	out.WriteString("\tF square = x * x;\n")
+	out.WriteString("\t" + w.name + " square = x * x;\n")
 	horner("odd", "square", 1, 2)
 	horner("even", "square", 2, 2)
 	return out.String() + "\treturn fma(fma(even, x, odd), x, " + w.literal(coefficients[0]) + ");\n"

@@ -34,7 +34,7 @@ static constant uint two_over_pi_bits[] = {
 static F exp2_series(F x) {
 #if BITS == 32
 	// The error is 2^-23.3 from -0.5 to 0.5.
-	F p = 0x1.5bf918p-10f;
+	float p = 0x1.5bf918p-10f;
 	p = fma(p, x, 0x1.3cea5ap-07f);
 	p = fma(p, x, 0x1.c6b6a2p-05f);
 	p = fma(p, x, 0x1.ebf9bcp-03f);
@@ -42,7 +42,7 @@ static F exp2_series(F x) {
 	return p;
 #else
 	// The error is 2^-57.4 from -0.5 to 0.5.
-	F p = 0x1.e95537cc1a21cp-32;
+	double p = 0x1.e95537cc1a21cp-32;
 	p = fma(p, x, 0x1.e61af353e4d19p-28);
 	p = fma(p, x, 0x1.b52535863a3f8p-24);
 	p = fma(p, x, 0x1.62bfc7d803919p-20);
@@ -58,9 +58,9 @@ static F exp2_series(F x) {
 }
 
 // 2^x = 1 + x P(x)
-static F coarse_exp2_series(F x) {
+static float coarse_exp2_series(float x) {
 	// The error is 2^-18.4 from -0.5 to 0.5.
-	F p = 0x1.3a031ep-07f;
+	float p = 0x1.3a031ep-07f;
 	p = fma(p, x, 0x1.c9fb38p-05f);
 	p = fma(p, x, 0x1.ec0376p-03f);
 	p = fma(p, x, 0x1.62e13p-01f);
@@ -71,7 +71,7 @@ static F coarse_exp2_series(F x) {
 static F expm1_series(F x) {
 #if BITS == 32
 	// The error is 2^-26.1 from -0.3466 to 0.3466.
-	F p = 0x1.6b738p-10f;
+	float p = 0x1.6b738p-10f;
 	p = fma(p, x, 0x1.12278ep-07f);
 	p = fma(p, x, 0x1.555716p-05f);
 	p = fma(p, x, 0x1.5554bp-03f);
@@ -79,7 +79,7 @@ static F expm1_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.5 from -0.3466 to 0.3466.
-	F p = 0x1.ae8b08bac133ep-26;
+	double p = 0x1.ae8b08bac133ep-26;
 	p = fma(p, x, 0x1.28a285318cfa9p-22);
 	p = fma(p, x, 0x1.71de74b8e020cp-19);
 	p = fma(p, x, 0x1.a019a6ab7a175p-16);
@@ -94,9 +94,9 @@ static F expm1_series(F x) {
 }
 
 // log(1 + x) = x + x^2 P(x)
-static F log1p_series(F x) {
+static float log1p_series(float x) {
 	// The error is 2^-25.0 from -0.2929 to 0.4142.
-	F p = 0x1.660316p-04f;
+	float p = 0x1.660316p-04f;
 	p = fma(p, x, -0x1.251876p-03f);
 	p = fma(p, x, 0x1.31825p-03f);
 	p = fma(p, x, -0x1.5359b6p-03f);
@@ -108,9 +108,9 @@ static F log1p_series(F x) {
 }
 
 // log2(1 + x) = x P(x)
-static F coarse_log2_series(F x) {
+static float coarse_log2_series(float x) {
 	// The error is 2^-17.1 from -0.2929 to 0.4142.
-	F p = -0x1.a626dp-03f;
+	float p = -0x1.a626dp-03f;
 	p = fma(p, x, 0x1.45cf48p-02f);
 	p = fma(p, x, -0x1.774b16p-02f);
 	p = fma(p, x, 0x1.eb5478p-02f);
@@ -120,9 +120,9 @@ static F coarse_log2_series(F x) {
 }
 
 // 2 atanh(s) = 2s + s^3 P(s^2)
-static F atanh_series(F x) {
+static double atanh_series(double x) {
 	// The error is 2^-59.5 from 0 to 0.02944.
-	F p = 0x1.2f01d23eea86p-03;
+	double p = 0x1.2f01d23eea86p-03;
 	p = fma(p, x, 0x1.39a218a704083p-03);
 	p = fma(p, x, 0x1.74663b2063db7p-03);
 	p = fma(p, x, 0x1.c71c521c8d285p-03);
@@ -133,18 +133,18 @@ static F atanh_series(F x) {
 }
 
 // 2 atanh(s) / ln 2 = 2s / ln 2 + s^3 P(s^2)
-static F log2_cubic_series(F x) {
+static float log2_cubic_series(float x) {
 	// The error is 2^-30.2 from 0 to 0.02944.
-	F p = 0x1.b93c52p-02f;
+	float p = 0x1.b93c52p-02f;
 	p = fma(p, x, 0x1.274ca8p-01f);
 	p = fma(p, x, 0x1.ec70d2p-01f);
 	return p;
 }
 
 // 2 atanh(s) / ln 2 = 2 (s + s^3/3) / ln 2 + s^5 P(s^2)
-static F log2_quintic_series(F x) {
+static double log2_quintic_series(double x) {
 	// The error is 2^-66.3 from 0 to 0.02944.
-	F p = 0x1.85e4d82c04b81p-03;
+	double p = 0x1.85e4d82c04b81p-03;
 	p = fma(p, x, 0x1.87b137aecf275p-03);
 	p = fma(p, x, 0x1.c69f87030fdcep-03);
 	p = fma(p, x, 0x1.0c9a63e4ea1b7p-02);
@@ -158,7 +158,7 @@ static F log2_quintic_series(F x) {
 static F inverse_cbrt_series(F x) {
 #if BITS == 32
 	// The error is 2^-8.4 from 0.353 to 2.83.
-	F p = -0x1.23e232p-05f;
+	float p = -0x1.23e232p-05f;
 	p = fma(p, x, 0x1.562e0ep-02f);
 	p = fma(p, x, -0x1.3c19aap+00f);
 	p = fma(p, x, 0x1.2718c6p+01f);
@@ -167,7 +167,7 @@ static F inverse_cbrt_series(F x) {
 	return p;
 #else
 	// The error is 2^-8.4 from 0.353 to 2.83.
-	F p = -0x1.23e23f251fbc5p-05;
+	double p = -0x1.23e23f251fbc5p-05;
 	p = fma(p, x, 0x1.562e1c14f431cp-02);
 	p = fma(p, x, -0x1.3c19b481c1e64p+00);
 	p = fma(p, x, 0x1.2718cccdaf8d6p+01);
@@ -181,13 +181,13 @@ static F inverse_cbrt_series(F x) {
 static F sin_series(F x) {
 #if BITS == 32
 	// The error is 2^-27.8 from 0 to 0.6273.
-	F p = -0x1.992034p-13f;
+	float p = -0x1.992034p-13f;
 	p = fma(p, x, 0x1.1106cep-07f);
 	p = fma(p, x, -0x1.555544p-03f);
 	return p;
 #else
 	// The error is 2^-57.8 from 0 to 0.6273.
-	F p = 0x1.5d808548d918ep-33;
+	double p = 0x1.5d808548d918ep-33;
 	p = fma(p, x, -0x1.ae5e26daa0b0bp-26);
 	p = fma(p, x, 0x1.71de35273a7efp-19);
 	p = fma(p, x, -0x1.a01a019bb53e2p-13);
@@ -201,13 +201,13 @@ static F sin_series(F x) {
 static F cos_series(F x) {
 #if BITS == 32
 	// The error is 2^-24.5 from 0 to 0.6273.
-	F p = -0x1.643234p-10f;
+	float p = -0x1.643234p-10f;
 	p = fma(p, x, 0x1.553de8p-05f);
 	p = fma(p, x, -0x1.ffffbp-02f);
 	return p;
 #else
 	// The error is 2^-53.7 from 0 to 0.6273.
-	F p = 0x1.1b7ce24b67ca3p-29;
+	double p = 0x1.1b7ce24b67ca3p-29;
 	p = fma(p, x, -0x1.27df13c45f147p-22);
 	p = fma(p, x, 0x1.a019f79d9a0ffp-16);
 	p = fma(p, x, -0x1.6c16c16379aa7p-10);
@@ -218,9 +218,9 @@ static F cos_series(F x) {
 }
 
 // sin(2 pi t) = t (1/4 - t^2) P(t^2)
-static F sin_turns_series(F x) {
+static float sin_turns_series(float x) {
 	// The error is 2^-21.5 from 0 to 0.25.
-	F p = 0x1.803038p+03f;
+	float p = 0x1.803038p+03f;
 	p = fma(p, x, -0x1.303b52p+05f);
 	p = fma(p, x, 0x1.0c2136p+06f);
 	p = fma(p, x, -0x1.035658p+06f);
@@ -229,9 +229,9 @@ static F sin_turns_series(F x) {
 }
 
 // cos(2 pi t) = 1 + t^2 P(t^2), in absolute error
-static F cos_turns_series(F x) {
+static float cos_turns_series(float x) {
 	// The error is 2^-26.2 from 0 to 0.25.
-	F p = 0x1.a3ce1ep+02f;
+	float p = 0x1.a3ce1ep+02f;
 	p = fma(p, x, -0x1.9fded4p+04f);
 	p = fma(p, x, 0x1.e1664p+05f);
 	p = fma(p, x, -0x1.55cep+06f);
@@ -244,7 +244,7 @@ static F cos_turns_series(F x) {
 static F asin_series(F x) {
 #if BITS == 32
 	// The error is 2^-27.6 from 0 to 0.25.
-	F p = 0x1.596354p-05f;
+	float p = 0x1.596354p-05f;
 	p = fma(p, x, 0x1.8c369ep-06f);
 	p = fma(p, x, 0x1.747c5ep-05f);
 	p = fma(p, x, 0x1.3302p-04f);
@@ -252,7 +252,7 @@ static F asin_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.9 from 0 to 0.25.
-	F p = 0x1.056c9885f2b9fp-05;
+	double p = 0x1.056c9885f2b9fp-05;
 	p = fma(p, x, -0x1.09d0b220eedbfp-06);
 	p = fma(p, x, 0x1.3ff3104bbc579p-06);
 	p = fma(p, x, 0x1.abd1bf09f5867p-08);
@@ -272,7 +272,7 @@ static F asin_series(F x) {
 static F atan_series(F x) {
 #if BITS == 32
 	// The error is 2^-25.8 from 0 to 1.
-	F p = 0x1.7ecd44p-09f;
+	float p = 0x1.7ecd44p-09f;
 	p = fma(p, x, -0x1.0c29aap-06f);
 	p = fma(p, x, 0x1.61fbe4p-05f);
 	p = fma(p, x, -0x1.3555d8p-04f);
@@ -283,8 +283,8 @@ static F atan_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.0 from 0 to 1.
-	F square = x * x;
-	F odd = 0x1.d3b4692fa0744p-13;
+	double square = x * x;
+	double odd = 0x1.d3b4692fa0744p-13;
 	odd = fma(odd, square, 0x1.f968239856a75p-09);
 	odd = fma(odd, square, 0x1.162aee044f284p-06);
 	odd = fma(odd, square, 0x1.17156944c1c27p-05);
@@ -293,7 +293,7 @@ static F atan_series(F x) {
 	odd = fma(odd, square, 0x1.3b12b2e474b7fp-04);
 	odd = fma(odd, square, 0x1.c71c709e17502p-04);
 	odd = fma(odd, square, 0x1.9999999984114p-03);
-	F even = -0x1.53e011da128f4p-16;
+	double even = -0x1.53e011da128f4p-16;
 	even = fma(even, square, -0x1.3126af75648f8p-10);
 	even = fma(even, square, -0x1.2cf55dc2a57c4p-07);
 	even = fma(even, square, -0x1.a7256b38569d3p-06);
@@ -310,7 +310,7 @@ static F atan_series(F x) {
 static F erf_series(F x) {
 #if BITS == 32
 	// The error is 2^-22.3 from 0 to 4.
-	F p = 0x1.cdeaa6p-14f;
+	float p = 0x1.cdeaa6p-14f;
 	p = fma(p, x, -0x1.2b8dd8p-11f);
 	p = fma(p, x, -0x1.0a7d9ap-10f);
 	p = fma(p, x, 0x1.444c18p-06f);
@@ -320,8 +320,8 @@ static F erf_series(F x) {
 	return p;
 #else
 	// The error is 2^-51.7 from 0 to 6.
-	F square = x * x;
-	F odd = -0x1.4791644e975a7p-38;
+	double square = x * x;
+	double odd = -0x1.4791644e975a7p-38;
 	odd = fma(odd, square, -0x1.55772cf6182fap-30);
 	odd = fma(odd, square, -0x1.2a4966249c088p-24);
 	odd = fma(odd, square, -0x1.38ab6d1dee08bp-20);
@@ -331,7 +331,7 @@ static F erf_series(F x) {
 	odd = fma(odd, square, -0x1.bca73b3e542fcp-10);
 	odd = fma(odd, square, 0x1.39668571063fep-06);
 	odd = fma(odd, square, -0x1.45f306dc9cbd4p-01);
-	F even = 0x1.ceed8e727348cp-44;
+	double even = 0x1.ceed8e727348cp-44;
 	even = fma(even, square, 0x1.ab397c630aacfp-34);
 	even = fma(even, square, 0x1.768fdc3f0d454p-27);
 	even = fma(even, square, 0x1.61ff8f8140c73p-22);
@@ -349,7 +349,7 @@ static F erf_series(F x) {
 static F erfc_series(F x) {
 #if BITS == 32
 	// The error is 2^-22.9 from -1 to 0.55.
-	F p = 0x1.6ecd9ep-14f;
+	float p = 0x1.6ecd9ep-14f;
 	p = fma(p, x, 0x1.94771cp-09f);
 	p = fma(p, x, -0x1.a65388p-10f);
 	p = fma(p, x, -0x1.b9095ep-06f);
@@ -361,8 +361,8 @@ static F erfc_series(F x) {
 	return p;
 #else
 	// The error is 2^-51.4 from -1 to 0.81.
-	F square = x * x;
-	F odd = 0x1.da95969c68907p-26;
+	double square = x * x;
+	double odd = 0x1.da95969c68907p-26;
 	odd = fma(odd, square, -0x1.b4096ce2ea8ecp-23);
 	odd = fma(odd, square, 0x1.05d52bafeea6bp-20);
 	odd = fma(odd, square, -0x1.3df3690de76c1p-18);
@@ -372,7 +372,7 @@ static F erfc_series(F x) {
 	odd = fma(odd, square, -0x1.b78993d48d253p-06);
 	odd = fma(odd, square, -0x1.3deb21415f1bbp-02);
 	odd = fma(odd, square, -0x1.c44c471baa356p-01);
-	F even = 0x1.b5c8ad3d5a81dp-29;
+	double even = 0x1.b5c8ad3d5a81dp-29;
 	even = fma(even, square, 0x1.cbddc0495e4fep-26);
 	even = fma(even, square, -0x1.95768759b229ap-22);
 	even = fma(even, square, 0x1.6fbdb0d62319fp-19);
@@ -390,7 +390,7 @@ static F erfc_series(F x) {
 static F gamma_series(F x) {
 #if BITS == 32
 	// The error is 2^-26.0 from -0.5 to 0.5.
-	F p = -0x1.2356e6p-10f;
+	float p = -0x1.2356e6p-10f;
 	p = fma(p, x, 0x1.d1d61ep-08f);
 	p = fma(p, x, -0x1.3b7c54p-07f);
 	p = fma(p, x, -0x1.598a8p-05f);
@@ -401,15 +401,15 @@ static F gamma_series(F x) {
 	return p;
 #else
 	// The error is 2^-54.9 from -0.5 to 0.5.
-	F square = x * x;
-	F odd = -0x1.af66710e3d67cp-23;
+	double square = x * x;
+	double odd = -0x1.af66710e3d67cp-23;
 	odd = fma(odd, square, -0x1.50283c3ec6943p-20);
 	odd = fma(odd, square, 0x1.0c8aa7fb1f459p-13);
 	odd = fma(odd, square, -0x1.3171136984a54p-10);
 	odd = fma(odd, square, -0x1.3b4af2837c726p-07);
 	odd = fma(odd, square, 0x1.5512320b43986p-03);
 	odd = fma(odd, square, -0x1.4fcf4026afa2bp-01);
-	F even = 0x1.75d0e45ec5448p-28;
+	double even = 0x1.75d0e45ec5448p-28;
 	even = fma(even, square, 0x1.30286a8a810cbp-20);
 	even = fma(even, square, -0x1.51ce5d0909097p-16);
 	even = fma(even, square, -0x1.c364ffff0708ep-13);
@@ -424,14 +424,14 @@ static F gamma_series(F x) {
 static F stirling_series(F x) {
 #if BITS == 32
 	// The error is 2^-33.0 from 0 to 0.125.
-	F p = -0x1.bc4028p-08f;
+	float p = -0x1.bc4028p-08f;
 	p = fma(p, x, 0x1.1d4628p-07f);
 	p = fma(p, x, 0x1.abcc3ep-03f);
 	p = fma(p, x, 0x1.40d932p+01f);
 	return p;
 #else
 	// The error is 2^-53.6 from 0 to 0.125.
-	F p = 0x1.d32cac2e7ffep-11;
+	double p = 0x1.d32cac2e7ffep-11;
 	p = fma(p, x, -0x1.bef9cfa275f7fp-10);
 	p = fma(p, x, 0x1.a6795b957ca64p-13);
 	p = fma(p, x, 0x1.0157ea5dffe2bp-09);
