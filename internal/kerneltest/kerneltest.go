@@ -62,6 +62,27 @@ func (d *Device) Build(source, options string) Program {
 	d.Helper()
 	program, err := d.Context.NewProgram(source)
 	d.Own(program, err)
+	return d.build(program, options)
+}
+
+// BuildIL is Build for SPIR-V.
+func (d *Device) BuildIL(il []byte, options string) Program {
+	d.Helper()
+	program, err := d.Context.NewProgramWithIL(il)
+	d.Own(program, err)
+	return d.build(program, options)
+}
+
+// Load is Build for a program binary.
+func (d *Device) Load(binary []byte) Program {
+	d.Helper()
+	program, _, err := d.Context.NewProgramWithBinaries([]*cl.Device{d.Device}, [][]byte{binary})
+	d.Own(program, err)
+	return d.build(program, "")
+}
+
+func (d *Device) build(program *cl.Program, options string) Program {
+	d.Helper()
 	if err := program.Build(nil, options); err != nil {
 		log, _ := program.BuildInfo(d.Device, cl.ProgramBuildLog)
 		d.Fatalf("%v\n%v", err, log)

@@ -1,0 +1,259 @@
+package spirv_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv"
+	"gocl/internal/kerneltest"
+	"gocl/internal/oracle"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv("GOCL_CACHE", "off")
+	os.Setenv("GOCL_VERIFY", "1")
+	m.Run()
+}
+
+// module is the text of a kernel k(global uint *out), in parts.
+type module struct{ capabilities, annotations, globals, body, functions string }
+
+func (m module) String() string {
+	return `OpCapability Addresses
+		OpCapability Kernel
+		OpCapability Int64
+		OpCapability Linkage
+		` + m.capabilities + `
+		%std = OpExtInstImport "OpenCL.std"
+		OpMemoryModel Physical64 OpenCL
+		OpEntryPoint Kernel %k "k"
+		` + m.annotations + `
+		%void = OpTypeVoid
+		%bool = OpTypeBool
+		%int = OpTypeInt 32 0
+		%long = OpTypeInt 64 0
+		%float = OpTypeFloat 32
+		%ints = OpTypePointer CrossWorkgroup %int
+		%signature = OpTypeFunction %void %ints
+		%zero = OpConstant %int 0
+		%one = OpConstant %int 1
+		%two = OpConstant %int 2
+		` + m.globals + `
+		%k = OpFunction %void None %signature
+		%out = OpFunctionParameter %ints
+		%entry = OpLabel
+		%x = OpLoad %int %out
+		` + m.body + `
+		OpStore %out %result
+		OpReturn
+		OpFunctionEnd
+		` + m.functions
+}
+
+// meanings gives the %result of each module when %x is 7.
+var meanings = map[string]struct {
+	module
+	want int32
+}{
+	"blocks before their dominators": {module{body: `
+		OpBranch %first
+		%second = OpLabel
+		%sum = OpIAdd %int %square %one
+		OpBranch %last
+		%dead = OpLabel
+		OpBranch %last
+		%first = OpLabel
+		%square = OpIMul %int %x %x
+		OpSwitch %x %last 7 %second 8 %second 9 %last
+		%last = OpLabel
+		%result = OpPhi %int %zero %first %sum %second %two %dead`}, 50},
+	"structures as values": {module{
+		globals: `%pair = OpTypeArray %int %two
+			%record = OpTypeStruct %bool %pair
+			%none = OpConstantNull %record
+			%changer = OpTypeFunction %record %record`,
+		body: `%start = OpCompositeInsert %record %x %none 1 1
+			OpBranch %loop
+			%loop = OpLabel
+			%state = OpPhi %record %start %entry %next %loop
+			%next = OpFunctionCall %record %step %state
+			%again = OpCompositeExtract %bool %next 0
+			OpBranchConditional %again %loop %end
+			%end = OpLabel
+			%result = OpCompositeExtract %int %state 1 0`,
+		functions: `%step = OpFunction %record None %changer
+			%old = OpFunctionParameter %record
+			%step_entry = OpLabel
+			%count = OpCompositeExtract %int %old 1 0
+			%limit = OpCompositeExtract %int %old 1 1
+			%more = OpULessThan %bool %count %limit
+			%larger = OpIAdd %int %count %two
+			%numbers = OpCompositeConstruct %pair %larger %limit
+			%new = OpCompositeConstruct %record %more %numbers
+			OpReturnValue %new
+			OpFunctionEnd`}, 8},
+	"constant expressions in types and initialisers": {module{
+		globals: `%three = OpSpecConstantOp %int IAdd %one %two
+			%nine = OpSpecConstantOp %int IMul %three %three
+			%triple = OpTypeArray %int %three
+			%triples = OpTypePointer CrossWorkgroup %triple
+			%values = OpConstantComposite %triple %one %two %nine
+			%table = OpVariable %triples CrossWorkgroup %values
+			%place = OpSpecConstantOp %ints InBoundsPtrAccessChain %table %zero %two
+			%pointers = OpTypePointer CrossWorkgroup %ints
+			%holder = OpVariable %pointers CrossWorkgroup %place`,
+		body: `%found = OpLoad %ints %holder
+			%result = OpLoad %int %found`}, 9},
+	"integer modulo takes the divisor's sign": {module{body: `
+		%divisor = OpSNegate %int %two
+		%result = OpSMod %int %x %divisor`}, -1},
+	"so does floating-point modulo": {module{globals: `%divisor = OpConstant %float -3`, body: `
+		%real = OpConvertUToF %float %x
+		%rest = OpFMod %float %real %divisor
+		%result = OpConvertFToS %int %rest`}, -2},
+	"decorations through a group": {module{
+		annotations: `OpDecorate %up FPRoundingMode RTP
+			%up = OpDecorationGroup
+			OpGroupDecorate %up %result`,
+		globals: `%value = OpConstant %float 2.25`,
+		body:    `%result = OpConvertFToS %int %value`}, 3},
+	"unordered comparisons": {module{globals: `%nan = OpConstant %float 0x1.8p+128`, body: `
+		%real = OpConvertUToF %float %x
+		%a = OpFUnordLessThan %bool %real %nan
+		%b = OpFUnordEqual %bool %real %nan
+		%c = OpFOrdNotEqual %bool %real %nan
+		%d = OpFUnordGreaterThan %bool %real %real
+		%both = OpLogicalAnd %bool %a %b
+		%either = OpLogicalOr %bool %c %d
+		%right = OpLogicalNotEqual %bool %both %either
+		%result = OpSelect %int %right %x %zero`}, 7},
+	"carries": {module{globals: `%parts = OpTypeStruct %int %int`, body: `
+		%difference = OpISubBorrow %parts %two %x
+		%low = OpCompositeExtract %int %difference 0
+		%borrow = OpCompositeExtract %int %difference 1
+		%result = OpISub %int %low %borrow`}, -6},
+}
+
+func TestMeanings(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		for name, c := range meanings {
+			out := []int32{7}
+			d.BuildIL(oracle.Assemble(d.T, c.String()), "").Run("k", kerneltest.Items(1, 1), out)
+			if out[0] != c.want {
+				d.Errorf("%s: got %d, want %d", name, out[0], c.want)
+			}
+		}
+	})
+}
+
+func translate(code []byte, options spirv.Options) (*ir.Module, error) {
+	m, err := spirv.Parse(code)
+	if err != nil {
+		return nil, err
+	}
+	return m.Translate(options)
+}
+
+func TestRefusalsNameTheirCause(t *testing.T) {
+	const copied = "%result = OpCopyObject %int %x"
+	for want, m := range map[string]module{
+		"capability Pipes":   {capabilities: "OpCapability Pipes", body: copied},
+		"capability Float64": {capabilities: "OpCapability Float64", body: copied},
+		`"GLSL.std.450"`:     {capabilities: `%other = OpExtInstImport "GLSL.std.450"`, body: copied},
+		"OpTypeInt of 24":    {globals: "%odd = OpTypeInt 24 0", body: copied},
+		"OpDPdx":             {body: "%result = OpDPdx %int %x"},
+		"not defined":        {body: "%result = OpIAdd %int %x %result"},
+		"ill-formed":         {body: "%result = OpFAdd %int %x %x"},
+		"circular":           {globals: "%result = OpSpecConstantOp %int IAdd %result %one"},
+		"no built-in":        {body: "%result = OpExtInst %int %std sin %x"},
+		"more than": {
+			globals: "%many = OpConstant %int 2000000000\n%huge = OpTypeArray %int %many", body: "%all = OpUndef %huge\n" + copied,
+		},
+	} {
+		if _, err := translate(oracle.Assemble(t, m.String()), spirv.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestCutModulesAreRefused(t *testing.T) {
+	code := oracle.Assemble(t, meanings["structures as values"].String())
+	entryPoint := bytes.Index(code, []byte("k\x00\x00\x00")) // before it, the module is just empty
+	for n := range code {
+		if _, err := translate(code[:n], spirv.Options{}); err == nil && n > entryPoint {
+			t.Errorf("the first %d of %d bytes were accepted", n, len(code))
+		}
+	}
+}
+
+func TestSpecialisationConstants(t *testing.T) {
+	m, err := spirv.Parse(oracle.Assemble(t, module{
+		annotations: "OpDecorate %count SpecId 5\nOpDecorate %flag SpecId 6",
+		globals: `%count = OpSpecConstant %long 2
+			%flag = OpSpecConstantFalse %bool
+			%row = OpTypeArray %int %count
+			%rows = OpTypePointer Workgroup %row
+			%tile = OpVariable %rows Workgroup`,
+		body: "%result = OpSelect %int %flag %one %two",
+	}.String()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, want := range map[uint32]int{5: 8, 6: 1, 7: 0} {
+		if size, _ := m.ConstantSize(id); size != want {
+			t.Errorf("constant %d has %d bytes", id, size)
+		}
+	}
+	out, err := m.Translate(spirv.Options{Constants: map[uint32]uint64{5: 11, 6: 2}})
+	if err != nil || out.Variables[0].Layout.Size != 44 || !strings.Contains(out.String(), "select i32 1:bool") {
+		t.Errorf("%v\n%v", err, out)
+	}
+}
+
+// TestClangAgreesWithSource compares the two routes on every kind of built-in function.
+func TestClangAgreesWithSource(t *testing.T) {
+	source, err := os.ReadFile("testdata/builtins.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const items, words = 48, 64
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		results := func(p kerneltest.Program) (out [items][words]uint32) {
+			p.Run("k", kerneltest.Items(items, 24), out[:], make([]uint32, 8), struct{ A, B, C int32 }{3, -4, 5})
+			return out
+		}
+		want := results(d.Build(string(source), "-cl-std=CL2.0"))
+		for _, level := range []string{"-O0", "-O1"} {
+			got := results(d.BuildIL(oracle.Clang(d.T, string(source), "-cl-std=CL2.0", level), ""))
+			for i := range got {
+				if !reflect.DeepEqual(got[i], want[i]) {
+					d.Fatalf("%s, item %d:\ngot  %x\nwant %x", level, i, got[i], want[i])
+				}
+			}
+		}
+	})
+}
+
+// FuzzTranslate needs only that nothing panics, since Translate verifies what it returns.
+func FuzzTranslate(f *testing.F) {
+	for _, c := range meanings {
+		f.Add(oracle.Assemble(f, c.String()))
+	}
+	if source, err := os.ReadFile("testdata/builtins.cl"); err == nil {
+		f.Add(oracle.Clang(f, string(source), "-cl-std=CL2.0", "-O1"))
+	}
+	f.Fuzz(func(t *testing.T, code []byte) {
+		m, err := translate(code, spirv.Options{Double: true})
+		if err != nil {
+			return
+		}
+		if _, err := ir.Decode(m.Encode()); err != nil {
+			t.Errorf("the module of version %x cannot be saved: %v", binary.LittleEndian.Uint32(code[4:]), err)
+		}
+	})
+}

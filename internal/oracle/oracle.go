@@ -1,0 +1,66 @@
+// Package oracle runs other projects' compilers and checkers, for tests. Each
+// function skips the test if its tool is absent, and fails it if the tool does.
+package oracle
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// run gives a tool a file called "in" plus suffix, and returns the folder that it ran in.
+func run(t testing.TB, debianPackage, suffix string, input []byte, command ...string) (dir string) {
+	t.Helper()
+	if _, err := exec.LookPath(command[0]); err != nil {
+		t.Skipf("%s is not installed (package %s)", command[0], debianPackage)
+	}
+	dir = t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "in"+suffix), input, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tool := exec.Command(command[0], command[1:]...)
+	tool.Dir = dir
+	if out, err := tool.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, out)
+	}
+	return dir
+}
+
+func output(t testing.TB, dir string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, "out"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// Assemble turns SPIR-V's text form into a module of version 1.4.
+func Assemble(t testing.TB, text string) []byte {
+	t.Helper()
+	return output(t, run(t, "spirv-tools", "", []byte(text), "spirv-as", "--target-env", "spv1.4", "in", "-o", "out"))
+}
+
+// Validate checks a module.
+func Validate(t testing.TB, module []byte) {
+	t.Helper()
+	run(t, "spirv-tools", "", module, "spirv-val", "in")
+}
+
+// Clang compiles OpenCL C to SPIR-V through clang and LLVM's translator.
+func Clang(t testing.TB, source string, options ...string) []byte {
+	t.Helper()
+	command := append([]string{"clang-15", "-c", "-target", "spir64", "-emit-llvm", "in.cl", "-o", "out"}, options...)
+	bitcode := output(t, run(t, "clang-15", ".cl", []byte(source), command...))
+	return output(t, run(t, "llvm-spirv-15", ".bc", bitcode, "llvm-spirv-15", "--spirv-ext=+all", "in.bc", "-o", "out"))
+}
+
+// Ocloc compiles OpenCL C, or SPIR-V with the argument -spirv_input, with Intel's
+// offline compiler. Several devices, with commas between, give an archive.
+func Ocloc(t testing.TB, input []byte, devices string, args ...string) []byte {
+	t.Helper()
+	command := []string{"ocloc", "compile", "-file", "in.cl", "-device", devices, "-output", "out", "-output_no_suffix"}
+	return output(t, run(t, "intel-opencl-icd", ".cl", input, append(command, args...)...))
+}
