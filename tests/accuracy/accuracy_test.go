@@ -75,15 +75,12 @@ func isDenormal(x float64) bool { return x != 0 && math.Abs(x) < 0x1.01p-126 }
 
 func flushes(x, y, _, want float64) bool { return isDenormal(x) || isDenormal(y) || isDenormal(want) }
 
+const reducedFunctions = "exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) recip(x) rsqrt(x) sqrt(x) divide(x,y) sin(x) cos(x)"
+
 func TestHalfPrefix(t *testing.T) {
 	var all []function
-	for call := range strings.FieldsSeq("exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) recip(x) rsqrt(x) sqrt(x) divide(x,y) powr(x,y)") {
+	for call := range strings.FieldsSeq(reducedFunctions + " tan(x) powr(x,y)") {
 		all = append(all, function{call: "half_" + call, ulps: 8192, excused: flushes})
-	}
-	for call := range strings.FieldsSeq("sin(x) cos(x) tan(x)") {
-		all = append(all, function{call: "half_" + call, ulps: 8192, excused: func(x, y, got, want float64) bool {
-			return math.Abs(x) > 1<<16 && !math.IsInf(x, 0) || flushes(x, y, got, want)
-		}})
 	}
 	kerneltest.Each(t, func(d *kerneltest.Device) { checkAll(d.T, d, single, "", all) })
 }
@@ -101,7 +98,7 @@ func within(domain, absolute float64) func(x, y, got, want float64) bool {
 func TestNativePrefix(t *testing.T) {
 	const sixteenBits = 256
 	var all []function
-	for call := range strings.FieldsSeq("exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) recip(x) rsqrt(x) sqrt(x) divide(x,y) sin(x) cos(x)") {
+	for call := range strings.FieldsSeq(reducedFunctions) {
 		all = append(all, function{call: "native_" + call, ulps: sixteenBits, excused: within(16, 0x1p-18)})
 	}
 	all = append(all,

@@ -33,24 +33,10 @@ F half_powr(F x, F y) {
 	return coarse_exp2(y * fma(log1p_reduced(m - 1), LOG2_E, exponent));
 }
 
-// These three are defined only up to 2^16.
-F half_sin(F x) {
-	U quadrants;
-	F r = reduce_short(x, &quadrants);
-	return sin_quadrants(r, quadrants);
-}
-
-F half_cos(F x) {
-	U quadrants;
-	F r = reduce_short(x, &quadrants);
-	return sin_quadrants(r, quadrants + 1);
-}
-
-F half_tan(F x) {
-	U quadrants;
-	F r = reduce_short(x, &quadrants);
-	return tan_quadrants(r, quadrants);
-}
+// Relative accuracy at every zero up to 2^16 takes the whole reduction, which leaves little to save.
+F half_sin(F x) { return sin(x); }
+F half_cos(F x) { return cos(x); }
+F half_tan(F x) { return tan(x); }
 
 F native_log2(F x) {
 #if GOCL_CPU

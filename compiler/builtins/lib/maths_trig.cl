@@ -4,14 +4,6 @@
 // r + r z p, keeping the sign of a zero r whatever that of p.
 static F odd_series(F r, F z, F p) { return fma(fma(z, p, (F)0), r, r); }
 
-// Cody and Waite's reduction, exact enough below SHORT_REDUCTION_LIMIT.
-#define SHORT_REDUCTION_LIMIT BY_WIDTH(0x1p17f, 0x1p40)
-static F reduce_short(F x, private U *quadrants) {
-	F rounded = fma(x, 2 * INVERSE_PI, ROUNDER), n = rounded - ROUNDER;
-	*quadrants = as_U(rounded);
-	return fma(n, -QUADRANT_LOW, fma(n, -QUADRANT_MIDDLE, fma(n, -QUADRANT_HIGH, x)));
-}
-
 // The 32 bits of two_over_pi_bits that start at a given one.
 static uint two_over_pi_at(uint bit) {
 	uint word = bit / 32, shift = bit % 32;
@@ -41,9 +33,12 @@ static F reduce_long(F x, private U *quadrants) {
 	return flip_sign(r, as_U(x)) + (x - x); // NaN for an infinity
 }
 
+// Cody and Waite's reduction, while three parts of a quadrant are exact enough.
 static F reduce_angle(F x, private U *quadrants) {
-	F r = reduce_short(x, quadrants);
-	if (RARELY(fabs(x) > SHORT_REDUCTION_LIMIT))
+	F rounded = fma(x, 2 * INVERSE_PI, ROUNDER), n = rounded - ROUNDER;
+	F r = fma(n, -QUADRANT_LOW, fma(n, -QUADRANT_MIDDLE, fma(n, -QUADRANT_HIGH, x)));
+	*quadrants = as_U(rounded);
+	if (RARELY(fabs(x) > BY_WIDTH(0x1p17f, 0x1p40)))
 		r = reduce_long(x, quadrants);
 	return r;
 }
