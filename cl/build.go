@@ -203,10 +203,9 @@ func (p *Program) runOn(i int, s buildStep, input compiler.Input, o compiler.Opt
 	if err != nil {
 		return failed(s.failure, err)
 	}
-	b := build{status: BuildSuccess, log: compiled.Log, compiled: compiled}
-	if compiled.Kind == compiler.Executable {
-		b.executable = newExecutable(p.context, d.root, compiled, compiled == before)
-	}
+	_, fromSource := input.(compiler.Source)
+	b := build{status: BuildSuccess, log: compiled.Log, hidesArgs: fromSource && !o.KernelArgInfo()}
+	b.setCompiled(p.context, d, compiled, compiled == before)
 	return b, nil
 }
 

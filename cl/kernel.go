@@ -11,6 +11,7 @@ type Kernel struct {
 	Object
 	program   *Program
 	signature *target.Kernel
+	hidesArgs bool
 	// code has an entry for each of the context's devices, nil where the program is not built.
 	code []*kernelCode
 
@@ -31,7 +32,8 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 	}
 	k := &Kernel{program: p, code: make([]*kernelCode, len(p.context.devices))}
 	differs := false
-	for i, b := range p.builds {
+	for i, d := range p.context.devices {
+		b := p.buildOf(d)
 		if b.status == BuildInProgress {
 			return nil, Errorf(InvalidProgramExecutable, "a build of the program is in progress")
 		}
@@ -43,10 +45,10 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 			return nil, &Error{InvalidKernel, code.Unusable}
 		}
 		if code != nil && k.signature == nil {
-			k.signature = code.Kernel.Kernel
+			k.signature, k.hidesArgs = code.Kernel.Kernel, b.hidesArgs
 		}
 		differs = differs || code == nil || !slices.EqualFunc(code.Args, k.signature.Args, sameArgument)
-		k.code[slices.Index(p.context.devices, p.devices[i])] = code
+		k.code[i] = code
 	}
 	if k.signature == nil {
 		return nil, Errorf(InvalidKernelName, "the program has no kernel %q", name)
@@ -96,7 +98,7 @@ func (k *Kernel) Clone() (*Kernel, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.attach(&Kernel{
-		program: p, signature: k.signature, code: k.code,
+		program: p, signature: k.signature, hidesArgs: k.hidesArgs, code: k.code,
 		block: slices.Clone(k.block), args: slices.Clone(k.args), unset: k.unset, indirect: k.indirect,
 	}), nil
 }

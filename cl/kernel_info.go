@@ -59,8 +59,8 @@ func (k *Kernel) ArgInfo(index int, param uint32) (any, error) {
 	default:
 		return nil, unknownQuery("a kernel's argument", param)
 	}
-	if value == "" {
-		return nil, k.refuse(KernelArgInfoNotAvailable, index, "has no names on record")
+	if value == "" || k.hidesArgs {
+		return nil, k.refuse(KernelArgInfoNotAvailable, index, "is not on record: build with -cl-kernel-arg-info")
 	}
 	return value, nil
 }

@@ -197,20 +197,24 @@ func TestWaitingBurnsNoCore(t *testing.T) {
 	}
 }
 
-func TestSubDevicesShareAProgram(t *testing.T) {
+func TestSubDevicesUseTheirParentsBuild(t *testing.T) {
 	whole := realRig(t)
-	parts, err := whole.devices[len(whole.devices)-1].Partition(cl.Properties{cl.DevicePartitionEqually, 1})
+	parent := whole.devices[len(whole.devices)-1]
+	parts, err := parent.Partition(cl.Properties{cl.DevicePartitionEqually, 1})
 	if errors.Is(err, cl.InvalidValue) {
 		t.Skip("the CPU has one core")
 	}
 	whole.ok(err)
-	context, err := cl.Default().NewContext(parts[:2], nil, nil)
+	context, err := cl.Default().NewContext([]*cl.Device{parts[0], parts[1], parent}, nil, nil)
 	r := &rig{TB: t, Context: keep(whole, context, err), devices: parts}
 	for _, part := range parts {
 		r.ok(part.Release())
 	}
+	p, err := r.NewProgram(`global int count; kernel void k(global int *out) { *out = ++count; }`)
+	r.ok(keep(r, p, err).Build([]*cl.Device{parent}, "-cl-std=CL3.0"))
+	k, err := p.NewKernel("k")
 	out := r.buffer(4)
-	k := r.kernel(`global int count; kernel void k(global int *out) { *out = ++count; }`, "-cl-std=CL3.0", out)
+	r.ok(keep(r, k, err).SetArgs(out))
 	r.ok(r.queue(0, 0).Task(k, block))
 	q := r.queue(1, 0)
 	r.ok(q.Task(k, block))

@@ -69,6 +69,9 @@ func (m *Mem) own(own, from box, host Data) (*Mem, error) {
 	var user Data
 	if m.flags&MemUseHostPtr != 0 {
 		user = host
+		if a := m.context.shared.find(host.address()); a != nil && !within(uint64(host.address()), own.span().end, a.end) {
+			return nil, Errorf(InvalidBufferSize, "%d bytes at host_ptr pass the end of their shared allocation", own.span().end)
+		}
 	}
 	m.storage = m.context.newStorage(own.span().end, user, m.flags&MemAllocHostPtr != 0)
 	if m.flags&MemCopyHostPtr != 0 {

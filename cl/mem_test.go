@@ -164,6 +164,7 @@ func TestSharedMemory(t *testing.T) {
 		r.ok(err)
 		usm, err := r.AllocUSM(cl.MemTypeDeviceIntel, r.devices[0], nil, 64, 0)
 		r.ok(err)
+		r.fails(second(r.NewBuffer(cl.MemUseHostPtr, 65, cl.Unsized(svm.Pointer()), nil)), cl.InvalidBufferSize)
 		m, err := r.NewBuffer(cl.MemUseHostPtr, 64, svm, nil)
 		keep(r, m, err)
 		r.ok(q.FillUSM(usm, cl.Slice([]uint16{0x0201}), cl.Sync{Wait: []*cl.Event{gate}}))

@@ -43,7 +43,10 @@ func (d *Device) partitionCounts(p Properties) (counts, scheme []uint64, err err
 			return nil, nil, Errorf(InvalidValue, "an equal partition takes one count above zero")
 		}
 		if p[1] > units {
-			return nil, nil, Errorf(DevicePartitionFailed, "parts of %d compute units exceed the device's %d", p[1], units)
+			return nil, nil, Errorf(InvalidDevicePartitionCount, "parts of %d compute units exceed the device's %d", p[1], units)
+		}
+		if p[1] == units {
+			return nil, nil, Errorf(DevicePartitionFailed, "a part of %d compute units would be the whole device", units)
 		}
 		return slices.Repeat([]uint64{p[1]}, int(units/p[1])), []uint64{p[0], p[1], 0}, nil
 	case len(p) >= 1 && p[0] == DevicePartitionByCounts:

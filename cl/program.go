@@ -31,8 +31,26 @@ type build struct {
 	status       int32
 	options, log string
 	compiled     *compiler.Program
-	// executable is set, and held, once compiled has been built as one.
+	// executable is set, and held, if compiled is one.
 	executable *executable
+	// hidesArgs says that the source was built without asking for its arguments' names and types.
+	hidesArgs bool
+}
+
+func (b *build) setCompiled(c *Context, d *Device, compiled *compiler.Program, fromBinary bool) {
+	if b.compiled = compiled; compiled.Kind == compiler.Executable {
+		b.executable = newExecutable(c, d.root, compiled, fromBinary)
+	}
+}
+
+// buildOf returns a device's own build or, if it has none, its nearest ancestor's. The caller holds the lock.
+func (p *Program) buildOf(d *Device) build {
+	for ; d != nil; d = d.parent {
+		if i := slices.Index(p.devices, d); i >= 0 && (p.builds[i].status != BuildNone || p.builds[i].compiled != nil) {
+			return p.builds[i]
+		}
+	}
+	return build{status: BuildNone}
 }
 
 func (c *Context) newProgram(devices []*Device, input compiler.Input) *Program {
@@ -65,8 +83,8 @@ func (c *Context) NewProgramWithIL(il []byte) (*Program, error) {
 	return p, nil
 }
 
-// NewProgramWithBinaries returns a program with a binary for each device, which
-// still needs Build. It returns each binary's status too, if it got that far.
+// NewProgramWithBinaries returns a program with a binary for each device, and
+// each binary's status if it got that far. An executable works even without Build.
 func (c *Context) NewProgramWithBinaries(devices []*Device, binaries [][]byte) (*Program, []Code, error) {
 	if len(devices) == 0 || len(binaries) != len(devices) {
 		return nil, nil, Errorf(InvalidValue, "there must be one binary for each of at least one device")
@@ -89,8 +107,8 @@ func (c *Context) NewProgramWithBinaries(devices []*Device, binaries [][]byte) (
 		return nil, statuses, first
 	}
 	p := c.newProgram(devices, nil)
-	for i := range p.builds {
-		p.builds[i].compiled = loaded[i]
+	for i, d := range devices {
+		p.builds[i].setCompiled(c, d, loaded[i], true)
 	}
 	return p, statuses, nil
 }
@@ -172,8 +190,8 @@ func (p *Program) Binaries() [][]byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	binaries := make([][]byte, len(p.builds))
-	for i, b := range p.builds {
-		if b.compiled != nil {
+	for i, d := range p.devices {
+		if b := p.buildOf(d); b.compiled != nil {
 			binaries[i] = slices.Clone(b.compiled.Binary())
 		}
 	}
@@ -217,13 +235,13 @@ func (p *Program) Info(param uint32) (any, error) {
 
 // buildFor returns the program's state on a device.
 func (p *Program) buildFor(device *Device) (build, error) {
-	i := slices.Index(p.devices, device)
-	if i < 0 {
-		return build{}, Errorf(InvalidDevice, "device is not one of the program's")
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.builds[i], nil
+	b := p.buildOf(device)
+	if b.compiled == nil && !slices.Contains(p.devices, device) {
+		return b, Errorf(InvalidDevice, "device is not one of the program's")
+	}
+	return b, nil
 }
 
 // BuildInfo answers clGetProgramBuildInfo.

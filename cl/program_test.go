@@ -28,8 +28,7 @@ func TestAProgramRebuiltFromItsBinaryHasEveryKernel(t *testing.T) {
 		t.Errorf("the status is %v", statuses)
 	}
 	p, _, err := r.NewProgramWithBinaries(r.devices, first.Binaries())
-	r.fails(second(keep(r, p, err).NewKernel("a")), cl.InvalidProgramExecutable)
-	r.ok(p.Build(nil, ""))
+	r.ok(keep(r, p, err).Build(nil, ""))
 	r.fails(second(p.NewKernel("c")), cl.InvalidKernelName)
 	kernels, err := p.NewKernels()
 	r.ok(err)

@@ -28,7 +28,11 @@ type Options struct {
 	// source lacks what depends on the target or the input.
 	source                     clc.Config
 	library, enableLinkOptions bool
+	kernelArgInfo              bool
 }
+
+// KernelArgInfo reports whether the options ask for the names and types of kernels' arguments.
+func (o Options) KernelArgInfo() bool { return o.kernelArgInfo }
 
 // ParseOptions reads the options of a step. An error names the option at fault.
 func ParseOptions(text string, step Step) (Options, error) {
@@ -118,12 +122,14 @@ func (o *Options) flag(word string) (field *bool, steps Step) {
 		return &c.NoWarnings, anyStep
 	case "-Werror":
 		return &c.WarningsAreErrors, anyStep
+	case "-cl-kernel-arg-info":
+		return &o.kernelArgInfo, anyStep
 	case "-create-library":
 		return &o.library, LinkStep
 	case "-enable-link-options":
 		return &o.enableLinkOptions, LinkStep
 	case "-cl-denorms-are-zero", "-cl-no-subgroup-ifp", "-cl-mad-enable", "-cl-strict-aliasing",
-		"-cl-opt-disable", "-cl-kernel-arg-info", "-g":
+		"-cl-opt-disable", "-g":
 		return nil, anyStep
 	}
 	return nil, 0

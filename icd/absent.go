@@ -12,7 +12,9 @@ func clCreatePipe(*cl.Context, uint64, uint32, uint32, unsafe.Pointer) (*cl.Mem,
 	return nil, cl.Absent("pipes")
 }
 
-func clGetPipeInfo(*cl.Mem, uint32, answer) error { return cl.Absent("pipes") }
+func clGetPipeInfo(*cl.Mem, uint32, answer) error {
+	return cl.Errorf(cl.InvalidMemObject, "pipe is not a pipe: no device supports them")
+}
 
 func clSetDefaultDeviceCommandQueue(*cl.Context, *cl.Device, handle) error {
 	return cl.Absent("device-side queues")

@@ -149,7 +149,7 @@ func test(o options, device *hw.Info) (good bool, err error) {
 		return false, err
 	}
 	defer os.RemoveAll(vendors)
-	r, err := newRunner(o, family, vendors)
+	r, err := newRunner(o, device, vendors)
 	if err != nil {
 		return false, err
 	}
@@ -180,7 +180,11 @@ func test(o options, device *hw.Info) (good bool, err error) {
 }
 
 // newRunner registers a copy of the library in the folder vendors, so that a rebuild does not change a run.
-func newRunner(o options, family, vendors string) (*runner, error) {
+func newRunner(o options, device *hw.Info, vendors string) (*runner, error) {
+	family, deviceType := device.Target.Family, "gpu"
+	if device.Target.ISA.IsCPU() {
+		deviceType = "cpu"
+	}
 	code, err := os.ReadFile(filepath.Join(filepath.Dir(o.self), "libgocl.so"))
 	if err != nil {
 		return nil, err
@@ -193,7 +197,7 @@ func newRunner(o options, family, vendors string) (*runner, error) {
 	r := &runner{options: o, library: fmt.Sprintf("%x", digest[:6]), progress: os.Stdout}
 	r.environment = slices.Concat([]string{settings.Cache.Name + "=off"}, os.Environ(), []string{
 		"OCL_ICD_VENDORS=" + vendors + "/", "OCL_ICD_FILENAMES=", familyVariable + "=" + family,
-		"CL_PLATFORM_INDEX=0", "CL_DEVICE_TYPE=all", fmt.Sprint("CL_DEVICE_INDEX=", o.index),
+		"CL_PLATFORM_INDEX=0", "CL_DEVICE_TYPE=" + deviceType, fmt.Sprint("CL_DEVICE_INDEX=", o.index),
 	})
 	r.store, err = openStore(filepath.Join(o.results, family))
 	return r, err
