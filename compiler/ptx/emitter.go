@@ -65,7 +65,7 @@ type emitter struct {
 	code      []byte
 	results   []result // by value ID
 	registers [classCount]int
-	variables map[*ir.Variable]placement
+	variables map[*ir.Variable]result
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
 	dynamicStart int64
 	// active names the lanes of the warp that run the current block together.

@@ -23,8 +23,7 @@ func fitsWord(n int64) bool { return n == int64(int32(n)) }
 func (e *emitter) splitAddress(v *ir.Value) (base string, offset int64) {
 	switch {
 	case v.Op == ir.OpVariable:
-		c, at := classOf(v.Type), e.variables[v.Variable]
-		return e.define(c, "mov"+c.unsigned(), at.symbol), at.offset
+		return e.variables[v.Variable].register, e.variables[v.Variable].offset
 	case v.Op.IsLeaf():
 		return e.register(v), 0
 	}

@@ -16,26 +16,21 @@ const (
 	maxStaticShared = 48 << 10
 )
 
-// placement is a variable's address. Symbols are numbered, so that no name from
-// the source reaches the driver's parser.
-type placement struct {
-	symbol string
-	offset int64
-}
-
 // declarations is the text that declares a kernel's variables.
 type declarations struct {
 	module, entry []byte
 	localBytes    int64
 }
 
+// declareVariables also takes their addresses. Symbols are numbered, so that no
+// name from the source reaches the driver's parser.
 func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
 	memory, err := gpu.MemoryOf(f)
 	if err != nil {
 		return nil, fmt.Errorf("ptx: %w", err)
 	}
 	d, usesDynamic := &declarations{localBytes: memory.LocalBytes}, memory.HasLocalArguments
-	e.variables = make(map[*ir.Variable]placement, len(memory.Variables))
+	e.variables = make(map[*ir.Variable]result, len(memory.Variables))
 	// Static variables tell the driver what cannot alias, and how many groups fit.
 	static := d.localBytes <= maxStaticShared
 	if !static {
@@ -44,19 +39,18 @@ func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
 
 	dynamicAlign := int64(target.LocalAlign)
 	for i, variable := range memory.Variables {
-		symbol := "v" + strconv.Itoa(i)
+		symbol, offset := "v"+strconv.Itoa(i), int64(0)
 		switch {
 		case variable.Space == ir.Local && !static:
-			e.variables[variable.Variable] = placement{dynamicName, variable.LocalOffset}
-			dynamicAlign = max(dynamicAlign, variable.Align)
-			continue
+			symbol, offset, dynamicAlign = dynamicName, variable.LocalOffset, max(dynamicAlign, variable.Align)
 		case variable.Space == ir.Constant:
 			d.module = appendConstant(d.module, symbol, variable)
 		default:
 			d.entry = fmt.Appendf(d.entry, "%s .align %d .b8 %s[%d];\n",
 				stateSpace(variable.Space), variable.Align, symbol, variable.Size)
 		}
-		e.variables[variable.Variable] = placement{symbol: symbol}
+		c := classOf(ir.Pointer(variable.Space))
+		e.variables[variable.Variable] = result{register: e.define(c, "mov"+c.unsigned(), symbol), offset: offset}
 	}
 	if usesDynamic {
 		d.module = fmt.Appendf(d.module, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)

@@ -1,5 +1,4 @@
-// Package sampler builds, for the tests of the GPU back ends, a kernel with
-// every operation that they may be given, on every type that it takes.
+// Package sampler holds kernels for the tests of the GPU back ends.
 package sampler
 
 import (
@@ -21,7 +20,8 @@ type builder struct {
 	out *ir.Value
 }
 
-// Kernel returns the kernel. It is well formed, but not meant to run.
+// Kernel returns a kernel with every operation that a back end may be given, on
+// every type that it takes. It is well formed, but not meant to run.
 func Kernel() *ir.Function {
 	f := ir.NewFunction("every operation", ir.Void)
 	f.Kernel = &target.Kernel{Name: f.Name, BlockSize: target.ImplicitSize + 32}

@@ -1,0 +1,136 @@
+// Kernels whose results are the same on every device, whatever its sub-groups'
+// size. Each item folds what it computes into one word.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KERNEL(name) kernel void name(global uint *out, global const uint *in, local uint *scratch)
+#define ID ((uint)get_global_id(0))
+
+static uint fold(uint sum, ulong x) { return rotate(sum, 5u) * 0x9e3779b1u + (uint)x + 7 * (uint)(x >> 32); }
+#define FOLD(x) out[ID] = fold(out[ID], (ulong)(x))
+
+// Inputs of every magnitude, and many of the extreme ones.
+static ulong pick(global const uint *in, uint k) {
+    uint a = in[(ID * 7 + k * 3) % 1024], b = in[(ID * 5 + k * 11 + 1) % 1024];
+    ulong x = upsample(a, b) >> (b & 64 ? a & 63 : 0);
+    return (a & 0x300) == 0 ? (1UL << ((8 << (b & 3)) - 1)) - (b >> 2 & 1) : a & 0x400 ? -x : x;
+}
+
+#define INTEGERS(T)                                                                \
+    KERNEL(integers_##T) {                                                         \
+        T a = pick(in, 0), b = pick(in, 1), divisor = b | 2;         \
+        if (divisor == (T)-1) divisor = 3;                                         \
+        FOLD((T)((ulong)a * (ulong)b)); FOLD(mul_hi(a, b));                        \
+        FOLD((T)(a / divisor)); FOLD((T)(a % divisor)); FOLD((T)(a / (T)7));       \
+        FOLD(((T##2)(a, b) >> (T##2)(b, a)).x); FOLD(((T##2)(a, b) << (T##2)(b, a)).y); \
+        FOLD(rotate(a, b)); FOLD(rotate(a, (T)3)); FOLD(rotate(a, (T)41));         \
+        FOLD(min(a, b)); FOLD(max(b, (T)(a ^ b))); FOLD(abs(a));                   \
+        FOLD(clz(a)); FOLD(ctz(a)); FOLD(popcount(a));                             \
+        FOLD(add_sat(a, b)); FOLD(a < b); FOLD((T)(a ^ 85) <= b);                  \
+        FOLD(as_uint((float)a)); FOLD(as_ulong((double)b)); FOLD(as_ushort((half)a)); \
+    }
+INTEGERS(char) INTEGERS(uchar) INTEGERS(short) INTEGERS(ushort)
+INTEGERS(int) INTEGERS(uint) INTEGERS(long) INTEGERS(ulong)
+
+#define FLOATS(T, BITS)                                                            \
+    static BITS bits_##T(T x) { return isnan(x) ? 1 : as_##BITS(x); }              \
+    KERNEL(floats_##T) {                                                           \
+        T a = as_##T((BITS)pick(in, 0)), b = as_##T((BITS)pick(in, 1));            \
+        T small = (T)(char)pick(in, 2) / (T)8;                                     \
+        FOLD(bits_##T(a + b)); FOLD(bits_##T(a * small - b)); FOLD(bits_##T(fma(a, small, -a))); \
+        FOLD(bits_##T(a / b)); FOLD(bits_##T((T)1 / a)); FOLD(bits_##T(sqrt(a))); FOLD(bits_##T(sqrt(fabs(small)))); \
+        FOLD(bits_##T(-a)); FOLD(bits_##T(fmin(small + (T)0.0625f, (T)2))); FOLD(bits_##T(fmax((T)NAN, small))); \
+        FOLD(bits_##T(floor(small))); FOLD(bits_##T(ceil(a))); FOLD(bits_##T(trunc(small))); FOLD(bits_##T(rint(small))); \
+        FOLD(a < b); FOLD(a >= b); FOLD(a != b); FOLD((char)small); FOLD(convert_long_sat(a)); \
+        FOLD(bits_half((half)a)); FOLD(as_uint(isnan(a) ? 0 : (float)a));          \
+    }
+FLOATS(half, ushort) FLOATS(float, uint) FLOATS(double, ulong)
+
+struct __attribute__((packed)) record { char c; long l; short s; float f; };
+constant ushort table[7] = {3, 1, 4, 1, 5, 65535};
+
+KERNEL(accesses) {
+    global const uchar *bytes = (global const uchar *)in;
+    struct record r = ((global const struct record *)in)[ID % 200];
+    FOLD(r.c); FOLD(r.l); FOLD(r.s); FOLD(as_uint(r.f)); FOLD(table[ID % 7]);
+    char16 wide = ((global const char16 *)in)[ID % 200];
+    FOLD(as_ulong(wide.even)); FOLD(wide.sd); FOLD(as_uint(vload3(ID, bytes + 1).xyzx));
+
+    local struct record records[80];
+    local short8 shorts[80];
+    uint i = get_local_id(0);
+    records[i].l = pick(in, 0);
+    records[i].s = r.s;
+    shorts[i] = convert_short8(wide.odd) * (short)300;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOLD(records[79 - i].l); FOLD(records[79 - i].s); FOLD(as_ulong2(shorts[79 - i].s76543210).y);
+
+    uchar own[40];
+    for (int k = 0; k < 40; k++) own[k] = bytes[ID + k];
+    own[in[ID] % 40] = 9;
+    FOLD(as_uint(vload4(0, own + in[ID + 1] % 36)));
+}
+
+KERNEL(pointers) {
+    local uint first[80];
+    uint own[2] = {5, 6}, i = get_local_id(0);
+    first[i] = 7;
+    scratch[i] = 8;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // In memory, so that nothing is known of them.
+    local uint *volatile locals[3] = {first, scratch, 0};
+    private uint *volatile privates[2] = {own, 0};
+    const uint *volatile all[5] = {locals[i % 3], privates[i % 2], in, own + 1, 0};
+    const uint *p = all[i % 5];
+    FOLD(locals[i % 3] == 0); FOLD((size_t)locals[i % 3] == 0); FOLD(p ? *p : 1);
+    FOLD(to_local(p) ? *to_local(p) : 1); FOLD(to_private(p) ? *to_private(p) : 1); FOLD(to_global(p) ? *to_global(p) : 1);
+    for (local uint *q = locals[0] + i; q >= locals[0]; q--) FOLD(*q);
+}
+
+// More than NVIDIA allows outside dynamic shared memory.
+KERNEL(large_local) {
+    local uint large[13000];
+    uint i = get_local_id(0);
+    for (uint k = i; k < 13000; k += 80) large[k] = k;
+    scratch[i] = ID;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOLD(large[12999 - i]); FOLD(large[i]); FOLD(scratch[79 - i]);
+}
+
+KERNEL(atomics) {
+    local int words[6];
+    local atomic_ulong wide;
+    uint i = get_local_id(0), x = in[ID];
+    if (i < 6) words[i] = i == 3 ? -1 : 0;
+    if (i == 0) atomic_init(&wide, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add(&words[0], x); atomic_min(&words[1], x); atomic_max((local uint *)&words[2], x);
+    atomic_and(&words[3], x | 0xfff0ff0f); atomic_xor(&words[4], x);
+    for (int seen = 0, old; (old = atomic_cmpxchg(&words[5], seen, seen + i)) != seen;) seen = old;
+    atomic_fetch_add_explicit(&wide, pick(in, 0), memory_order_acq_rel, memory_scope_work_group);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOLD(words[i % 6]); FOLD(atomic_load_explicit(&wide, memory_order_acquire, memory_scope_work_group));
+    atomic_xchg(&out[ID], atomic_or(&out[ID], x) + 1);
+}
+
+KERNEL(branches) {
+    uint x = in[ID], y = 1;
+    for (uint n = 0; n < 20; n++) {
+        switch (x % 13) {
+        case 0: case 5: y += 3;
+        case 1: y *= 5; break;
+        case 2: case 9: case 11: { uint old = x; x = y; y = old; } continue;
+        case 7: goto done;
+        case 12: y ^= x; break;
+        }
+        x = x * 1664525 + n;
+    }
+done:
+    FOLD(x); FOLD(y);
+}
+
+KERNEL(shuffles) {
+    uint lane = get_sub_group_local_id(), other = in[ID] % get_sub_group_size();
+    FOLD(sub_group_shuffle(upsample(ID, ~ID), other) == upsample(ID - lane + other, ~(ID - lane + other)));
+    FOLD(work_group_reduce_add(in[ID])); FOLD(work_group_scan_inclusive_max(in[ID]));
+}

@@ -1,0 +1,71 @@
+package ptx_test
+
+import (
+	"testing"
+
+	"gocl/compiler/internal/sampler"
+	"gocl/internal/kerneltest"
+)
+
+func TestGPUsAgreeWithTheCPU(t *testing.T) {
+	cpu, gpus := sampler.Run(t)
+	if len(gpus) == 0 {
+		t.Skip("there is no GPU")
+	}
+	for _, gpu := range gpus {
+		cpu.Expect(t, gpu)
+	}
+}
+
+// Each item notes the sites that it reaches, and who reaches them with it.
+const meetings = `
+#define SITE(n) (seen[n] = upsample(sub_group_ballot(1).y, sub_group_ballot(1).x))
+kernel void meet(global ulong *sites, global const uint *in, global uint *width) {
+	global ulong *seen = sites + 32 * get_global_id(0);
+	uint x = in[get_global_id(0)];
+	*width = get_max_sub_group_size();
+	SITE(0);
+	if (x % 17 == 0) return;
+	if (x & 1) SITE(1); else if (x & 2) SITE(2);
+	SITE(3);
+	if (x & 4 || in[x % 1024] & 1) SITE(4);
+	for (uint i = 0; i < (x >> 8) % 4; i++) {
+		SITE(5 + i);
+		if (x >> (12 + i) & 1) continue;
+		for (uint j = 0; j < (x >> (16 + i)) % 3; j++) SITE(8 + 2 * i + j);
+		if (in[(x + i) % 1024] % 5 == 0) goto late;
+		SITE(14 + i);
+	}
+	SITE(17);
+	switch (x >> 28) {
+	case 0: case 1: case 2: SITE(18);
+	case 3: case 7: SITE(19); break;
+	case 9: goto late;
+	default: SITE(20);
+	}
+	for (uint y = x; y % 7 != 0; y = y / 2) if (in[y % 1024] % 9 == 0) goto late;
+	SITE(21);
+late:
+	SITE(22);
+}`
+
+func TestSubGroupsMeetAgainAfterDiverging(t *testing.T) {
+	const sites = 32
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		seen, width := make([]uint64, sites*sampler.Items), []uint32{0}
+		d.Build(meetings, sampler.Options).Run("meet", kerneltest.Items(sampler.Items, sampler.GroupSize), seen, sampler.Input(), width)
+		for item := range sampler.Items {
+			lane := item % sampler.GroupSize % int(width[0])
+			first := item - lane
+			for site := range sites {
+				var want uint64
+				for other := range min(int(width[0]), sampler.GroupSize-first%sampler.GroupSize) {
+					want |= min(seen[(first+other)*sites+site], 1) << other
+				}
+				if got := seen[item*sites+site]; got != want && (got != 0 || site == 0) || want == 0 && site == 0 {
+					d.Fatalf("item %d meets %#x at site %d, which %#x reach", item, got, site, want)
+				}
+			}
+		}
+	})
+}
