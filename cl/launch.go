@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -73,6 +74,7 @@ func (c *command) setLaunch(k *Kernel, r NDRange) error {
 	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
 		return err
 	}
+	l.noteFormats(k, &v)
 	if l.full, err = code.symbol(v, items, !uniform); err != nil {
 		return err
 	}
@@ -125,6 +127,22 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 	}
 	l.hw.LocalArgumentBytes = uint32(local)
 	return distinct, nil
+}
+
+// noteFormats has a variant promise the formats and samplers of the arguments.
+func (l *launch) noteFormats(k *Kernel, v *target.Variant) {
+	formats, samplers := v.Formats[:0], v.Samplers[:0]
+	for i := range k.args {
+		switch p := &l.code.Args[i]; {
+		case p.Kind == target.ImageArg && len(formats) < cap(formats):
+			im := k.args[i].mem.image
+			formats = append(formats, target.PixelFormat{
+				Order: uint16(im.Format.Order), ChannelType: uint16(im.Format.Type), PixelSize: uint16(im.pixelSize),
+			})
+		case p.Kind == target.SamplerArg && len(samplers) < cap(samplers):
+			samplers = append(samplers, target.Sampler(binary.LittleEndian.Uint32(l.hw.Arguments[p.Offset:])))
+		}
+	}
 }
 
 // reaches reports whether the queue's kernels may use a pointer, which may be one past an allocation.

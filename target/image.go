@@ -32,6 +32,9 @@ type ImageDescriptor struct {
 	_                  uint32
 }
 
+// PixelFormat is the part of an ImageDescriptor that code can be specialised on.
+type PixelFormat struct{ Order, ChannelType, PixelSize uint16 }
+
 // Sampler is a sampler's value: the CLK_ constants of OpenCL C, or-ed together.
 type Sampler uint32
 

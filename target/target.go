@@ -48,6 +48,10 @@ type Variant struct {
 	// WideIDs withdraws the promise that offset plus size is below NarrowIDLimit
 	// in every dimension.
 	WideIDs bool
+	// Formats and Samplers are those of the first image and sampler arguments,
+	// each in their order. A zero promises nothing.
+	Formats  [8]PixelFormat
+	Samplers [2]Sampler
 }
 
 // NarrowIDLimit bounds the ids of launches that do not set Variant.WideIDs.
