@@ -104,8 +104,8 @@ func (w *widener) widen(v *ir.Value) {
 	w.values[v.ID] = result
 }
 
-// repeat emits an operation again, on other operands. It drops the no-wrap
-// flags, which need not hold for inactive lanes.
+// repeat emits an operation again, on other operands. It drops the no-wrap flags
+// and the known bound, which need not hold for inactive lanes.
 func (w *widener) repeat(v *ir.Value, t ir.Type, operand func(*ir.Value) *ir.Value) *ir.Value {
 	args := make([]*ir.Value, 0, 3)
 	for _, arg := range v.Args {
@@ -113,7 +113,7 @@ func (w *widener) repeat(v *ir.Value, t ir.Type, operand func(*ir.Value) *ir.Val
 	}
 	result := w.Emit(v.Op, t, args...)
 	result.Attributes = v.Attributes
-	result.Flags &^= noWrap
+	result.Flags, result.Bits = v.Flags&^noWrap, 0
 	return result
 }
 
