@@ -74,7 +74,8 @@ func (c *command) recycle() {
 	c.queue, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
 	c.position, c.printf = 0, 0
-	c.transfer.host, c.fill.host, c.launch.code = [2]Data{}, Data{}, nil
+	c.transfer.host, c.fill.host = [2]Data{}, Data{}
+	c.launch.code, c.launch.plan = nil, nil
 	commandPool.Put(c)
 }
 

@@ -196,7 +196,7 @@ func (b *CommandBuffer) Barrier(wait []SyncPoint) (SyncPoint, error) {
 // Launch records Queue.Launch, with the kernel's present arguments.
 func (b *CommandBuffer) Launch(kernel *Kernel, r NDRange, wait []SyncPoint) (SyncPoint, error) {
 	return b.record(wait, func(c *command) error {
-		if err := c.setLaunch(kernel, r); err != nil {
+		if err := c.setLaunch(kernel, &r); err != nil {
 			return err
 		}
 		return c.hold(&kernel.Object)

@@ -108,7 +108,7 @@ type kernelCode struct {
 	*compiler.Kernel
 	executable *executable
 	variants   atomic.Pointer[[]variant]
-	chosen     atomic.Pointer[chosenSize]
+	plans      [1 << planBits]atomic.Pointer[plan]
 
 	// mu is held while a variant is compiled, and guards heat.
 	mu   sync.Mutex
@@ -128,10 +128,10 @@ func (k *kernelCode) loaded() []variant {
 	return nil
 }
 
-func (k *kernelCode) find(v target.Variant) hw.Symbol {
+func (k *kernelCode) find(v *target.Variant) hw.Symbol {
 	list := k.loaded()
 	for i := range list {
-		if list[i].Variant == v {
+		if list[i].Variant == *v {
 			return list[i].symbol
 		}
 	}
@@ -139,18 +139,18 @@ func (k *kernelCode) find(v target.Variant) hw.Symbol {
 }
 
 // general returns code that serves any launch whose ids are as wide as v's.
-func (k *kernelCode) general(v target.Variant) (hw.Symbol, error) {
-	return k.load(target.Variant{WideIDs: v.WideIDs})
+func (k *kernelCode) general(v *target.Variant) (hw.Symbol, error) {
+	return k.load(&target.Variant{WideIDs: v.WideIDs})
 }
 
 // symbol returns code for a launch that keeps the promises of v. needsGeneral
 // says that another part of the launch will use the general code.
-func (k *kernelCode) symbol(v target.Variant, items uint64, needsGeneral bool) (hw.Symbol, error) {
+func (k *kernelCode) symbol(v *target.Variant, items uint64, needsGeneral bool) (hw.Symbol, error) {
 	if symbol := k.find(v); symbol != nil {
 		return symbol, nil
 	}
 	count := len(k.loaded())
-	if count < eagerVariants && !needsGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(v, items) {
+	if count < eagerVariants && !needsGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(*v, items) {
 		return k.load(v)
 	}
 	return k.general(v)
@@ -168,7 +168,7 @@ func (k *kernelCode) warm(v target.Variant, items uint64) bool {
 	return k.heat[v] >= hot
 }
 
-func (k *kernelCode) load(v target.Variant) (hw.Symbol, error) {
+func (k *kernelCode) load(v *target.Variant) (hw.Symbol, error) {
 	if symbol := k.find(v); symbol != nil {
 		return symbol, nil
 	}
@@ -178,7 +178,7 @@ func (k *kernelCode) load(v target.Variant) (hw.Symbol, error) {
 		return symbol, nil
 	}
 	defer traceCompiler("native code for "+k.Name, time.Now())
-	image, err := k.Image(v)
+	image, err := k.Image(*v)
 	var program hw.Program
 	if err == nil {
 		program, err = k.executable.device.driver.Load(image)
@@ -192,7 +192,7 @@ func (k *kernelCode) load(v target.Variant) (hw.Symbol, error) {
 		return nil, firstError(Errorf(OutOfResources, "the driver lost kernel %s", k.Name), program.Close())
 	}
 	stats.variants.Add(1)
-	list := append(slices.Clone(k.loaded()), variant{v, program, symbol})
+	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol})
 	k.variants.Store(&list)
 	return symbol, nil
 }

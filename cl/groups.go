@@ -23,24 +23,12 @@ func (d *Device) lanes() uint64 {
 	return d.subGroupSize()
 }
 
-// chosenSize remembers a choice, which searches for divisors, for the next launch.
-type chosenSize struct {
-	device               *Device
-	global, given, local [3]uint64
-}
-
 // group gives a grid the local size that it runs with.
 func (k *kernelCode) group(g *grid, d *Device) {
 	free := !k.SeesGroups && !k.UsesSubGroups && k.RequiredGroupSize[0] == 0
-	if g.local[0] != 0 && (!free || d.suits(g.local)) {
-		return
+	if g.local[0] == 0 || free && !d.suits(g.local) {
+		g.local = d.groupSize(g.global, free)
 	}
-	last := k.chosen.Load()
-	if last == nil || last.device != d || last.global != g.global || last.given != g.local {
-		last = &chosenSize{d, g.global, g.local, d.groupSize(g.global, free)}
-		k.chosen.Store(last)
-	}
-	g.local = last.local
 }
 
 // suits reports whether a group's shape is good enough to keep.
@@ -95,7 +83,11 @@ func bestWidth(n, limit, lanes uint64) uint64 {
 // SuggestLocalSize returns the group size that a kernel which asks for it sees in a launch without one.
 func (q *Queue) SuggestLocalSize(kernel *Kernel, r NDRange) ([]uint64, error) {
 	var g grid
-	if _, err := q.checkLaunch(kernel, NDRange{Offset: r.Offset, Global: r.Global}, &g); err != nil {
+	code, err := q.codeOf(kernel)
+	if err == nil {
+		err = g.set(NDRange{Offset: r.Offset, Global: r.Global}, code)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if product(g.global) == 0 {

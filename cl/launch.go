@@ -12,31 +12,32 @@ import (
 // launch is the operation that runs a kernel.
 type launch struct {
 	code *kernelCode
-	grid grid
+	plan *plan
 	// full runs the groups of the grid's local size; partial, the smaller ones at its ends.
 	full, partial hw.Symbol
-	maxGroups     *[3]uint32
 	// block is the argument block, in words so that it is aligned.
 	block []uint64
 	// pointers keeps Go memory alive that the block names.
 	pointers []unsafe.Pointer
-	hw       hw.Launch
+	// reached holds the addresses of the memory objects bound so far.
+	reached []span
+	hw      hw.Launch
 }
 
 // Launch runs a kernel, with its present arguments, over a range.
 func (q *Queue) Launch(kernel *Kernel, r NDRange, s Sync) error {
 	c := q.newCommand(CommandNDRangeKernel)
-	return q.enqueue(c, c.setLaunch(kernel, r), s)
+	return q.enqueue(c, c.setLaunch(kernel, &r), s)
 }
 
 // Task runs a kernel as one work-item.
 func (q *Queue) Task(kernel *Kernel, s Sync) error {
 	c, one := q.newCommand(CommandTask), []uint64{1}
-	return q.enqueue(c, c.setLaunch(kernel, NDRange{Global: one, Local: one}), s)
+	return q.enqueue(c, c.setLaunch(kernel, &NDRange{Global: one, Local: one}), s)
 }
 
-// checkLaunch returns a kernel's code on the queue's device, and sets g to the range.
-func (q *Queue) checkLaunch(k *Kernel, r NDRange, g *grid) (*kernelCode, error) {
+// codeOf checks that a kernel can be launched, and returns its code on the queue's device.
+func (q *Queue) codeOf(k *Kernel) (*kernelCode, error) {
 	if k == nil {
 		return nil, Errorf(InvalidKernel, "kernel is not a kernel")
 	}
@@ -52,37 +53,39 @@ func (q *Queue) checkLaunch(k *Kernel, r NDRange, g *grid) (*kernelCode, error) 
 			return nil, k.refuse(InvalidKernelArgs, i, "has not been set")
 		}
 	}
-	return code, g.set(r, code)
+	return code, nil
 }
 
-func (c *command) setLaunch(k *Kernel, r NDRange) error {
-	l, d := &c.launch, c.queue.device
-	code, err := c.queue.checkLaunch(k, r, &l.grid)
+func (c *command) setLaunch(k *Kernel, r *NDRange) error {
+	code, err := c.queue.codeOf(k)
 	if err != nil {
 		return err
 	}
-	items := product(l.grid.global)
-	if items == 0 {
-		return nil
+	p, err := code.planFor(r, c.queue.device)
+	if err != nil || p.items == 0 {
+		return err
 	}
 	if err := c.hold(&code.executable.Object); err != nil {
 		return err
 	}
-	l.code, l.maxGroups = code, &d.info.MaxGroups
-	code.group(&l.grid, d)
-	v, uniform := l.grid.variant(l.maxGroups)
+	l := &c.launch
+	l.code, l.plan, l.partial = code, p, nil
+	c.operation, c.prints = l, code.UsesPrintf
+	v := p.variant
 	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
 		return err
 	}
 	l.noteFormats(k, &v)
-	if l.full, err = code.symbol(v, items, !uniform); err != nil {
-		return err
+	if l.full, err = code.symbol(&v, p.items, !p.uniform); err == nil && !p.uniform {
+		l.partial, err = code.general(&v)
 	}
-	if l.partial = nil; !uniform {
-		l.partial, err = code.general(v)
+	*l.implicit() = p.implicit
+	if err == nil && code.UsesSegment {
+		var segment hw.Address
+		segment, err = code.executable.segmentAddress()
+		l.implicit().Segment = uint64(segment)
 	}
-	c.operation, c.prints = l, code.UsesPrintf
-	return firstError(err, l.setImplicit())
+	return err
 }
 
 func (l *launch) implicit() *target.Implicit { return (*target.Implicit)(unsafe.Pointer(&l.block[0])) }
@@ -98,10 +101,8 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 	l.block = slices.Grow(l.block[:0], len(k.block)/8)[:len(k.block)/8]
 	l.hw.Arguments = View[byte](Slice(l.block))
 	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
-	var room [16]span
 	var local uint64
-	reached := room[:0]
-	distinct = k.indirect == 0
+	l.reached, distinct = l.reached[:0], k.indirect == 0
 	for i := range k.args {
 		switch a, p := &k.args[i], &l.code.Args[i]; {
 		case a.mem != nil:
@@ -109,8 +110,8 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 			if *l.slot(p), data, err = c.bindMem(a.mem, p); err != nil {
 				return false, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
 			}
-			distinct = distinct && a.mem.storage.shared == nil && !slices.ContainsFunc(reached, data.overlaps)
-			reached = append(reached, data)
+			distinct = distinct && a.mem.storage.shared == nil && !data.overlapsAny(l.reached)
+			l.reached = append(l.reached, data)
 		case a.pointer != nil:
 			if !q.reaches(a.pointer) {
 				return false, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
@@ -170,33 +171,19 @@ func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err e
 	return uint64(address), data, err
 }
 
-// setImplicit fills in what all the launch's pieces share.
-func (l *launch) setImplicit() error {
-	g, implicit := &l.grid, l.implicit()
-	*implicit = target.Implicit{
-		GlobalOffset: g.offset, GlobalSize: g.global, EnqueuedGroupSize: narrow(g.local), WorkDim: uint32(g.dimensions),
-	}
-	for i := range 3 {
-		groups, rest := divide(g.global[i], g.local[i])
-		implicit.NumGroups[i] = groups + min(rest, 1)
-	}
-	if !l.code.UsesSegment {
-		return nil
-	}
-	segment, err := l.code.executable.segmentAddress()
-	implicit.Segment = uint64(segment)
-	return err
-}
-
 func (l *launch) submit(q hw.Queue, printf hw.Address) error {
 	l.implicit().Printf = uint64(printf)
+	if p := l.plan; p.groups[0] != 0 {
+		l.hw.Kernel, l.hw.Groups, l.hw.GroupSize = l.full, p.groups, p.variant.GroupSize
+		return q.Launch(&l.hw)
+	}
 	return l.cut(q, 2, l.full)
 }
 
 // cut submits the pieces, each of equal groups and within the device's limits,
 // that make up the dimensions up to dim. The block holds the piece's place in the others.
 func (l *launch) cut(q hw.Queue, dim int, symbol hw.Symbol) error {
-	g, implicit := &l.grid, l.implicit()
+	g, implicit := &l.plan.grid, l.implicit()
 	if dim < 0 {
 		l.hw.Kernel, l.hw.GroupSize = symbol, implicit.GroupSize
 		return q.Launch(&l.hw)
@@ -204,7 +191,7 @@ func (l *launch) cut(q hw.Queue, dim int, symbol hw.Symbol) error {
 	local := g.local[dim]
 	for first, end := uint64(0), implicit.NumGroups[dim]; first < end; {
 		left := g.global[dim] - first*local
-		groups, size := min(end-first, uint64(l.maxGroups[dim])), local
+		groups, size := min(end-first, uint64(l.plan.device.info.MaxGroups[dim])), local
 		if left < local {
 			size, symbol = left, l.partial
 		} else if (groups-1)*local > left-local {

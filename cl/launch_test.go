@@ -31,6 +31,9 @@ func TestEveryItemRunsOnceAndSeesTheWholeRange(t *testing.T) {
 		{Offset: []uint64{0, 0, 0}, Global: []uint64{8, 2, 2}, Local: []uint64{4, 2, 1}},
 		{Offset: []uint64{0, 0, 0}, Global: []uint64{24, 6, 3}, Local: []uint64{2, 2, 1}},
 		{Offset: []uint64{3, 1, 4}, Global: []uint64{23, 7, 5}, Local: []uint64{4, 3, 2}},
+		{Offset: []uint64{3, 1, 5}, Global: []uint64{23, 7, 5}, Local: []uint64{4, 3, 2}},
+		{Offset: []uint64{3, 1, 5}, Global: []uint64{23, 7, 5}, Local: []uint64{4, 3, 1}},
+		{Offset: []uint64{1, 2, 3}, Global: []uint64{8, 2, 2}, Local: []uint64{4, 2, 1}},
 		{Offset: []uint64{1 << 31, 0, 0}, Global: []uint64{3, 9, 1}, Local: []uint64{8, 2, 2}},
 	} {
 		count := n.Global[0] * n.Global[1] * n.Global[2]

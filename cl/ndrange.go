@@ -1,10 +1,6 @@
 package cl
 
-import (
-	"math"
-
-	"gocl/target"
-)
+import "math"
 
 // NDRange is the work-items of a launch, in len(Global) dimensions. Without
 // Offset they count from zero, and without Local the runtime groups them.
@@ -83,30 +79,9 @@ func (g *grid) checkLocal(k *kernelCode) error {
 
 func (g *grid) uniform() bool {
 	for i := range 3 {
-		if _, rest := divide(g.global[i], g.local[i]); rest != 0 {
+		if g.global[i]%g.local[i] != 0 {
 			return false
 		}
 	}
 	return true
-}
-
-// variant returns what the grid's full groups promise, on a device with a limit on the groups of one launch.
-func (g *grid) variant(maxGroups *[3]uint32) (v target.Variant, uniform bool) {
-	v.GroupSize, v.Whole, uniform = narrow(g.local), true, true
-	for i := range 3 {
-		v.WideIDs = v.WideIDs || g.offset[i]+g.global[i] >= target.NarrowIDLimit
-		groups, rest := divide(g.global[i], g.local[i])
-		uniform = uniform && rest == 0
-		v.Whole = v.Whole && g.offset[i] == 0 && groups <= uint64(maxGroups[i])
-	}
-	v.Whole = v.Whole && uniform
-	return v, uniform
-}
-
-// divide skips the slow instruction for the dimensions that a launch does not have.
-func divide(a, b uint64) (quotient, rest uint64) {
-	if b == 1 {
-		return a, 0
-	}
-	return a / b, a % b
 }

@@ -17,6 +17,15 @@ func (s span) intersect(other span) span {
 	return span{max(s.start, other.start), min(s.end, other.end)}
 }
 
+func (s span) overlapsAny(others []span) bool {
+	for _, other := range others {
+		if s.overlaps(other) {
+			return true
+		}
+	}
+	return false
+}
+
 // spanSet holds spans in order, with gaps between them.
 type spanSet []span
 
