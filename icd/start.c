@@ -19,13 +19,12 @@
 #include <xmmintrin.h>
 
 #include "../internal/signals/pass_on.h"
-#include "boundary.h"
+#include "_cgo_export.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 // This is absent from a Go program, such as a test, whose runtime already runs.
 extern void (*const gocl_go_constructor)(int argc, char **argv) __attribute__((weak));
-uintptr_t _cgo_wait_runtime_init_done(void);
 
 // Go dies if it cannot reserve address space.
 static const size_t ADDRESS_SPACE_NEEDED = (size_t)2 << 30;
@@ -139,7 +138,7 @@ static void start(void) {
 		struct rlimit files;
 		getrlimit(RLIMIT_NOFILE, &files);
 		run_constructor(argv);
-		_cgo_wait_runtime_init_done();
+		goclServe(&(gocl_call){.index = GOCL_PREPARE_THREAD}); // waits for every package's init
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	started = true;

@@ -91,7 +91,7 @@ func build(product string) (string, error) {
 
 // runMake holds a lock, because go test runs packages side by side.
 func runMake(target string) error {
-	lock, err := os.Open(filepath.Join(Checkout(), "go.mod"))
+	lock, err := os.Open(filepath.Join(Checkout(), "Makefile"))
 	if err != nil {
 		return fmt.Errorf("the test is neither in a checkout nor in build/tests: %w", err)
 	}
