@@ -1,0 +1,19 @@
+// Package random checks the compiler against an independent oracle, on kernels
+// that it makes up from seeds. Every kernel is well defined: it has no race, no
+// signed overflow and no inexact floating-point operation.
+//
+// The oracle is clang. It compiles the same source for the host without
+// optimisation, with the built-in functions of oracle/prelude.cl, and
+// oracle/driver.c runs the work-items one by one, as coroutines where they meet
+// at barriers. The answers for the default seeds are stored, so only other seeds
+// need clang:
+//
+//	go test ./tests/random -seed 1000 -kernels 5000
+//	go test ./tests/random -seed 1000 -kernels 5000 -answers FILE
+//	go test ./tests/random -seed 1234 -kernels 1 -reduce
+//
+// With -answers, answers are read from FILE and new ones are added to it, so that
+// a machine with no compiler can check the same seeds with the built test. After
+// a change to the generator, renew testdata/answers.txt that way. With -reduce, a
+// kernel that fails is cut down before it is shown.
+package random
