@@ -177,13 +177,13 @@ func (c *Context) eachQueue(visit func(*Queue)) {
 	}
 }
 
-// allocate returns a device's memory. If there is none, it lets the submitted
+// allocate returns memory. If there is none, it lets the submitted
 // commands end, which may free some, and tries again. The caller holds no lock.
-func (c *Context) allocate(d *Device, kind hw.MemoryKind, size uint64) (hw.Address, error) {
-	address, err := d.driver.Allocate(kind, size)
+func (c *Context) allocate(source allocator, kind hw.MemoryKind, size uint64) (hw.Address, error) {
+	address, err := source.Allocate(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
 		c.eachQueue(func(q *Queue) { q.waitFor(q.submitted) })
-		address, err = d.driver.Allocate(kind, size)
+		address, err = source.Allocate(kind, size)
 	}
 	return address, deviceError(err)
 }

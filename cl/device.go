@@ -131,9 +131,4 @@ func (d *Device) download(dst []byte, src hw.Address) error {
 	return d.copyNow(linear(d.side(host.address()), hw.Side{Address: src}, host.size), host)
 }
 
-// free returns memory to the driver. Its callers are destructors, which have nobody to tell of a failure.
-func (d *Device) free(address hw.Address) {
-	if address != 0 {
-		logFailure("freeing memory", d.driver.Free(address))
-	}
-}
+func (d *Device) free(address hw.Address) { free(d.driver, address) }

@@ -64,7 +64,7 @@ func (x *executable) segmentAddress() (hw.Address, error) {
 		return target.AlignUp(hw.Address(base), align), nil
 	}
 	size := uint64(max(s.Size, 1))
-	base, err := x.context.allocate(x.device, hw.DeviceMemory, size+uint64(align)-baseAlignment)
+	base, err := x.context.allocate(x.device.driver, hw.DeviceMemory, size+uint64(align)-baseAlignment)
 	if err != nil {
 		return 0, err
 	}
@@ -96,12 +96,21 @@ func relocated(s *target.Segment, address hw.Address) []byte {
 // general code is at hand anyway, it must first prove hot, so that a sweep over
 // sizes does not compile for ever.
 const (
-	eagerVariants = 4
-	maxVariants   = 32
-	// A launch adds its work-items to the heat, and launchHeat for its overhead.
-	hot        = 1 << 26
-	launchHeat = 1 << 16
+	eagerVariants  = 4
+	maxVariants    = 32
+	maxHeatRecords = 1024
+	// A variant is hot after hotLaunches that have also run hotItems, or have
+	// gone on for hotTime. A search for the best size tries each fewer times.
+	hotLaunches = 8
+	hotItems    = 1 << 26
+	hotTime     = 100 * time.Millisecond
 )
+
+// heat is the use of a variant that has not been compiled.
+type heat struct {
+	launches, items uint64
+	since           time.Time
+}
 
 // kernelCode is a kernel of an executable, and the variants of it that have been loaded.
 type kernelCode struct {
@@ -112,7 +121,7 @@ type kernelCode struct {
 
 	// mu is held while a variant is compiled, and guards heat.
 	mu   sync.Mutex
-	heat map[target.Variant]uint64
+	heat map[target.Variant]*heat
 }
 
 type variant struct {
@@ -160,12 +169,16 @@ func (k *kernelCode) symbol(v *target.Variant, items uint64, needsGeneral bool) 
 func (k *kernelCode) warm(v target.Variant, items uint64) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.heat == nil {
-		k.heat = map[target.Variant]uint64{}
+	h := k.heat[v]
+	if h == nil {
+		if k.heat == nil || len(k.heat) == maxHeatRecords {
+			k.heat = map[target.Variant]*heat{}
+		}
+		h = &heat{since: time.Now()}
+		k.heat[v] = h
 	}
-	// One large launch is no proof: a search for the best size tries each a few times.
-	k.heat[v] += min(items, hot/8) + launchHeat
-	return k.heat[v] >= hot
+	h.launches, h.items = h.launches+1, h.items+min(items, hotItems)
+	return h.launches >= hotLaunches && (h.items >= hotItems || time.Since(h.since) >= hotTime)
 }
 
 func (k *kernelCode) load(v *target.Variant) (hw.Symbol, error) {

@@ -70,15 +70,9 @@ func (f Format) valid() bool {
 
 func (f Format) isSRGB() bool { return f.Order == SRGBA || f.Order == SBGRA }
 
-// supported leaves out what OpenCL C has no image type for, or writes only through an extension.
-func (f Format) supported(imageType uint32, flags uint64) bool {
-	switch {
-	case f.Order == Depth && imageType != MemObjectImage2D && imageType != MemObjectImage2DArray:
-		return false
-	case f.isSRGB() && flags&(MemWriteOnly|MemKernelReadAndWrite) != 0:
-		return false
-	}
-	return f.channels() != nil
+// supported leaves out what OpenCL C has no image type for.
+func (f Format) supported(imageType uint32) bool {
+	return f.channels() != nil && (f.Order != Depth || imageType == MemObjectImage2D || imageType == MemObjectImage2DArray)
 }
 
 func (f Format) channelSize() int {
@@ -93,7 +87,7 @@ func (f Format) channelSize() int {
 
 func (f Format) pixelSize() uint64 { return uint64(len(f.channels()) * f.channelSize()) }
 
-// ImageFormats returns the formats that images of a type and with some flags may have.
+// ImageFormats returns the formats that images of a type may have. They are the same for all flags.
 func (c *Context) ImageFormats(flags uint64, imageType uint32) ([]Format, error) {
 	if err := checkMemFlags(flags &^ MemKernelReadAndWrite); err != nil {
 		return nil, err
@@ -104,8 +98,7 @@ func (c *Context) ImageFormats(flags uint64, imageType uint32) ([]Format, error)
 	var formats []Format
 	for _, o := range channelOrders {
 		for _, channelType := range o.types {
-			f := Format{o.order, channelType}
-			if f.supported(imageType, flags|flagIf(flags&MemReadOnly == 0, MemWriteOnly)) {
+			if f := (Format{o.order, channelType}); f.supported(imageType) {
 				formats = append(formats, f)
 			}
 		}

@@ -57,7 +57,7 @@ func (c *Context) NewImage(flags uint64, format *Format, desc *ImageDesc, host D
 	if err != nil {
 		return nil, err
 	}
-	if !format.supported(desc.Type, flags) {
+	if !format.supported(desc.Type) {
 		return nil, Errorf(ImageFormatNotSupported, "such an image cannot have order %#x and type %#x", format.Order, format.Type)
 	}
 	m.flags = flags
@@ -238,7 +238,7 @@ func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address,
 	}
 	descriptor.RowPitch, descriptor.SlicePitch = im.pitches()
 	d, contents := c.spaces[space], bytesOf(&descriptor)
-	address, err := c.allocate(d, hw.DeviceMemory, uint64(len(contents)))
+	address, err := c.allocate(d.driver, hw.DeviceMemory, uint64(len(contents)))
 	if err != nil {
 		return 0, err
 	}
@@ -250,7 +250,9 @@ func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address,
 
 func (im *image) free(c *Context) {
 	for space := range im.descriptors {
-		c.spaces[space].free(hw.Address(im.descriptors[space].Load()))
+		if address := im.descriptors[space].Load(); address != 0 {
+			c.spaces[space].free(hw.Address(address))
+		}
 	}
 }
 

@@ -88,7 +88,8 @@ func TestASweepOverSizesCompilesFewVariants(t *testing.T) {
 		}
 	}
 	swept := r.fakes[0].Counts().Calls["Load"]
-	for range 2000 {
+	time.Sleep(100 * time.Millisecond)
+	for range 10 {
 		launch(77)
 	}
 	if hot := r.fakes[0].Counts().Calls["Load"]; swept != 5 || hot != 6 {

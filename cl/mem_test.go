@@ -61,6 +61,17 @@ func TestOnlyTheNeededBytesMove(t *testing.T) {
 	moved("fresh memory", 0, func() error { return gpu.Migrate([]*cl.Mem{r.buffer(64)}, 0, block) })
 }
 
+func TestMappingAFewBytesPinsNothingLarge(t *testing.T) {
+	r := newRig(t, separate)
+	q, m := r.queue(0, 0), r.buffer(32<<20)
+	r.ok(q.Write(m, 1<<20, cl.Slice([]byte{8, 9}), block))
+	mapped, err := q.Map(m, cl.MapRead, 1<<20, 2, block)
+	r.ok(err)
+	if got, live := cl.View[byte](mapped), r.fakes[0].Counts().Live; got[1] != 9 || live["allocation"] != 1 {
+		t.Errorf("got %d, with %v", got, live)
+	}
+}
+
 func TestTheCPUUsesHostMemoryInPlace(t *testing.T) {
 	r := newRig(t, host)
 	q, memory := r.queue(0, 0), make([]byte, 1000)

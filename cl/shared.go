@@ -117,7 +117,7 @@ func (c *Context) allocateShared(a *sharedAllocation, kind hw.MemoryKind, size u
 	if limit := a.owner.info.MaxAllocation; size == 0 || size > limit {
 		return Data{}, Errorf(InvalidBufferSize, "size %d is not between 1 and %d", size, limit)
 	}
-	if a.base, err = c.allocate(a.owner, kind, size+max(align, baseAlignment)-baseAlignment); err != nil {
+	if a.base, err = c.allocate(a.owner.driver, kind, size+max(align, baseAlignment)-baseAlignment); err != nil {
 		return Data{}, &Error{OutOfResources, err}
 	}
 	a.span, a.self = spanOf(target.AlignUp(uint64(a.base), align), size), a

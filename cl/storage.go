@@ -36,7 +36,7 @@ type storage struct {
 type replica struct {
 	address atomic.Uintptr
 	// owner allocated the memory. It is nil for the application's.
-	owner   *Device
+	owner   allocator
 	current spanSet
 }
 
@@ -68,7 +68,7 @@ func (s *storage) free() {
 	}
 	for i := range s.replicas {
 		if r := &s.replicas[i]; r.owner != nil {
-			r.owner.free(hw.Address(r.address.Load()))
+			free(r.owner, hw.Address(r.address.Load()))
 		}
 	}
 	if s.shared != nil {
@@ -95,17 +95,24 @@ func (s *storage) address(space int) (hw.Address, error) {
 	if r.address.CompareAndSwap(0, uintptr(address)) {
 		r.owner = owner
 	} else {
-		owner.free(address)
+		free(owner, address)
 	}
 	return hw.Address(r.address.Load()), nil
 }
 
-func (s *storage) allocator(space int) (*Device, hw.MemoryKind) {
+// maxPinnedUnasked keeps the map of a few bytes of a large buffer from pinning its whole size.
+const maxPinnedUnasked = 16 << 20
+
+func (s *storage) allocator(space int) (allocator, hw.MemoryKind) {
 	spaces := s.context.spaces
-	if space == hostSpace && len(spaces) > 1 && (s.pinned || spaces[hostSpace] == nil) {
-		return spaces[1], hw.HostMemory
+	switch d := spaces[space]; {
+	case space == hostSpace && len(spaces) > 1 && (s.pinned || d == nil && s.size <= maxPinnedUnasked):
+		return spaces[1].driver, hw.HostMemory
+	case d == nil:
+		return new(pages), hw.HostMemory
+	default:
+		return d.driver, hw.DeviceMemory
 	}
-	return spaces[space], hw.DeviceMemory
 }
 
 // initialize copies the first contents, on the host if a device runs there.
@@ -270,7 +277,7 @@ func (s *storage) allocateHostReplica() error {
 		return nil
 	}
 	owner, kind := s.allocator(hostSpace)
-	address, err := owner.driver.Allocate(kind, s.size)
+	address, err := owner.Allocate(kind, s.size)
 	if err == nil {
 		r.owner = owner
 		r.address.Store(uintptr(address))
