@@ -59,7 +59,7 @@ include tests/programs/programs.mk tests/levelzero/standin.mk
 
 # With these, a copy of build/ runs the tests on a machine without Go.
 test-programs: all build/demo build/bench build/cts $(HOST_PROGRAMS)
-	$(GO) test -trimpath -ldflags -w -c -o build/tests/ ./tests/loader ./tests/hosts ./tests/stress ./hw/contract
+	$(GO) test -trimpath -ldflags '-s -w' -c -o build/tests/ ./tests/loader ./tests/hosts ./tests/stress ./tests/random ./hw/contract
 
 lint:
 	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}/*.go' ./...)); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }

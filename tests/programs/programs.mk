@@ -1,7 +1,23 @@
 # The host programs that tests run. Each test asks make for those that it needs.
-HOST_PROGRAMS = $(patsubst tests/programs/%,build/tests/%,$(basename $(wildcard tests/programs/*.c tests/programs/*.cc)))
+HOST_PROGRAMS = $(addprefix build/tests/,binary callbacks faults fork handles libguest.so lifetime load rank reload signals threads \
+	binary-direct callbacks-direct fork-direct handles-direct)
 HOST_FLAGS = $(WARNINGS) -pthread -o $@ $<
 
-build/tests/%: tests/programs/%.c tests/programs/host.h
-	@mkdir -p $(@D)
+build/tests/%: tests/programs/%.c tests/programs/host.h | build/tests
 	$(CC) $(CFLAGS) $(HOST_FLAGS) -lOpenCL -lm
+
+build/tests/%: tests/programs/%.cc tests/programs/host.h | build/tests
+	$(CXX) $(CXXFLAGS) $(HOST_FLAGS) -lOpenCL
+
+build/tests/lib%.so: tests/programs/%.c tests/programs/host.h | build/tests
+	$(CC) $(CFLAGS) $(HOST_FLAGS) -shared -fPIC -lOpenCL
+
+# These are linked against gocl itself, with no loader.
+build/tests/%-direct: tests/programs/%.c tests/programs/host.h | build/tests build/libgocl.so
+	$(CC) $(CFLAGS) $(HOST_FLAGS) -DDIRECT -Lbuild -lgocl '-Wl,-rpath,$$ORIGIN/..'
+
+build/tests/reload: tests/programs/reload.c | build/tests
+	$(CC) $(CFLAGS) $(HOST_FLAGS) -ldl
+
+build/tests:
+	mkdir -p $@

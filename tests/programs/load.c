@@ -1,0 +1,60 @@
+// Memory stays bounded under load. CYCLES in the environment sets the length.
+#include "host.h"
+
+enum { ALLOWED_GROWTH = 24 << 20 };
+
+static long resident_bytes(void) {
+	long pages;
+	FILE *file = fopen("/proc/self/statm", "r");
+	CHECK(file != NULL && fscanf(file, "%*d %ld", &pages) == 1);
+	fclose(file);
+	return pages * getpagesize();
+}
+
+// stays_flat repeats a step, and compares the memory after a quarter of the steps with that at the end.
+static void stays_flat(session s, void (*step)(session), long steps) {
+	long early = 0;
+	for (long i = 0; i < steps; i++) {
+		if (i == steps / 4)
+			early = resident_bytes();
+		step(s);
+	}
+	long growth = resident_bytes() - early;
+	EXPECT(growth > ALLOWED_GROWTH ? growth : 0, 0);
+}
+
+static long cycles(void) { return getenv("CYCLES") != NULL ? atol(getenv("CYCLES")) : 200000; }
+
+static void cycle(session s) {
+	cl_event event;
+	s.buffer = CREATE(clCreateBuffer, s.context, 0, ITEMS * sizeof(int), NULL);
+	launch(s, "add", 1, &event);
+	OK(clReleaseMemObject(s.buffer));
+	OK(clWaitForEvents(1, &event));
+	OK(clReleaseEvent(event));
+}
+
+static void whole_life(session s) { compute_afresh(s.device); }
+
+static void cycle_on(cl_device_id device) {
+	stays_flat(open_session(device), cycle, cycles());
+	stays_flat(open_session(device), whole_life, cycles() / 200);
+}
+
+static void create_launch_release(void) { on_each_device(cycle_on); }
+
+static cl_kernel slow;
+
+static void enqueue_slow(session s) { enqueue(s, slow, NULL); }
+
+static void flood_on(cl_device_id device) {
+	session s = open_session(device);
+	slow = make_kernel(s, "spin", 4);
+	fill(s, 0);
+	stays_flat(s, enqueue_slow, cycles());
+	EXPECT(read_word(s, 1), 4 * cycles());
+}
+
+static void flood(void) { on_each_device(flood_on); }
+
+SCENARIOS(SCENARIO(create_launch_release), SCENARIO(flood))
