@@ -95,6 +95,9 @@ func (l *lowering) maskTest(mask parts, all bool) condition {
 	if all {
 		combine = ir.OpAnd
 	}
+	if halves := l.unjoined(mask); halves != nil {
+		mask = halves
+	}
 	for len(mask) > 1 {
 		mask = l.eachPart(len(mask)/2, func(i int) virtual { return l.logic(combine, mask[2*i], mask[2*i+1]) })
 	}

@@ -25,6 +25,8 @@ type maskHalves struct {
 	of [2]virtual
 	// block is where they were made, and may be used.
 	block *ir.Block
+	// joined says that the part was made from them, and not they from it.
+	joined bool
 }
 
 func (l *lowering) maskClass() regalloc.Class { return l.classOf(ir.Bool.Vector(l.lanes())) }
@@ -89,8 +91,22 @@ func (l *lowering) joinMasks(low, high virtual) (mask virtual) {
 	} else {
 		mask = l.wordsOf(low, high, 0)
 	}
-	l.halves[mask] = maskHalves{[2]virtual{low, high}, l.block}
+	l.halves[mask] = maskHalves{[2]virtual{low, high}, l.block, true}
 	return mask
+}
+
+// unjoined returns the 64-bit comparisons that this block made an AVX2 mask of,
+// or nil. Where the order of lanes does not matter, they save the shuffles.
+func (l *lowering) unjoined(mask parts) parts {
+	var wide parts
+	for _, part := range mask {
+		halves := l.halves[part]
+		if l.avx512 || halves.block != l.block || !halves.joined {
+			return nil
+		}
+		wide = append(wide, halves.of[:]...)
+	}
+	return wide
 }
 
 // maskFor returns the mask for each part of a type.
@@ -113,11 +129,14 @@ func (l *lowering) splitMask(mask virtual) [2]virtual {
 	} else {
 		halves.of = [2]virtual(l.widened(x86.VPMOVSXDQ, parts{mask}))
 	}
-	l.halves[mask] = maskHalves{halves.of, l.block}
+	l.halves[mask] = maskHalves{of: halves.of, block: l.block}
 	return halves.of
 }
 
 func (l *lowering) choose(v *ir.Value) parts {
+	if chosen := l.chooseWithoutMask(v); chosen != nil {
+		return chosen
+	}
 	condition, ifTrue, ifFalse := v.Args[0], v.Args[1], v.Args[2]
 	mask := l.complementOf(condition)
 	switch {
@@ -153,6 +172,6 @@ func (l *lowering) blend(t ir.Type, mask, ifTrue, ifFalse virtual) virtual {
 			e.Vec(op, x86.Vec{Bytes: e.bytes, R: d[0], V: u[0].Base, M: u[1], Mask: u[2].Base})
 			return
 		}
-		e.rvm(x86.VBLENDVPS, d[0], u[0].Base, u[1], uint8(u[2].Base)<<4)
+		e.rvm(widths{x86.VBLENDVPS, x86.VBLENDVPD}.of(t), d[0], u[0].Base, u[1], uint8(u[2].Base)<<4)
 	}, inRegister(ifFalse), anywhere(ifTrue), inRegister(mask))
 }

@@ -204,6 +204,27 @@ func TestCombinedOperations(t *testing.T) {
 				return y.bits * boolBits(y.bits&1 != 0 || x.bits >= y.bits), true
 			}})
 		}
+		for _, t := range floats[1:] {
+			for _, extreme := range []int{0, 1} {
+				p.checkBinary(operation{"extreme by selection", t, t, func(k kernel, x, y *ir.Value) *ir.Value {
+					pair := [2]*ir.Value{x, y}
+					return k.Select(k.Binary(ir.OpFLt, x, y), pair[extreme], pair[1-extreme])
+				}, func(x, y number) (uint64, bool) {
+					return [2]uint64{y.bits, x.bits}[int(boolBits(x.float() < y.float()))^extreme], true
+				}})
+			}
+		}
+		for _, t := range integers[2:] {
+			p.checkBinary(operation{"selection by bits", t, t, func(k kernel, x, y *ir.Value) *ir.Value {
+				unset := k.BinaryInt(ir.OpEq, k.BinaryInt(ir.OpAnd, k.Emit(ir.OpTrunc, ir.I16, y), 4), 0)
+				return k.Select(k.BinaryInt(ir.OpLtS, x, 0), k.Select(unset, x, y), k.Not(y))
+			}, func(x, y number) (uint64, bool) {
+				if x.signed() >= 0 {
+					return ^y.bits, true
+				}
+				return [2]uint64{x.bits, y.bits}[y.bits>>2&1], true
+			}})
+		}
 		for signs := range 4 {
 			negated := func(k kernel, v *ir.Value, bit int) *ir.Value {
 				if signs>>bit&1 != 0 {

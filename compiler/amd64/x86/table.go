@@ -95,6 +95,7 @@ var (
 	VPERMI2D   = define("vpermi2d", "RVM", p66, m0F38|0x76, evexOnly)
 	VPBLENDD   = define("vpblendd", "RVMI", p66, m0F3A|0x02, vexOnly)
 	VBLENDVPS  = define("vblendvps", "RVMS", p66, m0F3A|0x4a, vexOnly)
+	VBLENDVPD  = define("vblendvpd", "RVMS", p66, m0F3A|0x4b, vexOnly)
 	VPBLENDMD  = define("vpblendmd", "RVM", p66, m0F38|0x64, evexOnly)
 	VPBLENDMQ  = define("vpblendmq", "RVM", p66, m0F38|0x64, evexOnly|w1)
 	VPACKUSDW  = define("vpackusdw", "RVM", p66, m0F38|0x2b, 0)
