@@ -137,10 +137,13 @@ func (a *allocator) placeUses(in *Instr) (busy [maxClasses]uint32) {
 	return busy
 }
 
+// soon is the distance within which a use shares a load with the one before.
+const soon = 4
+
 // worthLoading reports whether a use that could stay in memory is soon followed
 // by another, with registers to spare.
 func (a *allocator) worthLoading(u *Operand) bool {
-	const soon, spare = 4, 3
+	const spare = 3
 	info := &a.values[u.Value]
 	if u.last || bits.OnesCount32(a.unused(info.class)) < spare {
 		return false
@@ -211,9 +214,13 @@ func (a *allocator) evict(in *Instr, class Class, busy uint32) uint8 {
 	registers := &a.now[class]
 	victim, furthest := uint8(0), int64(-1)
 	for reg := range each(registers.used &^ busy) {
-		distance := a.values[registers.holds[reg]].distance(a.position+1, a.current.loop) + 1
+		info := &a.values[registers.holds[reg]]
+		distance := info.distance(a.position+1, a.current.loop) + 1
 		if registers.isSaved(reg) {
 			distance *= 2 // it costs no store
+		}
+		if info.constant && distance > 2*soon {
+			distance += 4 * never // nor, as a rule, a load of its own
 		}
 		if distance > furthest {
 			victim, furthest = reg, distance

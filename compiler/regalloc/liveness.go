@@ -267,10 +267,13 @@ func (info *valueInfo) usesFrom(position int32) []use {
 	return info.uses[i:]
 }
 
+// never is the distance of a value that only cold blocks still use.
+const never = math.MaxInt32 << 8
+
 // distance says how far the value's next use is from a position in a loop. A
 // use in the next iteration is nearer than any that follows the loop.
 func (info *valueInfo) distance(position int32, l *loop) int64 {
-	const leavingLoop, never = 1 << 24, math.MaxInt32 << 8
+	const leavingLoop = 1 << 24
 	next := int64(never)
 	if later := info.usesFrom(position); len(later) > 0 {
 		next = int64(later[0].position)
