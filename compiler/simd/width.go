@@ -21,6 +21,12 @@ func bestWidth(kernel *ir.Function, axis int, m Machine) int {
 	// Outside inner loops a spill costs less.
 	pressure = max(pressure, e.pressure(forest.Order, nil)/2)
 
+	// Behind a long chain the processor cannot see the next gang's work, and spills fill the wait.
+	const longChain = 14
+	if e.floatDepth() >= longChain {
+		pressure = pressure / 2
+	}
+
 	width := m.Lanes
 	if 2*pressure <= m.Registers*3/2 {
 		width *= 2
@@ -101,6 +107,9 @@ func (e *estimate) pressure(blocks []*ir.Block, loop *ir.Loop) int {
 	}
 	for i := len(blocks) - 1; i >= 0; i-- {
 		b := blocks[i]
+		if b.Cold {
+			continue
+		}
 		for _, succ := range b.Succs {
 			edge := succ.PredIndex(b)
 			for _, phi := range succ.Phis {
@@ -118,4 +127,25 @@ func (e *estimate) pressure(blocks []*ir.Block, loop *ir.Loop) int {
 		}
 	}
 	return most
+}
+
+// floatDepth returns the longest chain of floating-point operations, each
+// waiting for the last, that a lane runs without going round a loop.
+func (e *estimate) floatDepth() int {
+	depths, deepest := make([]int, len(e.registers)), 0
+	for _, b := range e.forest.Order {
+		for v := range b.All {
+			if b.Cold || e.registers[v.ID] <= 0 {
+				continue
+			}
+			for _, arg := range v.Args {
+				depths[v.ID] = max(depths[v.ID], depths[arg.ID])
+			}
+			if v.Op >= ir.OpFAdd && v.Op <= ir.OpFMA {
+				depths[v.ID]++
+			}
+			deepest = max(deepest, depths[v.ID])
+		}
+	}
+	return deepest
 }
