@@ -77,22 +77,31 @@ func (p polynomial) body(s shape, w width) string {
 	coefficients, worst := minimax(chebyshevNodes(s, p.target), s.terms, w.bits)
 	var out strings.Builder
 	fmt.Fprintf(&out, "\t// The error is 2^%.1f from %.4g to %.4g.\n", math.Log2(worst), s.low, s.high)
+	declare := func(name, value string) { fmt.Fprintf(&out, "\t%s %s = %s;\n", w.name, name, value) }
 	horner := func(name, variable string, first, step int) {
 		last := first + (s.terms-1-first)/step*step
-		fmt.Fprintf(&out, "\t%s %s = %s;\n", w.name, name, w.literal(coefficients[last]))
+		declare(name, w.literal(coefficients[last]))
 		for k := last - step; k >= first; k -= step {
 			fmt.Fprintf(&out, "\t%s = fma(%[1]s, %s, %s);\n", name, variable, w.literal(coefficients[k]))
 		}
 	}
-	const longestChain = 12 // beyond it, two chains are worth one more multiplication
-	if s.terms <= longestChain {
+	// A CPU waits on a long chain. Each further chain costs one multiplication;
+	// the constant term comes last, so that accuracy does not suffer.
+	const termsPerChain = 10
+	chains := min(1+s.terms/termsPerChain, 3)
+	if chains == 1 {
 		horner("p", "x", 0, 1)
 		return out.String() + "\treturn p;\n"
 	}
-	out.WriteString("\t" + w.name + " square = x * x;\n")
-	horner("odd", "square", 1, 2)
-	horner("even", "square", 2, 2)
-	return out.String() + "\treturn fma(fma(even, x, odd), x, " + w.literal(coefficients[0]) + ");\n"
+	declare("power", "x"+strings.Repeat(" * x", chains-1))
+	sum := fmt.Sprint("p", chains)
+	for first := chains; first > 0; first-- {
+		horner(fmt.Sprint("p", first), "power", first, chains)
+		if first < chains {
+			sum = fmt.Sprintf("fma(%s, x, p%d)", sum, first)
+		}
+	}
+	return fmt.Sprintf("%s\treturn fma(%s, x, %s);\n", &out, sum, w.literal(coefficients[0]))
 }
 
 // writeTwoOverPi gives as many bits as the greatest double needs.

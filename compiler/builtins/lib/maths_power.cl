@@ -48,16 +48,15 @@ static F positive_power(F x, F y) {
 F powr(F x, F y) { return positive_power(x, y); }
 
 F pow(F x, F y) {
-	if (y == 2) // nearly always a constant
-		return x * x;
 	F r = positive_power(fabs(x), y);
 	if (RARELY(!((x > 0) & (r == r)))) {
 		bool whole = rint(y) == y, odd = whole & (2 * rint(0.5f * y) != y);
 		r = (y == 0) | (fabs(x) == 1) & (y == y) | (x == 1) ? 1 : r;
 		r = odd ? copysign(r, x) : r;
-		return (x < 0) & (x >= -GREATEST_FINITE) & !whole ? NAN : r;
+		r = (x < 0) & (x >= -GREATEST_FINITE) & !whole ? NAN : r;
 	}
-	return r;
+	// Squares are exact, and with a constant y all the rest is dead.
+	return y == 2 ? x * x : r;
 }
 
 // |x|^(y (1 + excess)) with the sign that an n-th power or root has, for an excess of about an ulp.

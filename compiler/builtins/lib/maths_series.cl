@@ -42,18 +42,18 @@ static F exp2_series(F x) {
 	return p;
 #else
 	// The error is 2^-57.4 from -0.5 to 0.5.
-	double p = 0x1.e95537cc1a21cp-32;
-	p = fma(p, x, 0x1.e61af353e4d19p-28);
-	p = fma(p, x, 0x1.b52535863a3f8p-24);
-	p = fma(p, x, 0x1.62bfc7d803919p-20);
-	p = fma(p, x, 0x1.ffcbfc5e4fc15p-17);
-	p = fma(p, x, 0x1.4309130ebe928p-13);
-	p = fma(p, x, 0x1.5d87fe78a004bp-10);
-	p = fma(p, x, 0x1.3b2ab6fba01b2p-07);
-	p = fma(p, x, 0x1.c6b08d704a127p-05);
-	p = fma(p, x, 0x1.ebfbdff82c5a4p-03);
-	p = fma(p, x, 0x1.62e42fefa39efp-01);
-	return p;
+	double power = x * x;
+	double p2 = 0x1.e95537cc1a21cp-32;
+	p2 = fma(p2, power, 0x1.b52535863a3f8p-24);
+	p2 = fma(p2, power, 0x1.ffcbfc5e4fc15p-17);
+	p2 = fma(p2, power, 0x1.5d87fe78a004bp-10);
+	p2 = fma(p2, power, 0x1.c6b08d704a127p-05);
+	double p1 = 0x1.e61af353e4d19p-28;
+	p1 = fma(p1, power, 0x1.62bfc7d803919p-20);
+	p1 = fma(p1, power, 0x1.4309130ebe928p-13);
+	p1 = fma(p1, power, 0x1.3b2ab6fba01b2p-07);
+	p1 = fma(p1, power, 0x1.ebfbdff82c5a4p-03);
+	return fma(fma(p2, x, p1), x, 0x1.62e42fefa39efp-01);
 #endif
 }
 
@@ -79,17 +79,17 @@ static F expm1_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.5 from -0.3466 to 0.3466.
-	double p = 0x1.ae8b08bac133ep-26;
-	p = fma(p, x, 0x1.28a285318cfa9p-22);
-	p = fma(p, x, 0x1.71de74b8e020cp-19);
-	p = fma(p, x, 0x1.a019a6ab7a175p-16);
-	p = fma(p, x, 0x1.a01a017d6ec56p-13);
-	p = fma(p, x, 0x1.6c16c17f2bebap-10);
-	p = fma(p, x, 0x1.1111111117814p-07);
-	p = fma(p, x, 0x1.5555555552116p-05);
-	p = fma(p, x, 0x1.555555555553fp-03);
-	p = fma(p, x, 0x1.0000000000005p-01);
-	return p;
+	double power = x * x;
+	double p2 = 0x1.28a285318cfa9p-22;
+	p2 = fma(p2, power, 0x1.a019a6ab7a175p-16);
+	p2 = fma(p2, power, 0x1.6c16c17f2bebap-10);
+	p2 = fma(p2, power, 0x1.5555555552116p-05);
+	double p1 = 0x1.ae8b08bac133ep-26;
+	p1 = fma(p1, power, 0x1.71de74b8e020cp-19);
+	p1 = fma(p1, power, 0x1.a01a017d6ec56p-13);
+	p1 = fma(p1, power, 0x1.1111111117814p-07);
+	p1 = fma(p1, power, 0x1.555555555553fp-03);
+	return fma(fma(p2, x, p1), x, 0x1.0000000000005p-01);
 #endif
 }
 
@@ -252,19 +252,19 @@ static F asin_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.9 from 0 to 0.25.
-	double p = 0x1.056c9885f2b9fp-05;
-	p = fma(p, x, -0x1.09d0b220eedbfp-06);
-	p = fma(p, x, 0x1.3ff3104bbc579p-06);
-	p = fma(p, x, 0x1.abd1bf09f5867p-08);
-	p = fma(p, x, 0x1.8ec2b49ecc11p-07);
-	p = fma(p, x, 0x1.c6fdcce1db667p-07);
-	p = fma(p, x, 0x1.1c6be111ab05bp-06);
-	p = fma(p, x, 0x1.6e89f44a3b91ap-06);
-	p = fma(p, x, 0x1.f1c72c388bfcdp-06);
-	p = fma(p, x, 0x1.6db6db427baf8p-05);
-	p = fma(p, x, 0x1.333333336e7efp-04);
-	p = fma(p, x, 0x1.555555555539p-03);
-	return p;
+	double power = x * x;
+	double p2 = -0x1.09d0b220eedbfp-06;
+	p2 = fma(p2, power, 0x1.abd1bf09f5867p-08);
+	p2 = fma(p2, power, 0x1.c6fdcce1db667p-07);
+	p2 = fma(p2, power, 0x1.6e89f44a3b91ap-06);
+	p2 = fma(p2, power, 0x1.6db6db427baf8p-05);
+	double p1 = 0x1.056c9885f2b9fp-05;
+	p1 = fma(p1, power, 0x1.3ff3104bbc579p-06);
+	p1 = fma(p1, power, 0x1.8ec2b49ecc11p-07);
+	p1 = fma(p1, power, 0x1.1c6be111ab05bp-06);
+	p1 = fma(p1, power, 0x1.f1c72c388bfcdp-06);
+	p1 = fma(p1, power, 0x1.333333336e7efp-04);
+	return fma(fma(p2, x, p1), x, 0x1.555555555539p-03);
 #endif
 }
 
@@ -283,26 +283,26 @@ static F atan_series(F x) {
 	return p;
 #else
 	// The error is 2^-55.0 from 0 to 1.
-	double square = x * x;
-	double odd = 0x1.d3b4692fa0744p-13;
-	odd = fma(odd, square, 0x1.f968239856a75p-09);
-	odd = fma(odd, square, 0x1.162aee044f284p-06);
-	odd = fma(odd, square, 0x1.17156944c1c27p-05);
-	odd = fma(odd, square, 0x1.7ee3dc8cf0a9cp-05);
-	odd = fma(odd, square, 0x1.e178155d3e982p-05);
-	odd = fma(odd, square, 0x1.3b12b2e474b7fp-04);
-	odd = fma(odd, square, 0x1.c71c709e17502p-04);
-	odd = fma(odd, square, 0x1.9999999984114p-03);
-	double even = -0x1.53e011da128f4p-16;
-	even = fma(even, square, -0x1.3126af75648f8p-10);
-	even = fma(even, square, -0x1.2cf55dc2a57c4p-07);
-	even = fma(even, square, -0x1.a7256b38569d3p-06);
-	even = fma(even, square, -0x1.4f44e3de25f9ap-05);
-	even = fma(even, square, -0x1.ad32b24fe805fp-05);
-	even = fma(even, square, -0x1.11089cdbb0b02p-04);
-	even = fma(even, square, -0x1.745d0230b5fabp-04);
-	even = fma(even, square, -0x1.2492491fa2143p-03);
-	return fma(fma(even, x, odd), x, -0x1.555555555544cp-02);
+	double power = x * x;
+	double p2 = -0x1.53e011da128f4p-16;
+	p2 = fma(p2, power, -0x1.3126af75648f8p-10);
+	p2 = fma(p2, power, -0x1.2cf55dc2a57c4p-07);
+	p2 = fma(p2, power, -0x1.a7256b38569d3p-06);
+	p2 = fma(p2, power, -0x1.4f44e3de25f9ap-05);
+	p2 = fma(p2, power, -0x1.ad32b24fe805fp-05);
+	p2 = fma(p2, power, -0x1.11089cdbb0b02p-04);
+	p2 = fma(p2, power, -0x1.745d0230b5fabp-04);
+	p2 = fma(p2, power, -0x1.2492491fa2143p-03);
+	double p1 = 0x1.d3b4692fa0744p-13;
+	p1 = fma(p1, power, 0x1.f968239856a75p-09);
+	p1 = fma(p1, power, 0x1.162aee044f284p-06);
+	p1 = fma(p1, power, 0x1.17156944c1c27p-05);
+	p1 = fma(p1, power, 0x1.7ee3dc8cf0a9cp-05);
+	p1 = fma(p1, power, 0x1.e178155d3e982p-05);
+	p1 = fma(p1, power, 0x1.3b12b2e474b7fp-04);
+	p1 = fma(p1, power, 0x1.c71c709e17502p-04);
+	p1 = fma(p1, power, 0x1.9999999984114p-03);
+	return fma(fma(p2, x, p1), x, -0x1.555555555544cp-02);
 #endif
 }
 
@@ -320,28 +320,28 @@ static F erf_series(F x) {
 	return p;
 #else
 	// The error is 2^-51.7 from 0 to 6.
-	double square = x * x;
-	double odd = -0x1.4791644e975a7p-38;
-	odd = fma(odd, square, -0x1.55772cf6182fap-30);
-	odd = fma(odd, square, -0x1.2a4966249c088p-24);
-	odd = fma(odd, square, -0x1.38ab6d1dee08bp-20);
-	odd = fma(odd, square, -0x1.17c9f1ec482f6p-18);
-	odd = fma(odd, square, 0x1.e4a94f5c3cdb6p-16);
-	odd = fma(odd, square, -0x1.b53944f592a11p-16);
-	odd = fma(odd, square, -0x1.bca73b3e542fcp-10);
-	odd = fma(odd, square, 0x1.39668571063fep-06);
-	odd = fma(odd, square, -0x1.45f306dc9cbd4p-01);
-	double even = 0x1.ceed8e727348cp-44;
-	even = fma(even, square, 0x1.ab397c630aacfp-34);
-	even = fma(even, square, 0x1.768fdc3f0d454p-27);
-	even = fma(even, square, 0x1.61ff8f8140c73p-22);
-	even = fma(even, square, 0x1.87cae9e3db4b1p-19);
-	even = fma(even, square, -0x1.28f550154206cp-19);
-	even = fma(even, square, -0x1.0c9cc23808b0ap-14);
-	even = fma(even, square, 0x1.356c873e737dep-11);
-	even = fma(even, square, 0x1.b6b75dcf55a6dp-13);
-	even = fma(even, square, -0x1.a4f4e2a151948p-04);
-	return fma(fma(even, x, odd), x, -0x1.20dd750429b6cp+00);
+	double power = x * x * x;
+	double p3 = 0x1.ab397c630aacfp-34;
+	p3 = fma(p3, power, -0x1.2a4966249c088p-24);
+	p3 = fma(p3, power, 0x1.87cae9e3db4b1p-19);
+	p3 = fma(p3, power, 0x1.e4a94f5c3cdb6p-16);
+	p3 = fma(p3, power, 0x1.356c873e737dep-11);
+	p3 = fma(p3, power, 0x1.39668571063fep-06);
+	double p2 = 0x1.ceed8e727348cp-44;
+	p2 = fma(p2, power, -0x1.55772cf6182fap-30);
+	p2 = fma(p2, power, 0x1.61ff8f8140c73p-22);
+	p2 = fma(p2, power, -0x1.17c9f1ec482f6p-18);
+	p2 = fma(p2, power, -0x1.0c9cc23808b0ap-14);
+	p2 = fma(p2, power, -0x1.bca73b3e542fcp-10);
+	p2 = fma(p2, power, -0x1.a4f4e2a151948p-04);
+	double p1 = -0x1.4791644e975a7p-38;
+	p1 = fma(p1, power, 0x1.768fdc3f0d454p-27);
+	p1 = fma(p1, power, -0x1.38ab6d1dee08bp-20);
+	p1 = fma(p1, power, -0x1.28f550154206cp-19);
+	p1 = fma(p1, power, -0x1.b53944f592a11p-16);
+	p1 = fma(p1, power, 0x1.b6b75dcf55a6dp-13);
+	p1 = fma(p1, power, -0x1.45f306dc9cbd4p-01);
+	return fma(fma(fma(p3, x, p2), x, p1), x, -0x1.20dd750429b6cp+00);
 #endif
 }
 
@@ -361,28 +361,28 @@ static F erfc_series(F x) {
 	return p;
 #else
 	// The error is 2^-51.4 from -1 to 0.81.
-	double square = x * x;
-	double odd = 0x1.da95969c68907p-26;
-	odd = fma(odd, square, -0x1.b4096ce2ea8ecp-23);
-	odd = fma(odd, square, 0x1.05d52bafeea6bp-20);
-	odd = fma(odd, square, -0x1.3df3690de76c1p-18);
-	odd = fma(odd, square, 0x1.fdefab008cca4p-16);
-	odd = fma(odd, square, -0x1.2238c9938c0fbp-12);
-	odd = fma(odd, square, 0x1.8dae394a848c4p-09);
-	odd = fma(odd, square, -0x1.b78993d48d253p-06);
-	odd = fma(odd, square, -0x1.3deb21415f1bbp-02);
-	odd = fma(odd, square, -0x1.c44c471baa356p-01);
-	double even = 0x1.b5c8ad3d5a81dp-29;
-	even = fma(even, square, 0x1.cbddc0495e4fep-26);
-	even = fma(even, square, -0x1.95768759b229ap-22);
-	even = fma(even, square, 0x1.6fbdb0d62319fp-19);
-	even = fma(even, square, -0x1.24e460c9a090cp-16);
-	even = fma(even, square, 0x1.c320fbc1eea8p-14);
-	even = fma(even, square, -0x1.1f78c7a39346bp-11);
-	even = fma(even, square, -0x1.3dd3e874d75b3p-10);
-	even = fma(even, square, 0x1.e995f11b654b2p-04);
-	even = fma(even, square, 0x1.2e326945ddf6dp-01);
-	return fma(fma(even, x, odd), x, 0x1.12f21ddd9f5e3p+00);
+	double power = x * x * x;
+	double p3 = 0x1.cbddc0495e4fep-26;
+	p3 = fma(p3, power, 0x1.05d52bafeea6bp-20);
+	p3 = fma(p3, power, -0x1.24e460c9a090cp-16);
+	p3 = fma(p3, power, -0x1.2238c9938c0fbp-12);
+	p3 = fma(p3, power, -0x1.3dd3e874d75b3p-10);
+	p3 = fma(p3, power, -0x1.3deb21415f1bbp-02);
+	double p2 = 0x1.b5c8ad3d5a81dp-29;
+	p2 = fma(p2, power, -0x1.b4096ce2ea8ecp-23);
+	p2 = fma(p2, power, 0x1.6fbdb0d62319fp-19);
+	p2 = fma(p2, power, 0x1.fdefab008cca4p-16);
+	p2 = fma(p2, power, -0x1.1f78c7a39346bp-11);
+	p2 = fma(p2, power, -0x1.b78993d48d253p-06);
+	p2 = fma(p2, power, 0x1.2e326945ddf6dp-01);
+	double p1 = 0x1.da95969c68907p-26;
+	p1 = fma(p1, power, -0x1.95768759b229ap-22);
+	p1 = fma(p1, power, -0x1.3df3690de76c1p-18);
+	p1 = fma(p1, power, 0x1.c320fbc1eea8p-14);
+	p1 = fma(p1, power, 0x1.8dae394a848c4p-09);
+	p1 = fma(p1, power, 0x1.e995f11b654b2p-04);
+	p1 = fma(p1, power, -0x1.c44c471baa356p-01);
+	return fma(fma(fma(p3, x, p2), x, p1), x, 0x1.12f21ddd9f5e3p+00);
 #endif
 }
 
@@ -401,22 +401,22 @@ static F gamma_series(F x) {
 	return p;
 #else
 	// The error is 2^-54.9 from -0.5 to 0.5.
-	double square = x * x;
-	double odd = -0x1.af66710e3d67cp-23;
-	odd = fma(odd, square, -0x1.50283c3ec6943p-20);
-	odd = fma(odd, square, 0x1.0c8aa7fb1f459p-13);
-	odd = fma(odd, square, -0x1.3171136984a54p-10);
-	odd = fma(odd, square, -0x1.3b4af2837c726p-07);
-	odd = fma(odd, square, 0x1.5512320b43986p-03);
-	odd = fma(odd, square, -0x1.4fcf4026afa2bp-01);
-	double even = 0x1.75d0e45ec5448p-28;
-	even = fma(even, square, 0x1.30286a8a810cbp-20);
-	even = fma(even, square, -0x1.51ce5d0909097p-16);
-	even = fma(even, square, -0x1.c364ffff0708ep-13);
-	even = fma(even, square, 0x1.d919c52930d51p-08);
-	even = fma(even, square, -0x1.59af103c35863p-05);
-	even = fma(even, square, -0x1.5815e8fa2701dp-05);
-	return fma(fma(even, x, odd), x, 0x1.2788cfc6fb619p-01);
+	double power = x * x;
+	double p2 = 0x1.75d0e45ec5448p-28;
+	p2 = fma(p2, power, 0x1.30286a8a810cbp-20);
+	p2 = fma(p2, power, -0x1.51ce5d0909097p-16);
+	p2 = fma(p2, power, -0x1.c364ffff0708ep-13);
+	p2 = fma(p2, power, 0x1.d919c52930d51p-08);
+	p2 = fma(p2, power, -0x1.59af103c35863p-05);
+	p2 = fma(p2, power, -0x1.5815e8fa2701dp-05);
+	double p1 = -0x1.af66710e3d67cp-23;
+	p1 = fma(p1, power, -0x1.50283c3ec6943p-20);
+	p1 = fma(p1, power, 0x1.0c8aa7fb1f459p-13);
+	p1 = fma(p1, power, -0x1.3171136984a54p-10);
+	p1 = fma(p1, power, -0x1.3b4af2837c726p-07);
+	p1 = fma(p1, power, 0x1.5512320b43986p-03);
+	p1 = fma(p1, power, -0x1.4fcf4026afa2bp-01);
+	return fma(fma(p2, x, p1), x, 0x1.2788cfc6fb619p-01);
 #endif
 }
 
