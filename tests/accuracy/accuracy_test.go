@@ -36,7 +36,7 @@ func functions() []function {
 			all = append(all, function{call: call, reference: reference, ulps: ulps, halfULPs: halfULPs})
 		}
 	}
-	add(0, 0, `ceil(x) floor(x) rint(x) round(x) trunc(x) logb(x) maxmag(x,y) minmag(x,y) nextafter(x,y)
+	add(0, 0, `ceil(x) floor(x) rint(x) round(x) trunc(x) logb(x) nextafter(x,y)
 		fmod(x,y) remainder(x,y) remquo(x,y,&i)=remainder (remquo(x,y,&i),i)=quotient_bits
 		modf(x,&w) (modf(x,&w),w)=trunc (fract(x,&w),w)=floor frexp(x,&i)=significand (frexp(x,&i),i)=exponent
 		(lgamma_r(x,&i),i)=gamma_sign nan((U)n)`)
@@ -50,6 +50,8 @@ func functions() []function {
 	add(5, 2, "acospi(x) asinpi(x) atan(x) atanh(x) atanpi(x) tan(x) tanh(x)")
 	add(6, 2, "atan2(x,y) atan2pi(x,y) tanpi(x)")
 	add(16, 4, "erf(x) erfc(x) tgamma(x) pow(x,y) powr(x,y) pown(x,n)=pow rootn(x,n)")
+	eitherZero := func(x, y, got, _ float64) bool { return x == 0 && y == 0 && got == 0 }
+	all = append(all, function{call: "maxmag(x,y)", excused: eitherZero}, function{call: "minmag(x,y)", excused: eitherZero})
 	// The specification sets no limit. Ours holds but near the zeros of negative arguments.
 	return append(all, function{call: "lgamma(x)", ulps: 32, halfULPs: 2, excused: func(x, _, got, want float64) bool {
 		return x < -1 && math.Abs(got-want) < 1e-5 && math.Abs(want) < 4

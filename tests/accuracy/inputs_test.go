@@ -67,7 +67,7 @@ func (f format) specials() []float64 {
 	nearestToAQuadrant := map[format]float64{half: 177.5, single: 16367173 * 0x1p72, double: 6381956970095103 * 0x1p797}[f]
 	values := []float64{math.NaN()}
 	for _, x := range []float64{
-		0, 0.25, 0.5, 1, 1.5, 2, 3, 8, math.Inf(1), nearestToAQuadrant,
+		0, 0.25, 0.5, 1, 1.5, 2, 3, 8, math.Inf(1), nearestToAQuadrant, 1e-45,
 		math.Ldexp(1, 1-f.bias), math.Ldexp(1, f.digits-1), float64(f.bias+1) * math.Ln2,
 	} {
 		for _, bits := range []uint64{max(f.bits(x), 1) - 1, f.bits(x), f.bits(x) + 1} {

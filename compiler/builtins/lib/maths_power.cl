@@ -111,8 +111,8 @@ F rsqrt(F x) {
 #else
 	F y = __gocl_approx_rsqrt((float)x);
 	F miss = fma(-x * y, y, (F)1);
-	// The estimate fails for zero, infinity, and all else that is no normal float.
-	if (RARELY(!(fabs(miss) < 0.5f)))
+	// The estimate may be poor for zero, infinity, and all else that is no normal float.
+	if (RARELY(!(fabs(miss) < (GOCL_NVIDIA ? 0x1p-20f : 0x1p-10f))))
 		return 1 / sqrt(x);
 	y = fma(y * miss, fma(miss, (F)0.375f, (F)0.5f), y);
 #if BITS == 64 && !GOCL_NVIDIA
