@@ -56,12 +56,14 @@ type laneCode struct {
 
 // begin takes apart the uses that follow the data, and stores the indices.
 func (e *emitter) begin(a access, part int, u []x86.Operand) *laneCode {
-	c := &laneCode{emitter: e, access: a, start: e.at(a.base, u), index: u[0].Base, active: x86.None}
+	c := &laneCode{emitter: e, access: a, start: e.at(a.base, u), index: x86.None, active: x86.None}
 	for i := range a.indexRegisters() {
 		e.rm(x86.VMOVUPSStore, u[i].Base, x86.At(x86.RSP, frameIndices+int32(i*e.bytes)))
 	}
 	if a.indices == nil {
 		c.start = c.start.Plus(int32(int64(part*e.lanes()) * a.scale))
+	} else {
+		c.index = u[0].Base
 	}
 	if a.mask != nil {
 		c.active = u[a.indexRegisters()].Base

@@ -107,3 +107,19 @@ func TestGenericPointersKnowTheirSpace(t *testing.T) {
 		}
 	})
 }
+
+func TestGenericPointerToPrivateMemoryMayItselfBeInMemory(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		out := make([]float32, 64)
+		d.Build(`kernel void indirect(global float *out) {
+			float own = get_global_id(0);
+			float *volatile p = &own;
+			out[get_global_id(0)] = to_private(p) ? *p : -1;
+		}`, latest).Run("indirect", kerneltest.Items(len(out), len(out)), out)
+		for i, got := range out {
+			if got != float32(i) {
+				d.Fatalf("item %d read %v", i, got)
+			}
+		}
+	})
+}
