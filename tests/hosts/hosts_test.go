@@ -81,7 +81,7 @@ func TestGo(t *testing.T) {
 	var stop atomic.Bool
 	defer stop.Store(true)
 	go func() {
-		for !stop.Load() { //nolint:staticcheck // only a signal can preempt this loop
+		for !stop.Load() { // only a signal can preempt this loop
 		}
 	}()
 	devices, _ := platforms[0].Devices()
