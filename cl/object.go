@@ -30,8 +30,8 @@ type lifetime interface {
 // abandoner is an object that acts when the application lets go of it while it is still held.
 type abandoner interface{ abandon() }
 
-// OnDestroy, if set before any object exists, is called with the handle of
-// each destroyed object that has one, after the object's destructor callbacks.
+// OnDestroy is called with the handle of each destroyed object that has one,
+// after its destructor callbacks. A binding sets it before any object exists.
 var OnDestroy func(handle uintptr)
 
 func (o *Object) init(self lifetime) {

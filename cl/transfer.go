@@ -16,9 +16,7 @@ func (c *command) setTransfer(job hw.Copy, host ...Data) {
 	if job.Size[0] > 0 && (job.Dst.Address != job.Src.Address || job.Dst.RowPitch != job.Src.RowPitch ||
 		job.Dst.SlicePitch != job.Src.SlicePitch) {
 		c.transfer.Copy, c.operation = job, &c.transfer
-		for i, d := range host {
-			c.transfer.host[i] = d
-		}
+		copy(c.transfer.host[:], host)
 	}
 }
 
