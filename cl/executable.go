@@ -152,14 +152,14 @@ func (k *kernelCode) general(v *target.Variant) (hw.Symbol, error) {
 	return k.load(&target.Variant{WideIDs: v.WideIDs})
 }
 
-// symbol returns code for a launch that keeps the promises of v. needsGeneral
-// says that another part of the launch will use the general code.
-func (k *kernelCode) symbol(v *target.Variant, items uint64, needsGeneral bool) (hw.Symbol, error) {
+// symbol returns code for a launch that keeps the promises of v. preferGeneral
+// says that the launch is small, and that a part of it needs the general code anyway.
+func (k *kernelCode) symbol(v *target.Variant, items uint64, preferGeneral bool) (hw.Symbol, error) {
 	if symbol := k.find(v); symbol != nil {
 		return symbol, nil
 	}
 	count := len(k.loaded())
-	if count < eagerVariants && !needsGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(*v, items) {
+	if count < eagerVariants && !preferGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(*v, items) {
 		return k.load(v)
 	}
 	return k.general(v)

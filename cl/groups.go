@@ -11,8 +11,10 @@ const (
 	usualGroup = 256
 	// groupsPerUnit lets the units that finish early take over work.
 	groupsPerUnit = 4
-	// narrowRow is the width under which a row wastes most lanes and cache lines.
+	// narrowRow is the width under which a row wastes most of a GPU's cache lines.
 	narrowRow = 16
+	// largeLaunch has enough work-items to repay the code for a second size of group.
+	largeLaunch = 1 << 18
 )
 
 // lanes is the number of neighbours along x that run together.
@@ -26,19 +28,29 @@ func (d *Device) lanes() uint64 {
 // group gives a grid the local size that it runs with.
 func (k *kernelCode) group(g *grid, d *Device) {
 	free := !k.SeesGroups && !k.UsesSubGroups && k.RequiredGroupSize[0] == 0
-	if g.local[0] == 0 || free && !d.suits(g.local) {
+	if g.local[0] == 0 || free && !d.suits(g.global, g.local) {
 		g.local = d.groupSize(g.global, free)
 	}
 }
 
 // suits reports whether a group's shape is good enough to keep.
-func (d *Device) suits(local [3]uint64) bool {
-	return local[0] >= narrowRow && (d.isCPU() || product(local) >= 2*d.lanes())
+func (d *Device) suits(global, local [3]uint64) bool {
+	if product(global)/product(local) <= uint64(d.info.ComputeUnits) {
+		return true // larger groups would leave units idle
+	}
+	if d.isCPU() {
+		// Rows of 16 took twice as long as rows of 64 on streaming, stencil and matrix kernels.
+		return local[0]%cpuLanes == 0
+	}
+	return local[0] >= narrowRow && product(local) >= 2*d.lanes()
 }
 
 // groupSize returns a good size. It divides the global size, unless free allows a narrower last group along x.
 func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
 	lanes, limit := d.lanes(), uint64(d.info.MaxGroupItems)
+	for lanes > d.subGroupSize() && product(global)/lanes < uint64(d.info.ComputeUnits) {
+		lanes /= 2 // more cores gain more than wider gangs
+	}
 	items := product(global) / (groupsPerUnit * uint64(d.info.ComputeUnits)) / lanes * lanes
 	if !d.isCPU() {
 		items = max(items, usualGroup/2)
@@ -52,12 +64,12 @@ func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
 	limit = min(limit, uint64(d.info.MaxGroupSize[0]))
 	width = min(width, limit)
 	x := bestWidth(global[0], width, lanes)
-	if wasteful(x, lanes) && x != global[0] {
-		if free && global[0] > width {
-			x = width
-		} else {
-			x = bestWidth(global[0], limit, lanes)
-		}
+	poor := wasteful(x, lanes) && x != global[0]
+	masked := d.isCPU() && x%lanes != 0 && product(global) >= largeLaunch
+	if free && global[0] > width && (poor || masked) {
+		x = bestWidth(global[0]/lanes, max(width/lanes, 1), 1) * min(lanes, width)
+	} else if poor {
+		x = bestWidth(global[0], limit, lanes)
 	}
 	local := [3]uint64{x, 1, 1}
 	for i := 1; i < 3; i++ {

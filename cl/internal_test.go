@@ -51,12 +51,15 @@ func TestGroupSizes(t *testing.T) {
 		free         bool
 	}{
 		{cpu, size{1 << 20, 1, 1}, size{256, 1, 1}, false},
+		{cpu, size{128, 1, 1}, size{16, 1, 1}, false},
 		{cpu, size{1024, 1, 1}, size{64, 1, 1}, false},
 		{cpu, size{1920, 1080, 1}, size{192, 1, 1}, false},
 		{cpu, size{1000000, 1, 1}, size{64, 1, 1}, false},
 		{cpu, size{1009, 1009, 1}, size{1009, 1, 1}, false},
 		{cpu, size{1000003, 1, 1}, size{1, 1, 1}, false},
-		{cpu, size{1000003, 1, 1}, size{256, 1, 1}, true},
+		{cpu, size{1<<20 + 3, 1, 1}, size{256, 1, 1}, true},
+		{cpu, size{1000, 1000, 1}, size{192, 1, 1}, true},
+		{cpu, size{1000, 1000, 1}, size{250, 1, 1}, false},
 		{cpu, size{4, 4096, 8}, size{4, 64, 1}, true},
 		{gpu, size{1 << 20, 1, 1}, size{256, 1, 1}, false},
 		{gpu, size{4096, 1, 1}, size{128, 1, 1}, false},

@@ -76,7 +76,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 		return err
 	}
 	l.noteFormats(k, &v)
-	if l.full, err = code.symbol(&v, p.items, !p.uniform); err == nil && !p.uniform {
+	if l.full, err = code.symbol(&v, p.items, !p.uniform && p.items < largeLaunch); err == nil && !p.uniform {
 		l.partial, err = code.general(&v)
 	}
 	*l.implicit() = p.implicit
