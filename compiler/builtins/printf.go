@@ -41,7 +41,7 @@ func (c *call) writeRecord() {
 		items[i], total = item, c.Binary(ir.OpAdd, total, item.room)
 	}
 	buffer := c.query(ir.QueryPrintfBuffer, 0)
-	header := operand{Scalar(UInt).PointerIn(ir.Global), buffer}
+	header := operand{Scalar(ULong).PointerIn(ir.Global), buffer}
 	offset := c.invoke("__gocl_printf_claim", ir.I64, header, operand{Scalar(ULong), total})
 	fits, full := c.NewBlock(), c.NewBlock()
 	c.Branch(c.BinaryInt(ir.OpLtS, offset, 0), full, fits)

@@ -46,9 +46,12 @@ func format(text []byte, pattern string, args []item) []byte {
 // parse reads what follows a percent sign. A star takes an argument.
 func (s *specifier) parse(text string, args []item) (string, []item) {
 	span := func(set string) string {
-		rest := strings.TrimLeft(text, set)
-		taken := text[:len(text)-len(rest)]
-		text = rest
+		end := 0
+		for end < len(text) && strings.IndexByte(set, text[end]) >= 0 {
+			end++
+		}
+		taken := text[:end]
+		text = text[end:]
 		return taken
 	}
 	number := func() int {
@@ -57,8 +60,11 @@ func (s *specifier) parse(text string, args []item) (string, []item) {
 			args = args[1:]
 			return max(-maxField, min(int(n), maxField))
 		}
-		n, _ := strconv.Atoi(span("0123456789")) // saturates; zero if there are no digits
-		return min(n, maxField)
+		n := 0
+		for _, digit := range span("0123456789") {
+			n = min(10*n+int(digit-'0'), maxField)
+		}
+		return n
 	}
 	s.flags, s.precision = span("-+ #0"), -1
 	if s.width = number(); s.width < 0 {
@@ -133,16 +139,19 @@ func (s *specifier) appendItem(text []byte, arg item) []byte {
 // zeros after the prefix.
 func (s *specifier) pad(text []byte, prefix, body string, allowZeros bool) []byte {
 	gap := max(0, s.width-len(prefix)-len(body))
-	field := strings.Repeat(" ", gap) + prefix + body
-	if s.has('-') {
-		field = prefix + body + strings.Repeat(" ", gap)
-	} else if s.has('0') && allowZeros {
-		field = prefix + strings.Repeat("0", gap) + body
-	}
 	if strings.IndexByte("XFEGA", s.conversion) >= 0 {
-		field = strings.ToUpper(field)
+		prefix, body = strings.ToUpper(prefix), strings.ToUpper(body)
 	}
-	return append(text, field...)
+	switch {
+	case gap == 0:
+	case s.has('-'):
+		body += strings.Repeat(" ", gap)
+	case s.has('0') && allowZeros:
+		prefix += strings.Repeat("0", gap)
+	default:
+		prefix = strings.Repeat(" ", gap) + prefix
+	}
+	return append(append(text, prefix...), body...)
 }
 
 func (s *specifier) sign(negative bool) string {

@@ -1,21 +1,23 @@
 // Package printf is the host's side of OpenCL C's printf: the layout of the
 // buffer that kernels write, and its conversion to text.
 //
-// The buffer is little-endian. It starts with two 32-bit words: the number of
-// bytes that records take, and the room for them. A call claims its record
-// with an atomic compare-exchange on the first word, or else fails. A record
-// needs nothing from its program: it is a sequence of items, the first of which
-// is the format and the last an End. An item is a 64-bit Tag and then its
+// The buffer is little-endian. It starts with two 64-bit words: the number of
+// bytes that calls have claimed, and the room for them. A call claims its record
+// by an atomic addition to the first word. The first that does not fit leaves a
+// word of all ones, if there is any room, and it and all later calls fail. A
+// record needs nothing from its program: it is a sequence of items, the first of
+// which is the format and the last an End. An item is a 64-bit Tag and then its
 // payload, padded to 8 bytes.
 package printf
 
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // HeaderSize is the number of bytes before the first record.
-const HeaderSize = 8
+const HeaderSize = 16
 
 // Class says what an item holds.
 type Class uint8
@@ -35,14 +37,14 @@ func Tag(class Class, laneSize int) uint64 { return uint64(class) | uint64(laneS
 // Header returns the first bytes of an empty buffer of the given size. The
 // buffer must be aligned to 8 bytes; the rest of it needs no clearing.
 func Header(size int) []byte {
-	return binary.LittleEndian.AppendUint64(nil, uint64(min(size-HeaderSize, math.MaxInt32))<<32)
+	return binary.LittleEndian.AppendUint64(make([]byte, 8), uint64(size-HeaderSize)&^7)
 }
 
 // Used returns how much of a buffer, from its start, kernels have filled. It
 // needs only the header, and is HeaderSize if they printed nothing.
 func Used(header []byte) int {
-	used, room := binary.LittleEndian.Uint32(header), binary.LittleEndian.Uint32(header[4:])
-	return HeaderSize + int(min(used, room))
+	used, room := binary.LittleEndian.Uint64(header), binary.LittleEndian.Uint64(header[8:])
+	return HeaderSize + int(min(used, room, math.MaxInt32))
 }
 
 // item is the format or an argument of one call.
@@ -57,6 +59,8 @@ type item struct {
 func Append(text, buffer []byte) []byte {
 	rest := buffer[HeaderSize:min(Used(buffer), len(buffer))]
 	var items []item
+	var pattern string
+	text = slices.Grow(text, len(rest)/2)
 	for len(rest) >= 8 {
 		size := int(binary.LittleEndian.Uint32(rest[4:]))
 		end := 8 + (size+7)&^7
@@ -68,7 +72,10 @@ func Append(text, buffer []byte) []byte {
 		if next.class != End {
 			items = append(items, next)
 		} else if len(items) > 0 {
-			text, items = format(text, string(items[0].payload), items[1:]), items[:0]
+			if pattern != string(items[0].payload) { // which allocates only for a new one
+				pattern = string(items[0].payload)
+			}
+			text, items = format(text, pattern, items[1:]), items[:0]
 		}
 	}
 	return text

@@ -80,3 +80,15 @@ func TestDamageEndsTheText(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkAppend(b *testing.B) {
+	var records []byte
+	for i := range 4096 {
+		records = append(records, record("item %d has %f\n", int32(i), float64(float32(i)*0.37))...)
+	}
+	data := buffer(records)
+	b.ReportAllocs()
+	for b.Loop() {
+		Append(nil, data)
+	}
+}

@@ -1,15 +1,13 @@
 // The loops of printf. Package printf describes the buffer.
 
 // Reserves size bytes and returns their offset, or -1 if they do not fit.
-long __gocl_printf_claim(global uint *header, ulong size) {
-    uint used = 0, expected;
-    do {
-        if (size > header[1] - used)
-            return -1;
-        expected = used;
-        used = atomic_cmpxchg(header, expected, expected + (uint)size);
-    } while (used != expected);
-    return used;
+long __gocl_printf_claim(global ulong *header, ulong size) {
+    ulong used = atom_add(header, size), room = header[1];
+    if (used + size <= room)
+        return used;
+    if (used < room)
+        header[2 + used / 8] = ULONG_MAX;
+    return -1;
 }
 
 // Returns the letter of the conversion that takes an argument, counting from 1.
