@@ -1,6 +1,6 @@
 // Common functions. min, max and clamp are primitives.
 
-float degrees(float x) { return x * (180 * M_1_PI_F); }
+float degrees(float x) { return x * 57.2957795131f; }
 double degrees(double x) { return x * (180 / M_PI); }
 float radians(float x) { return x * (M_PI_F / 180); }
 double radians(double x) { return x * (M_PI / 180); }
