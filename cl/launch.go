@@ -75,6 +75,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
 		return err
 	}
+	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, &v)
 	if l.full, err = code.symbol(&v, p.items, !p.uniform && p.items < largeLaunch); err == nil && !p.uniform {
 		l.partial, err = code.general(&v)
@@ -93,6 +94,16 @@ func (l *launch) implicit() *target.Implicit { return (*target.Implicit)(unsafe.
 // slot returns an argument's word in the block.
 func (l *launch) slot(p *target.Arg) *uint64 {
 	return (*uint64)(unsafe.Pointer(&l.hw.Arguments[p.Offset:][:8][0]))
+}
+
+func (l *launch) hasAlignedBuffers() bool {
+	var bits uint64
+	for i := range l.code.Args {
+		if p := &l.code.Args[i]; p.Kind == target.GlobalArg || p.Kind == target.ConstantArg {
+			bits |= *l.slot(p)
+		}
+	}
+	return bits%target.BufferAlign == 0
 }
 
 // bindArguments makes the block, and reports whether the kernel's buffers are distinct.

@@ -45,6 +45,9 @@ type Variant struct {
 	// DistinctBuffers says that no two pointer or image arguments overlap, and
 	// that the kernel reaches their memory in no other way.
 	DistinctBuffers bool
+	// AlignedBuffers says that every global and constant pointer argument is a
+	// multiple of BufferAlign.
+	AlignedBuffers bool
 	// WideIDs withdraws the promise that offset plus size is below NarrowIDLimit
 	// in every dimension.
 	WideIDs bool
@@ -53,6 +56,9 @@ type Variant struct {
 	Formats  [8]PixelFormat
 	Samplers [2]Sampler
 }
+
+// BufferAlign suits the widest access of a GPU.
+const BufferAlign = 16
 
 // NarrowIDLimit bounds the ids of launches that do not set Variant.WideIDs.
 const NarrowIDLimit = 1<<31 - 1<<16

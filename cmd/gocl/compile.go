@@ -35,7 +35,7 @@ func setUpCompile(flags *flag.FlagSet) action {
 	flags.StringVar(&c.output, "o", "", "the output `file`; text goes to standard output by default")
 	flags.StringVar(&c.kernel, "kernel", "", "emit the code of the kernel of this `name` only")
 	flags.BoolVar(&c.object, "c", false, "make an object for clLinkProgram, not an executable")
-	flags.Func("variant", "specialise for launches that keep these `promises`: group=X[xY[xZ]], whole, distinct, wide",
+	flags.Func("variant", "specialise for launches that keep these `promises`: group=X[xY[xZ]], whole, distinct, aligned, wide",
 		func(text string) error { return parseVariant(text, &c.variant) })
 	return func(con console, operands []string) error { return c.run(con, operands[0]) }
 }
@@ -48,6 +48,8 @@ func parseVariant(text string, v *target.Variant) error {
 			v.Whole = true
 		case promise == "distinct":
 			v.DistinctBuffers = true
+		case promise == "aligned":
+			v.AlignedBuffers = true
 		case promise == "wide":
 			v.WideIDs = true
 		case isGroup:

@@ -1,10 +1,6 @@
 package ir
 
-import (
-	"slices"
-
-	"gocl/target"
-)
+import "gocl/target"
 
 // Module is a translation unit, or several linked.
 type Module struct {
@@ -166,16 +162,25 @@ func (f *Function) AddressOf(variable *Variable) *Value {
 
 // Sweep carries out the replacements and removals made since the last one.
 func (f *Function) Sweep() {
-	sweep := func(values []*Value) []*Value {
-		return slices.DeleteFunc(values, func(v *Value) bool {
-			v.UpdateArgs()
-			return v.Op == OpInvalid
-		})
-	}
 	for _, b := range f.Blocks {
 		b.Phis, b.Values = sweep(b.Phis), sweep(b.Values)
 		if b.Control != nil {
 			b.Control = b.Control.Current()
 		}
 	}
+}
+
+func sweep(values []*Value) []*Value {
+	kept := 0
+	for i, v := range values {
+		if v.Op == OpInvalid {
+			continue
+		}
+		// Stores of pointers are dear while the collector runs.
+		if v.UpdateArgs(); kept != i {
+			values[kept] = v
+		}
+		kept++
+	}
+	return values[:kept]
 }

@@ -126,7 +126,7 @@ const (
 	OpWorkItem
 	OpLocalID       // I32, for dimension Index
 	OpLaunchGroup   // I32, the group's place in its launch, for dimension Index
-	OpArgument      // the scalar at Offset in the argument block
+	OpArgument      // the scalar at Offset in the argument block; a pointer may have an Align
 	OpLocalArgument // a Local pointer to the memory of the target.LocalSlot at Offset
 
 	// Groups.

@@ -47,6 +47,9 @@ func (p *pipeline) readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg
 	if p.Variant.DistinctBuffers || arg.Restrict || param.Has(ir.NoAlias) || arg.Access == target.ReadOnly {
 		v.Flags = ir.NoAlias
 	}
+	if p.Variant.AlignedBuffers && arg.Kind != target.ImageArg {
+		v.Align = target.BufferAlign
+	}
 	return v
 }
 
@@ -100,22 +103,11 @@ func isDescriptor(pointer *ir.Value) bool {
 
 // lowerSegment finds the variables of the program's segment through the argument block.
 func (p *pipeline) lowerSegment(f *ir.Function) bool {
-	var addresses []*ir.Value
-	seen := newTable[bool](f)
-	for _, b := range f.Blocks {
-		for v := range b.All {
-			for _, arg := range v.Args {
-				if arg.Op != ir.OpVariable || seen[arg.ID] {
-					continue
-				}
-				if _, inSegment := p.Segment[arg.Variable]; inSegment {
-					addresses = append(addresses, arg)
-				}
-				seen[arg.ID] = true
-			}
-		}
-	}
-	if addresses == nil {
+	addresses := slices.DeleteFunc(usedVariables(f), func(address *ir.Value) bool {
+		_, inSegment := p.Segment[address.Variable]
+		return !inSegment
+	})
+	if len(addresses) == 0 {
 		return false
 	}
 	prepend(f.Entry(), func(b *ir.Builder) {

@@ -25,7 +25,10 @@ func findTables(f *ir.Function) bool {
 			}
 		}
 	}
-	return len(tables) > 0 && rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
+	if len(tables) == 0 {
+		return false
+	}
+	rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		for i, arg := range v.Args {
 			if table := tables[uses.places.get(arg).private]; table != nil && arg.Op == ir.OpVariable {
 				v.Args[i] = f.AddressOf(table)
@@ -39,6 +42,7 @@ func findTables(f *ir.Function) bool {
 		}
 		return v
 	})
+	return true
 }
 
 // contents returns the bytes of a variable whose first accesses, all in one block,

@@ -13,10 +13,14 @@ const (
 )
 
 // convertBranches turns small conditionals into selections, and chains of
-// conditions into And and Or. It works from the inside of a nest outwards.
+// conditions into And and Or, after taking out what two arms have in common. It
+// works from the inside of a nest outwards.
 func convertBranches(f *ir.Function) (changed bool) {
 	f.RemoveUnreachable()
 	for _, b := range slices.Backward(f.Blocks) {
+		for b.Exit == ir.Branch && (hoistCommon(b) || sinkCommonStore(b)) {
+			changed = true
+		}
 		for b.Exit == ir.Branch && (flatten(b) || joinConditions(b, 0) || joinConditions(b, 1)) {
 			// Absorbing only small blocks keeps a long run of conditionals linear.
 			if changed = true; canAbsorb(b) && len(b.Succs[0].Values) <= 2*maxArmCost {

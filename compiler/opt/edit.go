@@ -25,33 +25,17 @@ func (t *table[T]) set(v *ir.Value, item T) {
 	(*t)[v.ID] = item
 }
 
-// rewrite offers each value but the phis to edit, in the order of f.Blocks, with
-// a builder that inserts before it. edit returns nil to keep the value, the value
-// itself after changing or removing it, or else its replacement.
+// rewrite is Function.Rewrite for a pass that reports its changes. edit returns nil
+// to leave the value, the value itself after changing or removing it, or else its replacement.
 func rewrite(f *ir.Function, edit func(b *ir.Builder, v *ir.Value) *ir.Value) (changed bool) {
-	b := &ir.Builder{Function: f}
-	var old []*ir.Value
-	for _, b.Block = range f.Blocks {
-		old, b.Block.Values = append(old[:0], b.Block.Values...), b.Block.Values[:0]
-		for _, v := range old {
-			if v.Op == ir.OpInvalid {
-				changed = true
-				continue
-			}
-			v.UpdateArgs()
-			b.Pos = v.Pos
-			result := edit(b, v)
-			if result != nil && result != v {
-				v.ReplaceWith(result)
-			}
-			if changed = changed || result != nil; v.Op != ir.OpInvalid {
-				b.Block.Append(v)
-			}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		result := edit(b, v)
+		if result == nil {
+			return v
 		}
-	}
-	if changed {
-		f.Sweep()
-	}
+		changed = true
+		return result
+	})
 	return changed
 }
 
@@ -85,6 +69,21 @@ func eachValue(blocks []*ir.Block) func(yield func(*ir.Value) bool) {
 // holdsAny reports whether the blocks hold a value, other than a phi, that test accepts.
 func holdsAny(blocks []*ir.Block, test func(*ir.Value) bool) bool {
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, test) })
+}
+
+// usedVariables returns the addresses of variables in the order of their first use.
+func usedVariables(f *ir.Function) (addresses []*ir.Value) {
+	seen := newTable[bool](f)
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			for _, arg := range v.Args {
+				if arg.Op == ir.OpVariable && !seen[arg.ID] {
+					seen[arg.ID], addresses = true, append(addresses, arg)
+				}
+			}
+		}
+	}
+	return addresses
 }
 
 func size(blocks []*ir.Block) (values int) {

@@ -16,6 +16,7 @@ type machine struct {
 	params    []uint64
 	variables map[*ir.Variable]uint64
 	values    [][]uint64
+	watch     func(*ir.Value, uint64)
 }
 
 func (m *machine) lanes(v *ir.Value) []uint64 {
@@ -65,10 +66,10 @@ func (m *machine) run(f *ir.Function) {
 			phis = append(phis, m.lanes(phi.Args[b.PredIndex(from)]))
 		}
 		for i, phi := range b.Phis {
-			m.values[phi.ID] = phis[i]
+			m.define(phi, phis[i])
 		}
 		for _, v := range b.Values {
-			m.values[v.ID] = m.execute(v)
+			m.define(v, m.execute(v))
 		}
 		switch from = b; b.Exit {
 		case ir.Return:
@@ -78,6 +79,12 @@ func (m *machine) run(f *ir.Function) {
 		default:
 			b = takenBy(b, m.scalar(b.Control))
 		}
+	}
+}
+
+func (m *machine) define(v *ir.Value, lanes []uint64) {
+	if m.values[v.ID] = lanes; m.watch != nil && v.Type.IsInt() {
+		m.watch(v, lanes[0])
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 const (
@@ -28,6 +29,44 @@ func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
 		changed = m.vectors != nil && rewrite(f, m.emit) || changed
 	}
 	return changed
+}
+
+// alignLocals aligns a kernel's local variables for the widest vectors, where
+// that takes no more memory than a launch sets aside for them.
+func (p *pipeline) alignLocals(f *ir.Function) bool {
+	if p.Target.ISA.IsCPU() {
+		return false
+	}
+	aligned, padded := map[*ir.Variable]*ir.Variable{}, int64(0)
+	for _, address := range usedVariables(f) {
+		variable := address.Variable
+		if aligned[variable] = variable; variable.Space == ir.Local {
+			own := *variable
+			own.Align = max(own.Align, maxVectorBytes)
+			aligned[variable], padded = &own, target.AlignUp(padded, own.Align)+own.Layout.Size
+		}
+	}
+	if padded == 0 || padded > target.AlignUp(int64(f.Kernel.LocalBytes), target.LocalAlign) {
+		return false
+	}
+	f.Relink(nil, func(variable *ir.Variable) *ir.Variable { return aligned[variable] })
+	return true
+}
+
+// placeOffsets gives each access a constant offset of its own, right before it.
+// That costs nothing, as it is part of the instruction, and keeps no register busy.
+func placeOffsets(f *ir.Function) bool {
+	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !isPlainAccess(v) && v.Op != ir.OpAtomic || v.Args[0].Block == v.Block {
+			return nil
+		}
+		base, offset := splitOffset(v.Args[0])
+		if offset == 0 {
+			return nil
+		}
+		v.Args[0] = b.Offset(base, offset)
+		return v
+	})
 }
 
 type merger struct {
@@ -187,6 +226,8 @@ func (m *merger) alignOf(pointer *ir.Value) int64 {
 	switch pointer.Op {
 	case ir.OpVariable:
 		return min(align, pointer.Variable.Align)
+	case ir.OpArgument:
+		return min(align, max(int64(pointer.Align), 1))
 	case ir.OpLocalArgument:
 		return align
 	}

@@ -42,7 +42,7 @@ type numbering struct {
 }
 
 func newNumbering(f *ir.Function, dom *ir.DomTree) numbering {
-	return numbering{dom: dom, slots: make([]*ir.Value, 2<<bits.Len(uint(size(f.Blocks))))}
+	return numbering{dom: dom, slots: make([]*ir.Value, 1<<bits.Len(uint(size(f.Blocks)*4/3)))}
 }
 
 // find returns a value that equals and dominates v, or nil.
@@ -61,7 +61,7 @@ func (n *numbering) intern(v *ir.Value) *ir.Value {
 	} else if n.dom.Dominates((*slot).Block, v.Block) {
 		return *slot
 	}
-	if *slot = v; 2*n.used > len(n.slots) {
+	if *slot = v; 4*n.used > 3*len(n.slots) {
 		old := n.slots
 		n.slots = make([]*ir.Value, 2*len(old))
 		for _, kept := range old {

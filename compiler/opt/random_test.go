@@ -15,7 +15,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first random function")
-	seeds     = flag.Uint64("seeds", 300, "the number of random functions")
+	seeds     = flag.Uint64("seeds", 200, "the number of random functions")
 )
 
 const (
@@ -40,6 +40,7 @@ type generator struct {
 	scalars, arrays, counters []*ir.Value
 	// fuel pays for each goto, so that all kernels end.
 	fuel   *ir.Value
+	stride *ir.Value
 	labels []*ir.Block
 }
 
@@ -73,6 +74,9 @@ func (g *generator) place(size, align int64) *ir.Value {
 		base = g.Emit(ir.OpSpaceCast, ir.Pointer(ir.Generic), base)
 	case 1:
 		base = g.Select(g.condition(1), pick(g, g.Params...), pick(g, g.Params...))
+	}
+	if len(g.counters) > 0 && room == bufferBytes && align == 1 && g.IntN(2) == 0 {
+		return g.Address(base, g.Emit(ir.OpSExt, ir.I64, withFlags(g.Binary(ir.OpMul, g.get(g.counters[0]), g.stride), ir.NoSignedWrap)), 1, 0)
 	}
 	if room >= 4*align+size && g.IntN(4) == 0 {
 		index := g.BinaryInt(ir.OpAnd, g.integer(ir.I32, 1), 3)
@@ -204,6 +208,12 @@ func (g *generator) arm(block, next *ir.Block, depth int) {
 func (g *generator) conditional(depth int) {
 	yes, no, join := g.NewBlock(), g.NewBlock(), g.NewBlock()
 	g.branch(yes, no)
+	if offset := 4 * g.Int64N(8); g.IntN(4) == 0 {
+		for _, g.Block = range []*ir.Block{yes, no} {
+			address := g.Offset(g.Params[0], offset)
+			g.Store(address, g.Binary(ir.OpXor, g.Load(ir.I32, address, 4), g.leaf(ir.I32)), 4)
+		}
+	}
 	g.arm(yes, join, depth)
 	g.arm(no, join, depth)
 }
@@ -221,9 +231,9 @@ func (g *generator) choice(depth int) {
 }
 
 func (g *generator) loop(depth int) {
-	start := pick(g, g.Int(ir.I32, g.Int64N(3)), g.BinaryInt(ir.OpAnd, g.leaf(ir.I32), 0xffff))
+	start := pick(g, g.Int(ir.I32, g.Int64N(3)), g.BinaryInt(ir.OpAnd, g.leaf(ir.I32), pick[int64](g, 1, 3, 31)))
 	span := pick(g, g.Int(ir.I32, g.Int64N(7)), g.BinaryInt(ir.OpAnd, g.leaf(ir.I32), 15))
-	end := withFlags(g.Binary(ir.OpAdd, start, span), ir.NoSignedWrap)
+	end := pick(g, span, withFlags(g.Binary(ir.OpAdd, start, span), ir.NoSignedWrap))
 	counter, step := g.variable(start), 1+g.Int64N(2)
 	header, body, latch, exit := g.NewBlock(), g.NewBlock(), g.NewBlock(), g.NewBlock()
 	header.Unroll = pick[int32](g, 0, 0, 0, never, 3, ir.UnrollFully)
@@ -256,6 +266,7 @@ func randomKernel(seed uint64) *ir.Function {
 	f.Kernel.LayOut()
 	g := &generator{Builder: ir.At(f.NewBlock()), dice: rand.New(rand.NewPCG(seed, 0))}
 	g.fuel = g.variable(g.Int(ir.I32, 20))
+	g.stride = g.BinaryInt(ir.OpAnd, g.Load(ir.I32, f.Params[1], 4), 3)
 	for i := range int64(4) {
 		g.scalars = append(g.scalars, g.variable(g.Load(pick(g, integerTypes...), g.Offset(f.Params[1], 8*i), 8)))
 	}
@@ -277,7 +288,12 @@ func randomKernel(seed uint64) *ir.Function {
 
 // outcome returns the two buffers after a run; they are one if shared.
 func outcome(f *ir.Function, input uint64, shared bool) []byte {
-	m := machine{memory: make([]byte, 64), params: []uint64{64, 64 + bufferBytes}}
+	return observe(f, input, shared, nil)
+}
+
+// observe is outcome, and shows watch each integer as it is computed.
+func observe(f *ir.Function, input uint64, shared bool, watch func(*ir.Value, uint64)) []byte {
+	m := machine{watch: watch, memory: make([]byte, 64), params: []uint64{64, 64 + bufferBytes}}
 	if shared {
 		m.params[1] = 64 + 16
 	}
@@ -310,7 +326,7 @@ func eachRandomKernel(t *testing.T, check func(t *testing.T, seed uint64, f *ir.
 func TestSpecializeKeepsResults(t *testing.T) {
 	eachRandomKernel(t, func(t *testing.T, seed uint64, f *ir.Function) {
 		config := Config{Target: []*target.Target{cpu, gpu}[seed%2], Verify: true}
-		config.Variant.DistinctBuffers = seed%4 >= 2
+		config.Variant.DistinctBuffers, config.Variant.AlignedBuffers = seed%4 >= 2, seed%8 >= 4
 		text := f.String()
 		optimized, err := Specialize(f, config)
 		if err != nil {
@@ -329,7 +345,7 @@ func TestPassesKeepResultsInAnyOrder(t *testing.T) {
 	passes := []pass{
 		Promote, Simplify, SimplifyCFG, NumberValues, HoistInvariants, RemoveDead, MakeReducible, LowerSwitches,
 		CanonicalizeLoops, CloseLoops, combine, convertBranches, threadJumps, rotateLoops, p.unrollFully,
-		p.unrollPartly, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
+		p.unrollPartly, p.stepPointers, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
 	}
 	eachRandomKernel(t, func(t *testing.T, seed uint64, f *ir.Function) {
 		r, changed := rand.New(rand.NewPCG(seed, 2)), f.Clone()

@@ -12,7 +12,8 @@ type RangeTable struct {
 	f     *ir.Function
 	dom   *ir.DomTree
 	index table[int32] // 1 + a value's place in known
-	known []Range
+	known []*[rangeChunk]Range
+	count int32
 	depth int
 
 	firstFact table[int32] // 1 + a place in facts; nil until they are gathered
@@ -36,23 +37,39 @@ func (t *RangeTable) Of(v *ir.Value) Range {
 		return exactly(v.Type, v.Bits)
 	}
 	if i := t.index.get(v); i != 0 {
-		return t.known[i-1]
+		return *t.slot(i - 1)
 	}
 	r := anyOf(v.Type)
 	if t.depth == maxRangeDepth || !v.Type.IsInt() {
 		return r
 	}
 	// Until the answer is in, a cycle through the value finds that nothing is known.
-	i := len(t.known)
-	t.known = append(t.known, r)
-	t.index.set(v, int32(i+1))
+	slot := t.add(v)
+	*slot = r
 	t.depth++
 	if r = t.derive(v); v.Bits != 0 {
 		r.UMax = min(r.UMax, v.Bits)
 	}
 	t.depth--
-	t.known[i] = r.tightened(v.Type)
-	return t.known[i]
+	*slot = r.tightened(v.Type)
+	return *slot
+}
+
+// rangeChunk ranges are allocated together, and never move.
+const rangeChunk = 16
+
+func (t *RangeTable) slot(i int32) *Range { return &t.known[i/rangeChunk][i%rangeChunk] }
+
+func (t *RangeTable) add(v *ir.Value) *Range {
+	if t.index == nil {
+		t.index = newTable[int32](t.f)
+	}
+	if t.count%rangeChunk == 0 {
+		t.known = append(t.known, new([rangeChunk]Range))
+	}
+	t.count++
+	t.index.set(v, t.count)
+	return t.slot(t.count - 1)
 }
 
 // At returns what holds in a block, given the branches that lead there.

@@ -22,10 +22,17 @@ func levels(f *ir.Function, forest *ir.LoopForest) table[int32] {
 
 // reassociate turns (x op a) op b into x op (a op b) where a loop changes only x,
 // and a division by what it does not change into a product, so that those parts
-// hoist. It leaves sums that promise not to wrap, since the new ones could.
+// hoist. Divisions by one value share a reciprocal too. It leaves sums that promise
+// not to wrap, since the new ones could.
 func reassociate(f *ir.Function) bool {
 	forest := dominators(f).Loops()
-	if len(forest.Loops) == 0 {
+	var divides table[int32]
+	for v := range eachValue(f.Blocks) {
+		if isUnsafeDivision(v) {
+			divides.set(v.Args[1], divides.get(v.Args[1])+1)
+		}
+	}
+	if len(forest.Loops) == 0 && divides == nil {
 		return false
 	}
 	level, uses := levels(f, forest), table[int32](f.UseCounts())
@@ -41,7 +48,7 @@ func reassociate(f *ir.Function) bool {
 		return v.Args[0], v.Args[1]
 	}
 	return rewrite(f, func(b *ir.Builder, v *ir.Value) (result *ir.Value) {
-		if v.Op == ir.OpFDiv && v.Has(ir.Unsafe) && level.get(v.Args[1]) < level.get(v.Args[0]) {
+		if isUnsafeDivision(v) && (level.get(v.Args[1]) < level.get(v.Args[0]) || divides.get(v.Args[1]) > 1) {
 			result = emit(b, ir.OpFMul, v.Flags, v.Args[0], emit(b, ir.OpFDiv, v.Flags, b.Float(v.Type, 1), v.Args[1]))
 		} else if mayReassociate(v) {
 			inner, second := byLevel(v)
@@ -60,6 +67,10 @@ func reassociate(f *ir.Function) bool {
 		}
 		return result
 	})
+}
+
+func isUnsafeDivision(v *ir.Value) bool {
+	return v.Op == ir.OpFDiv && v.Has(ir.Unsafe) && !isFloat(v.Args[0], 1)
 }
 
 func mayReassociate(v *ir.Value) bool {

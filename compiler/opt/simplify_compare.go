@@ -77,6 +77,8 @@ func (s *simplifier) pointerComparison(v, x, y *ir.Value) *ir.Value {
 
 func (s *simplifier) equality(v, x, y *ir.Value) *ir.Value {
 	switch {
+	case x.Op == y.Op && isExtension(x.Op) && isBool(x.Args[0]) && isBool(y.Args[0]):
+		return s.binary(ir.OpXor, s.binary(ir.OpXor, x.Args[0], y.Args[0]), s.truth(v.Type, v.Op == ir.OpEq))
 	case !y.IsConst() || !s.usedOnce(x):
 		return nil
 	case y.IsInt(0) && (x.Op == ir.OpSub || x.Op == ir.OpXor):

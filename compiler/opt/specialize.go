@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 
 	"gocl/compiler/ir"
 	"gocl/target"
@@ -104,38 +105,70 @@ func (p *pipeline) lower(f *ir.Function) {
 
 // shapeControl flattens small conditions first, so that each loop has one test to rotate.
 func (p *pipeline) shapeControl(f *ir.Function) {
-	p.run(f, lowerSmallSwitches, convertBranches)
-	if p.run(f, threadJumps) {
-		p.run(f, Simplify, RemoveDead, SimplifyCFG, convertBranches)
+	if len(f.Blocks) > 1 {
+		p.run(f, lowerSmallSwitches, convertBranches)
+		if p.run(f, threadJumps) {
+			p.run(f, Simplify, RemoveDead, SimplifyCFG, convertBranches)
+		}
+		p.run(f, SimplifyCFG, rotateLoops)
 	}
-	p.run(f, SimplifyCFG, rotateLoops, p.tidy)
+	p.tidy(f)
 }
 
 // unroll goes through a nest one level at a time, since each makes constants for the next.
 func (p *pipeline) unroll(f *ir.Function) {
+	changed := false
 	for round := 0; round < maxRounds && p.run(f, p.unrollFully); round++ {
 		f.Renumber()
-		p.clean(f)
+		changed = p.clean(f)
 	}
 	if p.run(f, lowerBulk, p.selectFromSmallArrays) {
-		p.clean(f)
+		changed = p.clean(f)
+	}
+	// A loop's counter has a range only once its step has the flags that the last round proved.
+	if p.run(f, convertBranches, narrowPhis) || changed || hasLoops(f) {
+		p.tidy(f)
 	}
 }
 
+// hasLoops needs f.Blocks in reverse postorder.
+func hasLoops(f *ir.Function) bool {
+	seen := make([]bool, f.NumBlocks())
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		seen[b.ID] = true
+		return slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return seen[succ.ID] })
+	})
+}
+
 func (p *pipeline) optimize(f *ir.Function) {
-	p.run(f, convertBranches, narrowPhis, p.tidy, p.splitAddresses, reassociate, NumberValues)
-	p.run(f, markInvariantLoads, eliminateLoads, hoistWithLoads)
-	for round := 0; round < maxRounds && p.run(f, keepInRegisters); round++ {
-		p.run(f, hoistWithLoads)
+	loops := hasLoops(f)
+	if p.run(f, p.splitAddresses, reassociate) {
+		p.run(f, Simplify, RemoveDead)
 	}
-	p.run(f, eliminateLoads, eliminateStores, Promote, p.tidy, convertBranches)
-	if p.run(f, removeEmptyLoops, p.unrollPartly) {
-		p.run(f, p.tidy, p.splitAddresses, NumberValues, eliminateLoads)
+	p.run(f, markInvariantLoads)
+	changed := p.run(f, eliminateLoads)
+	if loops && p.run(f, hoistWithLoads) {
+		changed = true
+	}
+	for round := 0; loops && round < maxRounds && p.run(f, keepInRegisters); round++ {
+		p.run(f, hoistWithLoads, eliminateLoads)
+		changed = true
+	}
+	if p.run(f, eliminateStores, Promote) || changed {
+		if p.run(f, p.tidy, convertBranches); p.run(f, eliminateLoads) {
+			p.run(f, Simplify)
+		}
+	}
+	if loops && p.run(f, removeEmptyLoops, p.stepPointers, RemoveDead, p.unrollPartly) {
+		p.run(f, p.tidy, p.splitAddresses, Simplify, eliminateLoads, HoistInvariants)
 	}
 }
 
 // finish makes the choices that would hide things from the passes before it.
 func (p *pipeline) finish(f *ir.Function) {
-	p.run(f, expandDivisions, combine, RemoveDead, HoistInvariants, NumberValues, fuseMultiplies)
-	p.run(f, p.lowerSegment, p.mergeAccesses, RemoveDead, SimplifyCFG)
+	if p.run(f, expandDivisions) {
+		p.run(f, combine, HoistInvariants)
+	}
+	p.run(f, NumberValues, RemoveDead, fuseMultiplies, p.lowerSegment, p.alignLocals, p.mergeAccesses)
+	p.run(f, SimplifyCFG, placeOffsets, RemoveDead)
 }

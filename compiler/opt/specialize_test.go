@@ -1,7 +1,9 @@
 package opt
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"gocl/compiler/ir"
@@ -31,5 +33,88 @@ func assertLowered(t *testing.T, f *ir.Function) {
 				t.Fatalf("%s remains in\n%v", v.Definition(), f)
 			}
 		}
+	}
+}
+
+// parse returns the last function of a module.
+func parse(t *testing.T, text string) *ir.Function {
+	t.Helper()
+	m, err := ir.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m.Functions[len(m.Functions)-1]
+}
+
+func TestCallsThatCannotBeInlinedAreNamed(t *testing.T) {
+	const kernel = "kernel @k() void {\nb:\ncall @f0\nreturn\n}"
+	calling := func(name int, callee string, times int) string {
+		return fmt.Sprintf("func @f%d() void {\nb:\n%sreturn\n}\n", name, strings.Repeat(callee+"\n", times))
+	}
+	for want, text := range map[string]string{
+		"'f0' is recursive":   calling(0, "call @f1", 1) + calling(1, "call @f0", 1),
+		"'f0' is not defined": "func @f0() void imported\n",
+		"'f0' has more than":  calling(0, "call @f1", 2100) + calling(1, "fence", 2100),
+	} {
+		if _, err := Specialize(parse(t, text+kernel), Config{Target: cpu}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestSegmentVariablesAreFoundThroughTheArguments(t *testing.T) {
+	kernel := parse(t, "var @v global [2 x i32]\nkernel @k() void {\nb:\n%p = address ptr.global @v offset=4\nstore %p, 1:i32 align=4\nreturn\n}")
+	f, err := Specialize(kernel, Config{Target: cpu, Segment: map[*ir.Variable]int64{usedVariables(kernel)[0].Variable: 32}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := f.Entry().Values
+	if base, offset := splitOffset(values[len(values)-1].Args[0]); base.Op != ir.OpArgument || offset != 36 {
+		t.Errorf("the store is not to the segment's byte 36:\n%v", f)
+	}
+}
+
+func TestExportedPassesLeaveGangsWhole(t *testing.T) {
+	f := parse(t, `func @f(%p ptr.global, %n i32) void {
+		var @mask private boolx64
+		var @sum private f32x64
+	entry:
+		%lanes = iota i32x64 scale=1
+		%limit = splat i32x64 %n
+		%first = lts boolx64 %lanes, %limit
+		store @mask, %first
+		jump loop
+	loop:
+		%mask = load boolx64 @mask
+		%quads = gatherquads i32x64 %p, %lanes, %mask scale=16
+		%word = word i32x64 %quads index=2
+		%twice = mul i32x64 %lanes, 2:i32x64
+		%more = lts boolx64 %word, %twice
+		%old = load f32x64 @sum
+		%new = stof f32x64 %word
+		%sum = select f32x64 %mask, %new, %old
+		store @sum, %sum
+		store @mask, %more
+		%again = any bool %more
+		branch %again loop done
+	done:
+		maskedstore %p, %first, %sum
+		return
+	}`)
+	for _, pass := range []pass{Promote, Simplify, NumberValues, HoistInvariants, RemoveDead, SimplifyCFG} {
+		if pass(f); f.Verify() != nil {
+			t.Fatal(f.Verify())
+		}
+	}
+	var got []string
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			got = append(got, v.Op.String())
+		}
+		got = append(got, "|")
+	}
+	const want = "iota splat lts shl | phi phi gatherquads word lts stof select any | maskedstore |"
+	if strings.Join(got, " ") != want {
+		t.Errorf("got\n%v\nwant %s", f, want)
 	}
 }

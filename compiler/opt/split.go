@@ -10,17 +10,13 @@ import (
 // splitAddresses takes the sum in an index apart where that uncovers a constant
 // or a part that a loop does not change. a[y*w + (x+1)] then shares its base with
 // its neighbours, and the row of a[i*n + k] hoists. Each term is extended on its
-// own, so no sum arises that could wrap.
+// own, so no sum arises that could wrap. Simplify must follow.
 func (p *pipeline) splitAddresses(f *ir.Function) bool {
 	s := addressSplitter{level: levels(f, dominators(f).Loops())}
 	if p.Target.ISA.IsCPU() {
 		s.varying = varyingValues(f)
 	}
-	changed := rewrite(f, s.split)
-	if changed {
-		Simplify(f)
-	}
-	return changed
+	return rewrite(f, s.split)
 }
 
 // varyingValues guesses which values differ between neighbouring work-items.

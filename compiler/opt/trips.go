@@ -14,27 +14,31 @@ func (n loopNest) tests(loop *ir.Loop) (tests []*ir.Block) {
 }
 
 // countTrips runs a canonical loop's counters for up to limit iterations. It
-// returns the number of the one in which a test must leave, and that test; or nil.
-func (n loopNest) countTrips(loop *ir.Loop, limit int) (trips int, test *ir.Block) {
+// finds the one in which a test must leave, if any.
+func (n loopNest) countTrips(loop *ir.Loop, limit int, ranges *RangeTable) (u unrolling, found bool) {
 	header := loop.Header
 	entry, back := header.PredIndex(loop.Preheader()), header.PredIndex(loop.Latches[0])
 	for _, test := range n.tests(loop) {
-		r := rehearsal{loop: loop, phis: map[*ir.Value]symbol{}}
+		r := rehearsal{loop: loop, ranges: ranges, phis: map[*ir.Value]symbol{}}
 		for _, phi := range header.Phis {
 			r.phis[phi] = r.value(phi.Args[entry], 0)
 		}
-		for trips = 1; trips <= limit; trips++ {
+		for trips := 1; trips <= limit; trips++ {
 			condition := r.value(test.Control, 0)
-			if !condition.known || condition.base != nil {
+			if !condition.known || condition.base != nil && condition.base != test.Control {
 				break
 			}
-			if !loop.Contains(takenBy(test, uint64(condition.offset&1))) {
-				return trips, test
+			if condition.base != nil {
+				if r.mayLeave++; r.mayLeave > 1 {
+					break
+				}
+			} else if !loop.Contains(takenBy(test, uint64(condition.offset&1))) {
+				return unrolling{loop: loop, count: trips, test: test, mayLeave: r.mayLeave > 0}, true
 			}
 			r.advance(back)
 		}
 	}
-	return 0, nil
+	return u, false
 }
 
 // symbol is a constant, or a value from outside the loop plus a constant.
@@ -47,9 +51,12 @@ type symbol struct {
 }
 
 type rehearsal struct {
-	loop *ir.Loop
-	phis map[*ir.Value]symbol // of the header, if still known
-	next []symbol
+	loop   *ir.Loop
+	ranges *RangeTable
+	// mayLeave counts the iterations whose test the ranges could not decide.
+	mayLeave int
+	phis     map[*ir.Value]symbol // of the header, if still known
+	next     []symbol
 }
 
 func (r *rehearsal) advance(back int) {
@@ -96,7 +103,35 @@ func (r *rehearsal) value(v *ir.Value, depth int) symbol {
 	if args[0].base == nil && args[1].base == nil && args[2].base == nil {
 		return symbol{offset: signed(v.Type, evaluate(v, x)), known: true}
 	}
+	if isIntegerComparison(v.Op) && v.Args[0].Type.IsInt() && (args[0].base == nil) != (args[1].base == nil) {
+		return r.compareRanges(v, args[0], args[1])
+	}
 	return compareSymbols(v.Op, args[0], args[1])
+}
+
+// compareRanges serves loops such as for (i = get_local_id(0); i < 256; i += 64).
+// An open outcome is the comparison itself.
+func (r *rehearsal) compareRanges(v *ir.Value, x, y symbol) symbol {
+	t := v.Args[0].Type
+	bounds := func(s symbol) (low, high int64, ok bool) {
+		if s.base == nil {
+			return s.offset, s.offset, s.offset >= 0
+		}
+		base := r.ranges.Of(s.base)
+		high, ok = signedResult(ir.OpAdd, t, base.Max, s.offset)
+		return base.Min + s.offset, high, ok && base.Min >= 0 && base.Min+s.offset >= 0 && base.Max-base.Min < maxFolded
+	}
+	xLow, xHigh, xOK := bounds(x)
+	yLow, yHigh, yOK := bounds(y)
+	switch possible := intervalOutcomes(xLow, xHigh, yLow, yHigh); {
+	case !xOK || !yOK:
+		return symbol{}
+	case possible&outcomesOf(v.Op) == 0:
+		return symbol{known: true}
+	case possible&^outcomesOf(v.Op) == 0:
+		return symbol{offset: -1, known: true}
+	}
+	return symbol{base: v, known: true}
 }
 
 func (s symbol) plus(sum *ir.Value, n int64, flags ir.Flags) symbol {

@@ -23,6 +23,8 @@ type unrolling struct {
 	loop  *ir.Loop
 	count int
 	test  *ir.Block
+	// mayLeave says that the test may also leave earlier.
+	mayLeave bool
 }
 
 // unrollFully replaces loops whose iterations it can count by straight code. Of a
@@ -33,13 +35,14 @@ func (p *pipeline) unrollFully(f *ir.Function) bool {
 		return false
 	}
 	pins, busy := nest.loopsThatPinArrays(f), make([]bool, len(nest.Loops))
-	room := maxGrownSize - size(f.Blocks)
+	room, ranges := maxGrownSize-size(f.Blocks), &RangeTable{f: f, dom: nest.dom}
 	var chosen []unrolling
 	for _, loop := range slices.Backward(nest.Loops) {
 		if !busy[loop.Index] {
 			each := size(loop.Blocks)
-			if trips, test := nest.countTrips(loop, max(min(p.unrolledSize(loop, each, pins[loop.Index]), room)/each, 1)); test != nil {
-				chosen, busy[loop.Index], room = append(chosen, unrolling{loop, trips, test}), true, room-trips*each
+			limit := max(min(p.unrolledSize(loop, each, pins[loop.Index]), room)/each, 1)
+			if u, found := nest.countTrips(loop, limit, ranges); found {
+				chosen, busy[loop.Index], room = append(chosen, u), true, room-u.count*each
 			}
 		}
 		if busy[loop.Index] && loop.Parent != nil {
@@ -179,7 +182,9 @@ func (c *loopCopier) connect(b, copied *ir.Block) {
 func (c *loopCopier) decide() (last *ir.Block, stay int) {
 	stay = stayingSide(c.loop, c.test)
 	for _, test := range c.tests[:len(c.tests)-1] {
-		jumpTo(test, test.Succs[stay])
+		if !c.mayLeave {
+			jumpTo(test, test.Succs[stay])
+		}
 	}
 	return c.tests[len(c.tests)-1], stay
 }
@@ -207,7 +212,7 @@ func (p *pipeline) unrollPartly(f *ir.Function) bool {
 			continue
 		}
 		if factor := p.unrollFactor(loop); factor > 1 {
-			chosen = append(chosen, unrolling{loop, factor, loop.Latches[0]})
+			chosen = append(chosen, unrolling{loop: loop, count: factor, test: loop.Latches[0]})
 		}
 	}
 	return nest.unrollEach(f, chosen, (*loopCopier).unrollPartly)
