@@ -207,26 +207,41 @@ func (z legalizer) joinHalves(low, high *ir.Value) *ir.Value {
 	return z.op(ir.OpOr, z.to(ir.OpZExt, ir.I64, low), z.with(ir.OpShl, z.to(ir.OpZExt, ir.I64, high), 32))
 }
 
-// divide works on 32-bit lanes through doubles, whose quotient truncates to the exact one.
+// divide works on 32-bit lanes.
 func (z legalizer) divide(op ir.Op, x, y *ir.Value) *ir.Value {
-	toFloat, toInt := ir.OpSToF, ir.OpFToS
-	if op == ir.OpDivU || op == ir.OpRemU {
-		toFloat, toInt = ir.OpUToF, ir.OpFToU
-	}
-	quotient := z.to(toFloat, ir.F64, x)
-	if y.Op == ir.OpSplat {
+	var quotient *ir.Value
+	switch signed := op == ir.OpDivS || op == ir.OpRemS; {
+	case y.Op == ir.OpSplat && !signed:
+		quotient = z.divideByScalar(x, y.Args[0])
+	case y.Op == ir.OpSplat:
 		// Multiply by a reciprocal that is a little too large: enough to reach
 		// an exact quotient, and too little to reach the next integer from below.
-		reciprocal := z.op(ir.OpFDiv, z.Float(ir.F64, 1+0x1p-40), z.to(toFloat, ir.F64, y.Args[0]))
-		quotient = z.op(ir.OpFMul, quotient, z.Emit(ir.OpSplat, quotient.Type, reciprocal))
-	} else {
-		quotient = z.op(ir.OpFDiv, quotient, z.to(toFloat, ir.F64, y))
+		reciprocal := z.op(ir.OpFDiv, z.Float(ir.F64, 1+0x1p-40), z.to(ir.OpSToF, ir.F64, y.Args[0]))
+		wide := z.to(ir.OpSToF, ir.F64, x)
+		quotient = z.to(ir.OpFToS, ir.I32, z.op(ir.OpFMul, wide, z.Emit(ir.OpSplat, wide.Type, reciprocal)))
+	case signed: // a double's quotient truncates to the exact one
+		quotient = z.to(ir.OpFToS, ir.I32, z.op(ir.OpFDiv, z.to(ir.OpSToF, ir.F64, x), z.to(ir.OpSToF, ir.F64, y)))
+	default:
+		quotient = z.to(ir.OpFToU, ir.I32, z.op(ir.OpFDiv, z.to(ir.OpUToF, ir.F64, x), z.to(ir.OpUToF, ir.F64, y)))
 	}
-	quotient = z.to(toInt, ir.I32, quotient)
 	if op == ir.OpRemS || op == ir.OpRemU {
 		return z.op(ir.OpSub, x, z.op(ir.OpMul, quotient, y))
 	}
 	return quotient
+}
+
+// divideByScalar is Granlund and Montgomery's unsigned division by a multiplier
+// that is found at run time, and usually outside all loops.
+func (z legalizer) divideByScalar(x, divisor *ir.Value) *ir.Value {
+	splat := func(v *ir.Value) *ir.Value { return z.Emit(ir.OpSplat, x.Type, v) }
+	log := z.op(ir.OpSub, z.Int(ir.I32, 32), z.op(ir.OpClz, z.with(ir.OpAdd, divisor, -1)))
+	wide := z.to(ir.OpZExt, ir.I64, divisor)
+	excess := z.op(ir.OpSub, z.op(ir.OpShl, z.Int(ir.I64, 1), z.to(ir.OpZExt, ir.I64, log)), wide)
+	multiplier := z.with(ir.OpAdd, z.to(ir.OpTrunc, ir.I32, z.op(ir.OpDivU, z.with(ir.OpShl, excess, 32), wide)), 1)
+	first := z.with(ir.OpMinU, log, 1)
+	high := z.op(ir.OpMulHiU, x, splat(multiplier))
+	sum := z.op(ir.OpAdd, high, z.op(ir.OpShrU, z.op(ir.OpSub, x, high), splat(first)))
+	return z.op(ir.OpShrU, sum, splat(z.op(ir.OpSub, log, first)))
 }
 
 // leadingZeros reads the exponent of the lanes as floats.

@@ -43,6 +43,9 @@ type lowering struct {
 	// halves has the masks for 64-bit lanes made so far, by mask part.
 	halves map[virtual]maskHalves
 
+	// loads has the parts that an instruction could read from memory itself, since nothing was stored after them.
+	loads map[virtual]address
+
 	block   *ir.Block
 	current *regalloc.Block
 	// prologue computes the leaves that are not constants.
@@ -55,12 +58,15 @@ type otherForms struct {
 	spread virtual
 	// complement is the value with every bit inverted.
 	complement parts
+	// packed is a vector of narrow lanes as it lies in memory.
+	packed parts
 }
 
 func lower(f *ir.Function, set *isa) *lowering {
 	l := &lowering{
 		isa: set, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
 		values: make([]parts, f.NumValues()), forms: make([]otherForms, f.NumValues()), halves: map[virtual]maskHalves{},
+		loads: map[virtual]address{},
 	}
 	order := blockOrder(f)
 	blocks := make([]regalloc.Block, f.NumBlocks())
@@ -91,8 +97,11 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 		l.values[phi.ID] = l.eachPart(l.partCount(phi.Type), func(int) virtual { return l.code.NewValue(l.classOf(phi.Type)) })
 	}
 	for _, v := range b.Values {
-		l.values[v.ID] = l.lowerValue(v)
+		if l.values[v.ID] = l.lowerValue(v); v.Op.Writes() {
+			clear(l.loads)
+		}
 	}
+	clear(l.loads)
 	switch b.Exit {
 	case ir.Branch:
 		c := l.condition(b.Control)
@@ -124,7 +133,7 @@ func (l *lowering) lowerValue(v *ir.Value) parts {
 		return parts{l.pointer(v)}
 	case op == ir.OpArgument:
 		return l.load(v, address{base: l.scalar(l.source.Params[0]), disp: int32(v.Offset)})
-	case op >= ir.OpLoad && op <= ir.OpFence, op >= ir.OpMaskedLoad && op <= ir.OpScatterQuads:
+	case op >= ir.OpLoad && op <= ir.OpFence, op >= ir.OpMaskedLoad && op <= ir.OpPrefetch:
 		return l.memory(v)
 	case op == ir.OpAny, op == ir.OpAll:
 		return parts{l.materialize(l.fusedCondition(v))}
@@ -207,6 +216,9 @@ func (l *lowering) variableOffset(variable *ir.Variable) int64 {
 
 // instr appends an instruction that defines a register of each class given.
 func (l *lowering) instr(pure, apart bool, classes []regalloc.Class, encode encoder, uses []use) []use {
+	if i := l.foldable(uses); i >= 0 {
+		encode, uses = l.foldLoad(encode, uses, i)
+	}
 	count := len(classes) + len(uses)
 	if len(l.operands) < count {
 		l.operands = make([]use, 256)

@@ -13,7 +13,9 @@ func (l *lowering) memory(v *ir.Value) parts {
 	case ir.OpLoad:
 		return l.load(v, l.addressOf(v.Args[0]))
 	case ir.OpStore:
-		l.store(v.Args[1], l.addressOf(v.Args[0]))
+		if a := l.addressOf(v.Args[0]); !l.storePacked(v.Args[1], a) {
+			l.store(v.Args[1], a)
+		}
 	case ir.OpAtomic:
 		return l.atomic(v)
 	case ir.OpFence:
@@ -21,6 +23,9 @@ func (l *lowering) memory(v *ir.Value) parts {
 		if v.Order == ir.OrderSeqCst && v.Scope >= ir.ScopeDevice {
 			l.effect(func(e *emitter, _ []x86.Reg, _ []x86.Operand) { e.MFence() })
 		}
+	case ir.OpPrefetch:
+		a := l.addressOf(v.Args[0])
+		l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) { e.Prefetch(e.at(a, u)) }, a.uses()...)
 	case ir.OpMaskedLoad:
 		return l.maskedLoad(v)
 	case ir.OpMaskedStore:
@@ -46,8 +51,14 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 	broadcast := func(e *emitter, to x86.Reg, from x86.Operand) { e.broadcast(t, to, from) }
 	switch {
 	case t.IsVector():
+		l.loadPacked(v, a)
 		return l.eachPart(l.partCount(t), func(i int) virtual {
-			return read(vector, a.plus(i*l.partBytes(t)), func(e *emitter, to x86.Reg, from x86.Operand) { e.rm(loading(t), to, from) })
+			a := a.plus(i * l.partBytes(t))
+			part := read(vector, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.rm(loading(t), to, from) })
+			if l.uses[v.ID] == 1 && !v.HasEffect() && t.Bits() >= 32 {
+				l.loads[part] = a
+			}
+			return part
 		})
 	case l.classOf(t) == vector:
 		return parts{read(vector, a, broadcast)}
@@ -55,6 +66,28 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 		l.forms[v.ID].spread = read(vector, a, broadcast)
 	}
 	return parts{read(general, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.Op(zeroExtending(t), laneBytes(t), to, from) })}
+}
+
+// foldable returns which use may be replaced by the address that it was loaded from, or -1.
+func (l *lowering) foldable(uses []use) int {
+	for i, u := range slices.Backward(uses) {
+		if _, found := l.loads[u.Value]; found && u.MayBeMemory {
+			return i
+		}
+	}
+	return -1
+}
+
+// foldLoad makes an instruction read one operand from memory, which saves an instruction and a register.
+func (l *lowering) foldLoad(encode encoder, uses []use, folded int) (encoder, []use) {
+	a, count := l.loads[uses[folded].Value], len(uses)
+	others := slices.Delete(slices.Clone(uses), folded, folded+1)
+	for i := range others {
+		others[i].MayBeMemory = false
+	}
+	return func(e *emitter, d []x86.Reg, u []x86.Operand) {
+		encode(e, d, slices.Insert(u[:count-1], folded, e.at(a, u)))
+	}, a.uses(others...)
 }
 
 // loading returns the instruction that reads one part; under AVX-512 its mask has the type's lanes.

@@ -46,6 +46,9 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.shift(op, v.Type, x[0], uint8(v.Args[1].Bits)) })
 	case op == ir.OpMul && v.Type.Bits() == 64:
 		return l.multiply64(v)
+	case op == ir.OpMul && isShort(v.Args[0]) && isShort(v.Args[1]):
+		x, y := l.shorts(v.Args[0]), l.shorts(v.Args[1])
+		return l.eachPart(len(x), func(i int) virtual { return l.commutative(x86.VPMADDWD, x[i], y[i]) })
 	case op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.multiplyHigh(op, x[0], x[1]) })
 	case op == ir.OpPermute:
@@ -192,6 +195,36 @@ func (l *lowering) shift(op ir.Op, t ir.Type, x virtual, count uint8) virtual {
 	return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 		e.rvm(shiftsByConstant[op].of(t), 0, d[0], u[0], count)
 	}, inRegister(x))
+}
+
+// isShort reports whether 32-bit lanes hold signed 16-bit numbers, which multiply twice as fast.
+func isShort(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpConst:
+		return v.Signed() == int64(int16(v.Bits))
+	case ir.OpSplat:
+		return isShort(v.Args[0])
+	case ir.OpSExt:
+		return v.Args[0].Type.Kind == ir.KindI16
+	case ir.OpZExt:
+		return v.Args[0].Type.Kind == ir.KindI8
+	case ir.OpAnd:
+		return v.Args[1].IsConst() && v.Args[1].Bits < 1<<15
+	}
+	return false
+}
+
+// shorts returns such lanes with their upper halves zero.
+func (l *lowering) shorts(v *ir.Value) parts {
+	switch {
+	case v.IsConst():
+		return l.repeated(v.Type, l.filled(4, v.Bits&0xffff))
+	case v.Op == ir.OpSExt:
+		return l.partsOf(v.Args[0])
+	case v.Op == ir.OpSplat && v.Args[0].Op == ir.OpSExt:
+		return l.repeated(v.Type, l.logic(ir.OpAnd, l.scalar(v), l.filled(4, 0xffff)))
+	}
+	return l.partsOf(v)
 }
 
 // multiply64 adds up products of 32-bit halves, less those known to be zero.

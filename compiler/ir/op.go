@@ -153,7 +153,8 @@ const (
 	OpGatherQuads // as OpGather, four 32-bit words from each address; read with OpWord
 	OpWord        // word Index of each lane of an OpGatherQuads
 	OpScatterQuads
-	OpPermute // 32-bit value, I32 lanes: each lane takes the lane that it names
+	OpPrefetch // pointer: a hint, marked Volatile, that never faults
+	OpPermute  // 32-bit value, I32 lanes: each lane takes the lane that it names
 
 	opCount
 )
@@ -230,6 +231,7 @@ var ops = [opCount]struct {
 	OpGather: {"gather", 3, reads}, OpScatter: {"scatter", 4, writes},
 	OpGatherQuads: {"gatherquads", 3, reads}, OpWord: {"word", 1, 0},
 	OpScatterQuads: {"scatterquads", 7, writes},
+	OpPrefetch:     {"prefetch", 1, reads},
 	OpPermute:      {"permute", 2, 0},
 }
 

@@ -193,6 +193,8 @@ func (v *Value) wellTypedGang() bool {
 		return t == Bool && v.Args[0].Type.Kind == KindBool
 	case OpWord:
 		return v.Args[0].Op == OpGatherQuads && t.Bits() == 32 && t.Lanes == v.Args[0].Type.Lanes && uint32(v.Index) < 4
+	case OpPrefetch:
+		return t == Void && v.Args[0].Type.isScalarPointer()
 	case OpPermute:
 		return t.Bits() == 32 && v.takes(t, I32.Like(t))
 	}

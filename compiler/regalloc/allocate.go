@@ -216,8 +216,8 @@ func (a *allocator) evict(in *Instr, class Class, busy uint32) uint8 {
 	for reg := range each(registers.used &^ busy) {
 		info := &a.values[registers.holds[reg]]
 		distance := info.distance(a.position+1, a.current.loop) + 1
-		if registers.isSaved(reg) {
-			distance *= 2 // it costs no store
+		if registers.isSaved(reg) || info.host != 0 {
+			distance *= 2 // it costs no further store
 		}
 		if info.constant && distance > 2*soon {
 			distance += 4 * never // nor, as a rule, a load of its own
@@ -242,6 +242,9 @@ func (a *allocator) home(v Value) Location {
 	if info.constant {
 		return Location{Place: Constant, Class: info.class, Value: v}
 	}
-	info.spilled = true
+	if info.host != 0 {
+		v = info.host
+	}
+	a.values[v].spilled = true
 	return Location{Place: Slot, Class: info.class, Value: v}
 }

@@ -10,7 +10,10 @@ func (a *allocator) edgeMoves(from, to *Block) []Move {
 	source := func(v Value) Location { return a.locate(from.exit, v) }
 	for _, phi := range to.Phis {
 		if arg := phi.Args[edge]; arg != 0 {
-			moves = append(moves, Move{a.locate(to.entry, phi.Def), source(arg)})
+			m := Move{a.locate(to.entry, phi.Def), source(arg)}
+			if a.values[arg].host != phi.Def || m.From.Place == Register && !from.exit[m.From.Class].isSaved(m.From.Reg) {
+				moves = append(moves, m)
+			}
 		}
 	}
 	for class := range a.banks {

@@ -164,6 +164,27 @@ func (a *allocator) enterLoop(b *Block, class Class, edge int) {
 		registers.saved = registers.used // if it must be stored, then once, before the loop
 	}
 	a.seat(wanted, class, before)
+	a.hostInSlots(b, class)
+}
+
+// hostInSlots lets the next value of each phi that got no register go straight
+// to the phi's slot, if the phi is dead by then.
+func (a *allocator) hostInSlots(header *Block, class Class) {
+	if len(header.Preds) != 2 {
+		return
+	}
+	latch := slices.IndexFunc(header.Preds, func(pred *Block) bool { return pred.end == header.loop.end })
+	for _, phi := range header.Phis {
+		info, next := &a.values[phi.Def], &a.values[phi.Args[latch]]
+		if _, seated := a.now[class].find(phi.Def); seated || info.class != class {
+			continue
+		}
+		if next.block != nil && next.block.loop == header.loop && next.host == 0 && next.first > next.block.start && info.last <= next.first {
+			next.host = phi.Def
+			// The edge no longer needs it in a register.
+			next.uses = slices.DeleteFunc(next.uses, func(u use) bool { return u.position == header.loop.end })
+		}
+	}
 }
 
 // constantsOf lists the constants that an innermost loop uses. They rank below

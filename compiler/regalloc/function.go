@@ -126,6 +126,8 @@ type valueInfo struct {
 	block    *Block
 	// first and last bound the positions at which the value is live.
 	first, last int32
+	// host, if set, is a phi in memory whose slot the value shares, since it is bound for there.
+	host Value
 	// uses lists the uses outside cold blocks, in order.
 	uses []use
 	// leader stands for the values that would best share one register.

@@ -90,10 +90,7 @@ func (f *Function) findLoops() {
 func (f *Function) findLiveRanges() {
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
-			info := f.define(phi.Def, b, b.start)
-			for _, pred := range b.Preds { // the edges write its slot
-				info.first, info.last = min(info.first, pred.end), max(info.last, pred.end)
-			}
+			f.define(phi.Def, b, b.start)
 		}
 		for i := range b.Instrs {
 			for _, def := range b.Instrs[i].Defs {

@@ -9,6 +9,17 @@ import (
 // assignSlots lets values of one class share a slot if their extents do not
 // meet, which keeps the frame of a long kernel within the cache.
 func (f *Function) assignSlots(banks []Bank) {
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis {
+			info := &f.values[phi.Def]
+			for i, pred := range b.Preds { // the edges write its slot
+				info.first, info.last = min(info.first, pred.end), max(info.last, pred.end)
+				if arg := &f.values[phi.Args[i]]; arg.host == phi.Def {
+					info.last = max(info.last, arg.last)
+				}
+			}
+		}
+	}
 	var byStart []*valueInfo
 	for i := range f.values {
 		if f.values[i].spilled {

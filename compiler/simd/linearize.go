@@ -28,6 +28,8 @@ type place struct {
 	brought *ir.Value
 	// mixed says that the edges brought different masks.
 	mixed bool
+	// entered, if set, is a scalar that says whether any lane has arrived.
+	entered *ir.Value
 	// mask has the lanes that run the node.
 	mask *ir.Value
 	// exits are the nodes to which lanes leave a divergent loop; it is kept on the loop's end.
@@ -83,7 +85,10 @@ func (w *widener) enter(n *node) {
 	if mayBeEmpty && !w.isHarmless(n) {
 		run, skip := w.NewBlock(), w.NewBlock()
 		run.Cold, skip.Cold = n.block.Cold, w.Block.Cold
-		w.Branch(w.Emit(ir.OpAny, ir.Bool, w.mask), run, skip)
+		if p.entered == nil {
+			p.entered = w.Emit(ir.OpAny, ir.Bool, w.mask)
+		}
+		w.Branch(p.entered, run, skip)
 		w.Block = skip
 		w.advance(p.waiting, false)
 		w.Block = run
@@ -157,23 +162,59 @@ func (w *widener) leave(n *node) {
 	case b.Exit == ir.Jump:
 		w.takeAlone(n, b.Succs[0])
 	case w.branches[n.index]:
-		condition := w.vector(b.Control)
-		w.advance(waiting, true,
-			w.take(n, b.Succs[0], w.Binary(ir.OpAnd, w.mask, condition)),
-			w.take(n, b.Succs[1], w.Binary(ir.OpAnd, w.mask, w.Not(condition))))
+		w.part(n, waiting)
 	default:
-		edges := [2]*ir.Block{w.NewBlock(), w.NewBlock()}
-		cold := w.Block.Cold
-		w.Branch(w.scalar(b.Control), edges[0], edges[1])
-		for i, edge := range edges {
-			w.Block, edge.Cold = edge, cold || b.Succs[i].Cold
-			w.takeAlone(n, b.Succs[i])
+		w.choose(n)
+	}
+}
+
+// part lowers a divergent branch.
+func (w *widener) part(n *node, waiting []*node) {
+	b := n.block
+	w.passPhis(n, b.Succs[0]) // before the new masks, so that they can take the old one's register
+	w.passPhis(n, b.Succs[1])
+	condition := w.vector(b.Control)
+	var stops [2]*node
+	for i, lanes := range [2]*ir.Value{condition, w.Not(condition)} {
+		if succ := b.Succs[i]; len(succ.Preds) == 1 && w.allActive() && !w.of[succ.ID].followsLoop() {
+			w.places[w.of[succ.ID].index].entered = w.anyLane(b.Control, i == 0)
 		}
+		stops[i] = w.take(n, b.Succs[i], w.Binary(ir.OpAnd, w.mask, lanes))
+	}
+	w.advance(waiting, true, stops[:]...)
+}
+
+// choose lowers a uniform branch.
+func (w *widener) choose(n *node) {
+	b, cold := n.block, w.Block.Cold
+	conditions, masks := []*ir.Value{w.scalar(b.Control)}, [2]*ir.Value{w.mask, w.mask}
+	if c := wholeGangCondition(b.Control, w.plan.width); c != nil {
+		conditions, masks[0] = w.inAllLanes(c, true), w.Const(w.mask.Type, 1)
+		if !w.allActive() {
+			conditions = append(conditions, w.Emit(ir.OpAll, ir.Bool, w.mask))
+		}
+	}
+	otherwise := w.NewBlock()
+	w.require(conditions, otherwise)
+	for i, edge := range [2]*ir.Block{w.Block, otherwise} {
+		w.Block, w.mask, edge.Cold = edge, masks[i], cold || b.Succs[i].Cold
+		w.takeAlone(n, b.Succs[i])
+	}
+}
+
+// require continues in a new block if all the conditions hold.
+func (w *widener) require(conditions []*ir.Value, otherwise *ir.Block) {
+	for _, condition := range conditions {
+		next := w.NewBlock()
+		next.Cold = w.Block.Cold
+		w.Branch(condition, next, otherwise)
+		w.Block = next
 	}
 }
 
 // takeAlone sends all the node's lanes along one edge.
 func (w *widener) takeAlone(n *node, succ *ir.Block) {
+	w.passPhis(n, succ)
 	to := w.take(n, succ, w.mask)
 	if to.block == nil && !w.isDivergent(to.loop) {
 		w.Jump(w.places[w.of[succ.ID].index].head)
@@ -183,8 +224,8 @@ func (w *widener) takeAlone(n *node, succ *ir.Block) {
 	w.advance(w.places[n.index].waiting, w.places[n.index].deferred && w.isHarmless(n), to)
 }
 
-// take records that lanes follow an edge, and returns the node at which they wait.
-func (w *widener) take(n *node, succ *ir.Block, lanes *ir.Value) *node {
+// passPhis hands a successor's phis their operands.
+func (w *widener) passPhis(n *node, succ *ir.Block) {
 	to := w.target(n.block, succ)
 	edge := succ.PredIndex(n.block)
 	for _, phi := range succ.Phis {
@@ -200,6 +241,11 @@ func (w *widener) take(n *node, succ *ir.Block, lanes *ir.Value) *node {
 			carrier.set(w.Builder, w.vector(arg))
 		}
 	}
+}
+
+// take records that lanes follow an edge, and returns the node at which they wait.
+func (w *widener) take(n *node, succ *ir.Block, lanes *ir.Value) *node {
+	to := w.target(n.block, succ)
 	p := &w.places[to.index]
 	p.mixed, p.brought = p.mixed || p.brought != nil && p.brought != lanes, lanes
 	switch {

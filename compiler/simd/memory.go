@@ -11,7 +11,10 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 	if w.shape(pointer).uniform() {
 		lanes = w.loadScalars(v, w.scalar(pointer))
 	} else {
-		lanes = w.reach(pointer, func(at addresses) []*ir.Value { return w.loadRecord(v, at) })
+		lanes = w.reach(pointer, func(at addresses) []*ir.Value {
+			w.prefetch(v, at)
+			return w.loadRecord(v, at)
+		})
 	}
 	if v.Type.IsVector() {
 		w.records[v] = lanes
@@ -50,6 +53,11 @@ func (w *widener) loadRecord(v *ir.Value, at addresses) []*ir.Value {
 		return lanes
 	case !v.Type.IsVector():
 		return []*ir.Value{w.loadLanes(v, t, at)}
+	case at.isConsecutive(t): // the lanes' records overlap
+		for i := range int(v.Type.Lanes) {
+			lanes = append(lanes, w.loadLanes(v, t, w.displaced(at, i*t.Size())))
+		}
+		return lanes
 	case size == quadBytes:
 		quads := asIn(v, w.Emit(ir.OpGatherQuads, w.wide(ir.I32), at.base, w.indexOf(at), w.mask))
 		quads.Scale = at.scale

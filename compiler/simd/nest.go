@@ -71,7 +71,6 @@ func newNest(name string, p *plan, memory memoryMap) *nest {
 func (n *nest) openGangLoops() {
 	p, zero := n.plan, n.Int(ir.I32, 0)
 	axis, row := p.axis, p.groupSize(n.Builder, p.axis)
-	length := p.size[axis]
 	for d := 2; d >= 0; d-- {
 		n.inputs[inputFirst+d] = zero
 		switch size := p.groupSize(n.Builder, d); {
@@ -83,14 +82,14 @@ func (n *nest) openGangLoops() {
 		}
 	}
 	if p.linear {
-		if axis, length = 0, p.items(); length != 0 {
-			row = n.Int(ir.I32, int64(length))
+		if axis = 0; p.items() != 0 {
+			row = n.Int(ir.I32, int64(p.items()))
 		}
 	}
 	first := n.loop(zero, row, int64(p.width))
 	n.inputs[inputFirst+axis] = first
 	n.mask = n.Const(ir.Bool.Vector(p.width), 1)
-	if length == 0 || length%p.width != 0 {
+	if !p.isWhole() {
 		n.mask = n.Binary(ir.OpLtS, n.iota(ir.I32, 1), n.splat(n.Binary(ir.OpSub, row, first)))
 	}
 }

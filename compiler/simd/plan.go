@@ -12,9 +12,10 @@ type plan struct {
 	size [3]int
 	// A gang lies along one row of dimension axis, unless linear is set. Then
 	// it takes consecutive linear ids, whatever rows they are in.
-	axis     int
-	linear   bool
-	barriers bool
+	axis   int
+	linear bool
+	// barriers and subGroups say that the kernel has such operations.
+	barriers, subGroups bool
 }
 
 // maxWidth keeps a mask's bits, and the code for one value, small.
@@ -28,30 +29,24 @@ func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m M
 	for p.axis < 2 && p.size[p.axis] == 1 {
 		p.axis++
 	}
-	subGroups := false
 	for _, b := range kernel.Blocks {
 		for _, v := range b.Values {
 			p.barriers = p.barriers || v.Op == ir.OpBarrier
-			subGroups = subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
+			p.subGroups = p.subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
 		}
 	}
 	row := p.size[p.axis]
 	switch {
-	case subGroups:
+	case p.subGroups:
 		p.width = t.SubGroupSize
 		p.linear = row == 0 || row != p.items() && row%p.width != 0
-		return p
 	case p.items() == 1:
 		p.width = 1
-		return p
 	case row == 0:
 		// Short rows would multiply the state that gangs keep across barriers.
 		p.linear = p.barriers
 	default:
 		p.linear = row != p.items() && 2*row < p.width
-	}
-	for widest := bestWidth(kernel, p.axis, m); p.width < widest && p.fills(2*p.width); {
-		p.width *= 2
 	}
 	return p
 }
@@ -66,6 +61,15 @@ func (p *plan) fills(width int) bool {
 		return false
 	}
 	return target.AlignUp(row, width)*8 <= target.AlignUp(row, width/2)*9
+}
+
+// isWhole reports whether every gang is full.
+func (p *plan) isWhole() bool {
+	length := p.size[p.axis]
+	if p.linear {
+		length = p.items()
+	}
+	return length != 0 && length%p.width == 0
 }
 
 // items is the number of work-items in a group, or zero if it is not known.

@@ -28,7 +28,7 @@ type memoryMap struct {
 
 const noWrap = ir.NoSignedWrap | ir.NoUnsignedWrap
 
-// prepare leaves a kernel with one exit, no Local or Private variables, and
+// prepare leaves a kernel with no Local or Private variables, and
 // OpSubGroupLane as the only source of difference between lanes.
 func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
 	for i := range inputCount {
@@ -38,7 +38,6 @@ func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
 	}
 	kernel.Params[inputLocal].Type, kernel.Params[inputPrivate].Type = ir.Pointer(ir.Local), ir.Pointer(ir.Private)
 	kernel.Kernel, kernel.Pointees = nil, nil
-	joinExits(kernel)
 
 	var memory memoryMap
 	memory.privateBytes, memory.interleaved = placePrivates(kernel, p.width)
@@ -72,8 +71,9 @@ func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
 	return memory
 }
 
-// joinExits makes every path end in one block, where the lanes meet again.
-func joinExits(kernel *ir.Function) {
+// isolateEnds empties the entry, and makes every path end in one block, where the lanes meet again.
+func isolateEnds(kernel *ir.Function) bool {
+	ir.At(kernel.Entry()).Jump(kernel.Entry().SplitAt(0))
 	blocks := kernel.Blocks
 	exit := kernel.NewBlock()
 	for _, b := range blocks {
@@ -83,6 +83,7 @@ func joinExits(kernel *ir.Function) {
 	}
 	exit.Exit = ir.Return
 	kernel.RemoveUnreachable()
+	return true
 }
 
 // placeVariables gives each variable of a space an offset from start on, puts
@@ -137,7 +138,7 @@ func (p *plan) groupSize(b *ir.Builder, dimension int) *ir.Value {
 func (p *plan) localID(b *ir.Builder, dimension int) *ir.Value {
 	ofLane := func(first *ir.Value) *ir.Value {
 		id := b.Binary(ir.OpAdd, first, lane(b))
-		id.Flags = noWrap
+		id.Flags, id.Bits = noWrap, target.MaxGroupItems
 		return id
 	}
 	switch {

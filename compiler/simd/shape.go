@@ -42,7 +42,9 @@ const maxStride = 1 << 24
 // shapes is the result of the analysis.
 type shapes struct {
 	*divergence
-	width  int64
+	width int64
+	// axis is the dimension in which OpLocalID, before prepare replaces it, counts lanes.
+	axis   int
 	ranges *opt.RangeTable
 	byID   []shape
 }
@@ -55,8 +57,8 @@ func (a *shapes) shape(v *ir.Value) shape {
 }
 
 // findShapes starts from the hope that everything is uniform, and gives way until nothing changes.
-func findShapes(g *graph, width int) *shapes {
-	a := &shapes{divergence: newDivergence(g), width: int64(width), ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues())}
+func findShapes(g *graph, p *plan) *shapes {
+	a := &shapes{divergence: newDivergence(g), width: int64(p.width), axis: p.axis, ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues())}
 	for changed := true; changed; {
 		changed = false
 		for _, n := range g.nodes {
@@ -149,6 +151,14 @@ func (a *shapes) ofValue(v *ir.Value) shape {
 	switch v.Op {
 	case ir.OpSubGroupLane:
 		return shape{kind: exact, stride: 1}
+	case ir.OpLocalID:
+		if int(v.Index) == a.axis {
+			return shape{kind: exact, stride: 1}
+		}
+	case ir.OpLoad:
+		if v.Args[0].Type.Space == ir.Private {
+			return varyingShape
+		}
 	case ir.OpBallot:
 		return uniformShape
 	case ir.OpShuffle:
@@ -265,7 +275,7 @@ func (a *shapes) extension(op ir.Op, x *ir.Value) ir.Op {
 
 // extendsExactly reports whether widening x keeps its stride with no check.
 func (a *shapes) extendsExactly(op ir.Op, x *ir.Value, depth int) bool {
-	if a.shape(x).stride == 0 || x.Op == ir.OpSubGroupLane {
+	if a.shape(x).stride == 0 || x.Op == ir.OpSubGroupLane || x.Op == ir.OpLocalID {
 		return true
 	}
 	if op = a.extension(op, x); op == ir.OpInvalid || depth == maxDepth {

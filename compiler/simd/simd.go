@@ -3,14 +3,15 @@
 //
 // The lanes that run together are a gang. The steps are:
 //
-//   - plan.go chooses the gang's width and how gangs cover a group;
+//   - plan.go and width.go choose how gangs cover a group, and their width;
+//   - bounds.go copies code for gangs that pass a bounds check whole;
 //   - prepare.go and private.go express ids and memory in terms of the lane;
 //   - order.go, divergence.go and shape.go find which values and branches differ
 //     between lanes;
 //   - nest.go writes the loops over groups and gangs, and inside them
 //     linearize.go and widen.go write the kernel, with masks in place of
 //     divergent branches;
-//   - cold.go moves what only slow paths need into those paths;
+//   - sink.go moves what only some paths need into those paths;
 //   - barrier.go cuts the kernel into regions that each gang runs in turn.
 package simd
 
@@ -67,8 +68,13 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		}
 	}
 
-	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible)
+	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
 	p := makePlan(kernel, t, variant, m)
+	survey := findShapes(newGraph(kernel), p)
+	p.chooseWidth(survey, m)
+	if p.width > 1 {
+		addWholeGangVersions(survey, p)
+	}
 	memory := prepare(kernel, p, t)
 	run(kernel, "preparing", opt.NumberValues, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
 	if failure != nil {
@@ -77,12 +83,13 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 
 	g := newGraph(kernel)
 	n := newNest(kernel.Name, p, memory)
-	newWidener(n, g, findShapes(g, p.width), memory).linearize()
+	newWidener(n, g, findShapes(g, p), memory).linearize()
 	f := n.close()
 
 	run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
 	m.Legalize(f)
-	run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead, sinkIntoColdBlocks)
+	run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead)
+	run(f, "sinking", sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic)
 	if p.pauses() {
 		n.splitAtBarriers()
 		run(f, "splitting at barriers", opt.Promote)

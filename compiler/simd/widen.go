@@ -97,11 +97,18 @@ func (w *widener) widen(v *ir.Value) {
 		result = w.divide64(v)
 	default:
 		result = w.repeat(v, w.wide(v.Type), w.vector)
+		if (v.Op == ir.OpLtU || v.Op == ir.OpLeU) && w.isNonNegative(v.Args[0]) && w.isNonNegative(v.Args[1]) {
+			result.Op -= ir.OpLtU - ir.OpLtS // not all processors compare unsigned lanes
+		}
 	}
 	if result != nil && result.Type.IsVector() == (w.shape(v).kind == exact) && v.Op != ir.OpLoad {
 		result = w.spreadOut(result) // the analysis gave up on a value that came out uniform
 	}
 	w.values[v.ID] = result
+}
+
+func (w *widener) isNonNegative(v *ir.Value) bool {
+	return v.Type.IsInt() && v.Type.Bits() >= 32 && w.ranges.Of(v).Min >= 0
 }
 
 // repeat emits an operation again, on other operands. It drops the no-wrap flags
@@ -186,12 +193,7 @@ func (w *widener) guarded(guards []*ir.Value, fast, slow func() []*ir.Value) []*
 	}
 	otherwise, after := w.NewBlock(), w.NewBlock()
 	otherwise.Cold, after.Cold = true, w.Block.Cold
-	for _, guard := range guards {
-		next := w.NewBlock()
-		next.Cold = after.Cold
-		w.Branch(guard, next, otherwise)
-		w.Block = next
-	}
+	w.require(guards, otherwise)
 	results := fast()
 	w.Jump(after)
 	w.Block = otherwise

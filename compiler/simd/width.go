@@ -1,151 +1,243 @@
 package simd
 
-import "gocl/compiler/ir"
+import (
+	"math"
+	"slices"
 
-// bestWidth chooses how many registers each value spans. Several give the
-// processor independent chains of work and share the scalar code, until they
-// no longer fit.
-func bestWidth(kernel *ir.Function, axis int, m Machine) int {
-	const longKernel = 4000 // values; past this, code size and build time matter more
-	forest := kernel.Dominators().Loops()
-	e := estimate{forest: forest, registers: make([]int8, kernel.NumValues())}
-	if e.classify(axis) > longKernel {
-		return m.Lanes
-	}
-	pressure := 0
-	for _, loop := range forest.Loops {
-		if len(loop.Children) == 0 {
-			pressure = max(pressure, e.pressure(loop.Blocks, loop))
-		}
-	}
-	// Outside inner loops a spill costs less.
-	pressure = max(pressure, e.pressure(forest.Order, nil)/2)
-
-	// Behind a long chain the processor cannot see the next gang's work, and spills fill the wait.
-	const longChain = 14
-	if e.floatDepth() >= longChain {
-		pressure = pressure / 2
-	}
-
-	width := m.Lanes
-	if 2*pressure <= m.Registers*3/2 {
-		width *= 2
-	}
-	if 4*pressure <= m.Registers && !e.divergentLoop {
-		width *= 2
-	}
-	return min(width, maxWidth)
-}
-
-// estimate is a rough and early form of the shape analysis.
-type estimate struct {
-	forest *ir.LoopForest
-	// registers is, by value, how many a vector of it takes: uniform, indexLike, 1 or 2.
-	registers     []int8
-	divergentLoop bool
-}
-
-const (
-	uniformLike = 0
-	indexLike   = -1 // depends on the lane, but will probably be a scalar and a stride
+	"gocl/compiler/ir"
 )
 
-// classify fills in registers, and returns the number of values.
-func (e *estimate) classify(axis int) (count int) {
-	for range 2 { // the second round reaches what flows round a loop
-		count = 0
-		for _, b := range e.forest.Order {
-			for v := range b.All {
-				count++
-				e.registers[v.ID] = e.registersFor(v, axis)
-			}
-			if loop := e.forest.Of(b); loop != nil && b.Exit == ir.Branch && e.registers[b.Control.ID] > 0 {
-				e.divergentLoop = e.divergentLoop || !loop.Contains(b.Succs[0]) || !loop.Contains(b.Succs[1])
-			}
+// chooseWidth decides how many registers each value spans. Several give the
+// processor independent chains of work and share the scalar code, until they
+// spill. It estimates the cycles of each loop, and of the code outside loops,
+// for one register's worth of work-items.
+func (p *plan) chooseWidth(a *shapes, m Machine) {
+	const longKernel = 8000 // values; past this, code size and build time matter more
+	if p.subGroups || p.width == 1 || a.f.NumValues() > longKernel {
+		return
+	}
+	regions := measureRegions(a, m)
+	total := func(cycles func(*region) float64) (sum float64) {
+		for _, r := range regions {
+			sum += r.weight * cycles(r)
+		}
+		return sum
+	}
+	best := math.Inf(1)
+	for width := m.Lanes; width <= maxWidth && (width == m.Lanes || p.fills(width)); width *= 2 {
+		if cycles := total(func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) }); cycles < best {
+			best, p.width = cycles, width
 		}
 	}
-	return count
+	// Loops that gather much, compute little and end unevenly run faster one work-item at a time.
+	if !p.barriers && 1.5*total(func(r *region) float64 { return r.scalarCycles(m) }) < best {
+		p.width, p.linear = 1, false
+	}
 }
 
-func (e *estimate) registersFor(v *ir.Value, axis int) int8 {
-	if v.Op == ir.OpLocalID && int(v.Index) == axis {
-		return indexLike
-	}
-	onLane, onVector := v.Op == ir.OpAtomic, false
-	for _, arg := range v.Args {
-		onLane = onLane || e.registers[arg.ID] != uniformLike || arg.Op == ir.OpVariable && arg.Variable.Space == ir.Private
-		onVector = onVector || e.registers[arg.ID] > 0
-	}
-	switch {
-	case !onLane || v.Type == ir.Void:
-		return uniformLike
-	case !onVector && (isLinear(v.Op) || v.Op == ir.OpPhi), v.Type.IsPointer():
-		return indexLike
-	case v.Type.Bits() == 64 && v.Op != ir.OpSExt && v.Op != ir.OpZExt:
-		return 2
-	}
-	return 1
+// region is a loop's own blocks, or those outside all loops.
+type region struct {
+	weight float64
+	// uneven says that lanes leave this loop, or one around it, at times that depend on data.
+	uneven bool
+	// The operations on scalars and on one register, and the number of values.
+	scalar, vector, values float64
+	// longest is the latency of the longest chain of work, and carried that of the longest from a phi.
+	longest, carried float64
+	// trace lists the vectors that each operation reads, each followed by the one that it writes.
+	trace []touch
 }
 
-// pressure returns the most vector registers in use at once in a run of blocks.
-// In a loop, values from outside may stay in memory and are not counted.
-func (e *estimate) pressure(blocks []*ir.Block, loop *ir.Loop) int {
-	live := map[*ir.Value]bool{}
-	current, most := 0, 0
-	use := func(v *ir.Value) {
-		if e.registers[v.ID] > 0 && !live[v] && (loop == nil || loop.Contains(v.Block)) {
-			live[v] = true
-			current += int(e.registers[v.ID])
-			most = max(most, current)
+type touch struct {
+	value     *ir.Value
+	registers int
+	write     bool
+}
+
+// The processor that the estimate has in mind.
+const (
+	vectorOpsPerCycle = 2.5
+	scalarOpsPerCycle = 3
+	window            = 100  // operations in flight
+	decodedOps        = 3000 // what its cache of decoded instructions holds, less spills
+	tripCount         = 16
+)
+
+func measureRegions(a *shapes, m Machine) []*region {
+	regions := make([]*region, len(a.forest.Loops)+1)
+	regions[0] = &region{weight: 1}
+	of := func(loop *ir.Loop) *region {
+		if loop == nil {
+			return regions[0]
 		}
+		return regions[loop.Index+1]
 	}
-	define := func(v *ir.Value) {
-		if live[v] {
-			delete(live, v)
-			current -= int(e.registers[v.ID])
-		}
+	for _, loop := range a.forest.Loops {
+		outer := of(loop.Parent)
+		regions[loop.Index+1] = &region{weight: outer.weight * tripCount, uneven: outer.uneven || a.isUneven(loop)}
 	}
-	for i := len(blocks) - 1; i >= 0; i-- {
-		b := blocks[i]
-		if b.Cold {
+	type chain struct{ fromAny, fromPhi float64 }
+	chains := make([]chain, a.f.NumValues())
+	for _, n := range a.nodes {
+		if n.block == nil || n.block.Cold {
 			continue
 		}
-		for _, succ := range b.Succs {
-			edge := succ.PredIndex(b)
-			for _, phi := range succ.Phis {
-				use(phi.Args[edge])
+		r := of(n.loop)
+		r.scalar += 2 // for its branch
+		for v := range n.block.All {
+			c := chain{fromPhi: math.Inf(-1)}
+			for _, arg := range v.Args {
+				if arg.Block != nil && a.forest.Of(arg.Block) == n.loop {
+					c = chain{max(c.fromAny, chains[arg.ID].fromAny), max(c.fromPhi, chains[arg.ID].fromPhi)}
+				}
 			}
-		}
-		for j := len(b.Values) - 1; j >= 0; j-- {
-			define(b.Values[j])
-			for _, arg := range b.Values[j].Args {
-				use(arg)
+			if v.Op == ir.OpPhi && n.isHeader() {
+				if c = (chain{}); isCounter(v, n.loop) {
+					c.fromPhi = math.Inf(-1)
+				}
 			}
-		}
-		for _, phi := range b.Phis {
-			define(phi)
+			latency := r.add(a, v, m)
+			chains[v.ID] = chain{c.fromAny + latency, c.fromPhi + latency}
+			r.longest = max(r.longest, chains[v.ID].fromAny)
 		}
 	}
-	return most
+	for _, loop := range a.forest.Loops {
+		r := of(loop)
+		for _, phi := range loop.Header.Phis {
+			if next := phi.Args[loop.Header.PredIndex(loop.Latches[0])]; next.Block != nil && a.needsVector(phi) {
+				r.carried = max(r.carried, chains[next.ID].fromPhi)
+				r.trace = append(r.trace, touch{next, registers(next.Type), false})
+			}
+		}
+	}
+	return regions
 }
 
-// floatDepth returns the longest chain of floating-point operations, each
-// waiting for the last, that a lane runs without going round a loop.
-func (e *estimate) floatDepth() int {
-	depths, deepest := make([]int, len(e.registers)), 0
-	for _, b := range e.forest.Order {
-		for v := range b.All {
-			if b.Cold || e.registers[v.ID] <= 0 {
-				continue
-			}
-			for _, arg := range v.Args {
-				depths[v.ID] = max(depths[v.ID], depths[arg.ID])
-			}
-			if v.Op >= ir.OpFAdd && v.Op <= ir.OpFMA {
-				depths[v.ID]++
-			}
-			deepest = max(deepest, depths[v.ID])
+func isCounter(phi *ir.Value, loop *ir.Loop) bool {
+	next := phi.Args[loop.Header.PredIndex(loop.Latches[0])]
+	return next.Op == ir.OpAdd && next.Args[0] == phi && !loop.Contains(next.Args[1].Block)
+}
+
+func (a *shapes) isUneven(loop *ir.Loop) bool {
+	for from := range loop.Exits {
+		if a.loops[loop.Index] && !a.isBoundsCheck(from.Control, loop.Contains(from.Succs[0]), 0) {
+			return true
 		}
 	}
-	return deepest
+	return false
+}
+
+// needsVector leaves out what will probably be a scalar and a stride, or be folded into an access.
+func (a *shapes) needsVector(v *ir.Value) bool {
+	s := a.shape(v)
+	isIndex := v.Type.IsPointer() || v.Type == ir.I64 && v.Op == ir.OpSExt
+	return s.kind != exact && !(s.kind == likely && s.derived) && !isIndex && v.Op != ir.OpBuild && v.Op != ir.OpExtract
+}
+
+// add counts a value, and returns its latency.
+func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
+	const barrierOps, opsPerLane = 16, 3
+	r.values++
+	switch {
+	case v.Op == ir.OpBarrier:
+		r.scalar += barrierOps
+		return 0
+	case !a.needsVector(v):
+		r.scalar++
+		return 0
+	}
+	for _, arg := range v.Args {
+		for _, operand := range sources(arg) {
+			if a.needsVector(operand) {
+				r.trace = append(r.trace, touch{operand, registers(operand.Type), false})
+			}
+		}
+	}
+	if v.Type != ir.Void {
+		r.trace = append(r.trace, touch{v, registers(v.Type), true})
+	}
+	ops, size := 1.0, float64(registers(v.Accessed()))
+	switch op := v.Op; {
+	case op == ir.OpPhi:
+		ops = 0
+	case op == ir.OpAtomic:
+		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
+	case op == ir.OpLoad || op == ir.OpStore:
+		pointer := a.shape(v.Args[0])
+		if latency = 6; !pointer.strided() || pointer.stride != 0 && pointer.stride != int64(v.Accessed().Elem().Size()) {
+			ops, latency = opsPerLane*float64(m.Lanes)/size, 25
+		}
+	case op == ir.OpFDiv || op == ir.OpFSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
+		ops, latency = 10, 14
+	case v.Type.IsFloat() && op != ir.OpSelect || op >= ir.OpMul && op <= ir.OpMulHiU:
+		latency = 4
+	default:
+		latency = 1
+	}
+	r.vector += ops * size
+	return latency
+}
+
+func registers(t ir.Type) int { return max(t.Bits()/32, 1) * int(t.Lanes) }
+
+// sources looks through the operations that only arrange a source vector's lanes.
+func sources(v *ir.Value) []*ir.Value {
+	if v.Op == ir.OpBuild || v.Op == ir.OpExtract {
+		return v.Args
+	}
+	return []*ir.Value{v}
+}
+
+func (r *region) vectorCycles(parts int, m Machine) float64 {
+	k := float64(parts)
+	cycles := max(r.vector/vectorOpsPerCycle+r.spillCycles(m.Registers/parts)+r.scalar/scalarOpsPerCycle/k, r.carried/k)
+	// The processor overlaps one pass with the next only if both fit its window.
+	cycles += r.longest / k * min(r.vector*k/window, 1) / 2
+	if r.vector*k > decodedOps {
+		cycles *= 1.3
+	}
+	if r.uneven { // the slowest lane sets the pace
+		cycles *= 1.5 + math.Log2(k*float64(m.Lanes)/8)/6
+	}
+	return cycles
+}
+
+func (r *region) scalarCycles(m Machine) float64 {
+	return float64(m.Lanes) * max(r.values/scalarOpsPerCycle, r.carried)
+}
+
+// spillCycles replays the trace through a file of registers, evicting the value that is needed last.
+func (r *region) spillCycles(capacity int) (cycles float64) {
+	const loadCycles, storeCycles, never = 0.4, 0.8, math.MaxInt
+	next, seen := make([]int, len(r.trace)), map[*ir.Value]int{}
+	for i, t := range slices.Backward(r.trace) {
+		if next[i] = seen[t.value]; next[i] == 0 {
+			next[i] = never
+		}
+		seen[t.value] = i
+	}
+	type resident struct {
+		touch
+		next int
+	}
+	var file []resident
+	used := 0
+	for i, t := range r.trace {
+		if at := slices.IndexFunc(file, func(x resident) bool { return x.value == t.value }); at >= 0 {
+			t, used, file = file[at].touch, used-t.registers, slices.Delete(file, at, at+1)
+		} else if !t.write {
+			cycles += loadCycles * float64(t.registers)
+		}
+		if next[i] == never {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(file, next[i], func(x resident, next int) int { return x.next - next })
+		for file, used = slices.Insert(file, at, resident{t, next[i]}), used+t.registers; used > capacity; {
+			victim := file[len(file)-1]
+			if file, used = file[:len(file)-1], used-victim.registers; victim.write {
+				cycles += storeCycles * float64(victim.registers)
+			}
+		}
+	}
+	return cycles
 }

@@ -87,8 +87,8 @@ func field(subject *contender, peers []*contender, o options) []*contender {
 			variant: true, env: env, spirv: spirv,
 		})
 	}
-	if o.with != "" {
-		addVariant(o.with, strings.Fields(o.with), "")
+	for _, settings := range o.with {
+		addVariant(settings, strings.Fields(settings), "")
 	}
 	if o.spirv != "" {
 		addVariant("SPIR-V", nil, o.spirv)

@@ -19,11 +19,12 @@ import (
 )
 
 type options struct {
-	library, peers, with, spirv string
-	only, platform              *regexp.Regexp
-	deviceType                  string
-	rounds                      int
-	check, cpuTime              bool
+	library, peers, spirv string
+	with                  []string
+	only, platform        *regexp.Regexp
+	deviceType            string
+	rounds                int
+	check, cpuTime        bool
 }
 
 func main() {
@@ -47,7 +48,10 @@ func parseFlags() options {
 		"run the rows that match `regexp`, as \"SECTION NAME\"; the sections are kernel, maths and runtime")
 	flag.TextVar(o.platform, "platform", regexp.MustCompile(""), "race the peers whose label or platform matches `regexp`")
 	flag.StringVar(&o.deviceType, "type", "all", "the devices to race: cpu, gpu or all")
-	flag.StringVar(&o.with, "with", "", "also race gocl under these `settings`, such as GOCL_CPU_ISA=avx2")
+	flag.Func("with", "also race gocl under these `settings`, such as GOCL_CPU_ISA=avx2; may be repeated", func(settings string) error {
+		o.with = append(o.with, settings)
+		return nil
+	})
 	flag.StringVar(&o.spirv, "spirv", "", "also race gocl on the modules NAME.spv in this `folder`")
 	flag.IntVar(&o.rounds, "rounds", 5, "the rounds of each row")
 	flag.BoolVar(&o.check, "check", false, "only check results, at small sizes")

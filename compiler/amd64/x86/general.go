@@ -190,6 +190,9 @@ func (a *Assembler) Pop(r Reg) { a.short(0x58, r) }
 // Ret appends a return.
 func (a *Assembler) Ret() { a.Data(0xc3) }
 
+// Prefetch asks for a line in every cache.
+func (a *Assembler) Prefetch(line Operand) { a.Op(Op{opcode: 0x0f18}, 4, 1, line) }
+
 // MFence appends a full memory fence.
 func (a *Assembler) MFence() { a.Data(0x0f, 0xae, 0xf0) }
 

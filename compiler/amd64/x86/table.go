@@ -111,6 +111,7 @@ var (
 	VPMULLD    = define("vpmulld", "RVM", p66, m0F38|0x40, 0)
 	VPMULUDQ   = define("vpmuludq", "RVM", p66, m0F|0xf4, evexW1)
 	VPMULDQ    = define("vpmuldq", "RVM", p66, m0F38|0x28, evexW1)
+	VPMADDWD   = define("vpmaddwd", "RVM", p66, m0F|0xf5, 0)
 	VPAND      = define("vpand", "RVM", p66, m0F|0xdb, 0)
 	VPANDN     = define("vpandn", "RVM", p66, m0F|0xdf, 0)
 	VPOR       = define("vpor", "RVM", p66, m0F|0xeb, 0)
@@ -128,6 +129,22 @@ var (
 	VPABSQ     = define("vpabsq", "RM", p66, m0F38|0x1f, evexOnly|w1)
 	VPLZCNTD   = define("vplzcntd", "RM", p66, m0F38|0x44, evexOnly)
 	VPLZCNTQ   = define("vplzcntq", "RM", p66, m0F38|0x44, evexOnly|w1)
+)
+
+// Arithmetic on bytes and words.
+var (
+	VPADDB  = define("vpaddb", "RVM", p66, m0F|0xfc, 0)
+	VPADDW  = define("vpaddw", "RVM", p66, m0F|0xfd, 0)
+	VPSUBB  = define("vpsubb", "RVM", p66, m0F|0xf8, 0)
+	VPSUBW  = define("vpsubw", "RVM", p66, m0F|0xf9, 0)
+	VPMINUB = define("vpminub", "RVM", p66, m0F|0xda, 0)
+	VPMINUW = define("vpminuw", "RVM", p66, m0F38|0x3a, 0)
+	VPMAXUB = define("vpmaxub", "RVM", p66, m0F|0xde, 0)
+	VPMAXUW = define("vpmaxuw", "RVM", p66, m0F38|0x3e, 0)
+	VPMINSB = define("vpminsb", "RVM", p66, m0F38|0x38, 0)
+	VPMINSW = define("vpminsw", "RVM", p66, m0F|0xea, 0)
+	VPMAXSB = define("vpmaxsb", "RVM", p66, m0F38|0x3c, 0)
+	VPMAXSW = define("vpmaxsw", "RVM", p66, m0F|0xee, 0)
 )
 
 // Shifts and rotations, by a constant and by lane.

@@ -113,6 +113,8 @@ func TestGeneralInstructionsMatchTheDisassembler(t *testing.T) {
 		memory, memoryText := l.address(0)
 		l.expect("lea", generalName(r, size), memoryText)
 		l.Op(LEA, size, r, memory)
+		l.expect("prefetcht0", memoryText)
+		l.Prefetch(memory)
 		for _, op := range []Op{TEST, XCHG, XADD, CMPXCHG} {
 			l.expect(op.Name, memoryText, generalName(r, size))
 			l.Op(op, size, r, memory)

@@ -1,6 +1,64 @@
 package simd
 
-import "gocl/compiler/ir"
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
+
+// sinkLaneArithmetic moves the vectors that are computed from scalars alone,
+// chiefly ids and the masks made from them, down to the paths that use them. So
+// too scalar conditions, which can then set the flags for their branch.
+func sinkLaneArithmetic(f *ir.Function) (changed bool) {
+	dom := f.Dominators()
+	forest := dom.Loops()
+	fromScalars := make([]bool, f.NumValues())
+	for _, b := range dom.Order {
+		for _, v := range b.Values {
+			fromScalars[v.ID] = isMovable(v) && (v.Type.IsVector() || v.Type == ir.Bool) &&
+				!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.IsVector() && !arg.IsConst() && !fromScalars[arg.ID] })
+		}
+	}
+	// wanted holds, by value, the block that dominates its uses so far.
+	wanted := make([]*ir.Block, f.NumValues())
+	want := func(v *ir.Value, b *ir.Block) {
+		if v != nil && fromScalars[v.ID] {
+			if wanted[v.ID] != nil {
+				b = dom.Common(wanted[v.ID], b)
+			}
+			wanted[v.ID] = b
+		}
+	}
+	for _, b := range dom.Order {
+		want(b.Control, b)
+		for _, phi := range b.Phis {
+			for i, arg := range phi.Args {
+				want(arg, b.Preds[i])
+			}
+		}
+	}
+	arrivals := make([][]*ir.Value, f.NumBlocks())
+	for _, b := range slices.Backward(dom.Order) {
+		for _, v := range slices.Backward(b.Values) {
+			if to := wanted[v.ID]; to != nil {
+				for to != b && forest.Of(to) != forest.Of(b) {
+					to = dom.Idom(to)
+				}
+				if to != b {
+					v.Block, arrivals[to.ID], changed = to, append(arrivals[to.ID], v), true
+				}
+			}
+			for _, arg := range v.Args {
+				want(arg, v.Block)
+			}
+		}
+	}
+	for _, b := range dom.Order {
+		slices.Reverse(arrivals[b.ID])
+		b.Values = append(arrivals[b.ID], slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b })...)
+	}
+	return changed
+}
 
 // sinkIntoColdBlocks recomputes, in each cold block, the pure values that only
 // cold blocks use: chiefly the index vectors that a failed guard falls back on.

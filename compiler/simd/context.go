@@ -1,0 +1,160 @@
+package simd
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/opt"
+	"gocl/target"
+)
+
+// saver carries values across barriers.
+type saver struct {
+	dom      *ir.DomTree
+	forest   *ir.LoopForest
+	dispatch *ir.Block
+	context  *ir.Value
+	// offsets gives the saved values their places in the context, which ends at size.
+	offsets map[*ir.Value]int64
+	size    int64
+	// atStart lists the values that a loop's exit saves.
+	atStart map[*ir.Block][]*ir.Value
+	// restored holds the copies made so far.
+	restored map[restoration]*ir.Value
+}
+
+type restoration struct {
+	value *ir.Value
+	block *ir.Block
+}
+
+// saveLiveValues returns the size of a gang's context.
+func saveLiveValues(n *nest, context *ir.Value) int64 {
+	const placeBytes = 4
+	opt.CanonicalizeLoops(n.Function)
+	s := &saver{
+		dom: n.Dominators(), dispatch: n.dispatch, context: context, size: placeBytes,
+		offsets: map[*ir.Value]int64{}, atStart: map[*ir.Block][]*ir.Value{}, restored: map[restoration]*ir.Value{},
+	}
+	s.forest = s.dom.Loops()
+	for _, block := range s.dom.Order {
+		values := block.Values
+		block.Values = nil
+		for _, v := range values {
+			for i, arg := range v.Args {
+				v.Args[i] = s.available(arg, block)
+			}
+			block.Append(v)
+		}
+		if block.Control != nil {
+			block.Control = s.available(block.Control, block)
+		}
+		for _, succ := range block.Succs {
+			edge := succ.PredIndex(block)
+			for _, phi := range succ.Phis {
+				phi.Args[edge] = s.available(phi.Args[edge], block)
+			}
+		}
+	}
+	for _, block := range s.dom.Order {
+		values := block.Values
+		block.Values = nil
+		for _, v := range s.atStart[block] {
+			s.store(v, block)
+		}
+		for _, phi := range block.Phis {
+			s.save(phi)
+		}
+		for _, v := range values {
+			block.Append(v)
+			s.save(v)
+		}
+	}
+	return target.AlignUp(s.size, frameAlign)
+}
+
+// available returns v, or a copy that is valid at the current end of a block.
+func (s *saver) available(v *ir.Value, block *ir.Block) *ir.Value {
+	if v.Block == nil || s.dom.Dominates(v.Block, block) {
+		return v
+	}
+	for loop := s.forest.Of(block); s.isInsideBody(loop) && !loop.Contains(v.Block) && loop.Preheader() != nil; loop = loop.Parent {
+		block = loop.Preheader()
+	}
+	key := restoration{v, block}
+	if s.restored[key] == nil {
+		s.restored[key] = s.restore(v, ir.At(block))
+	}
+	return s.restored[key]
+}
+
+func (s *saver) isInsideBody(loop *ir.Loop) bool { return loop != nil && !loop.Contains(s.dispatch) }
+
+func (s *saver) restore(v *ir.Value, b *ir.Builder) *ir.Value {
+	if s.isCheap(v, 2) {
+		args := make([]*ir.Value, len(v.Args))
+		for i, arg := range v.Args {
+			args[i] = s.available(arg, b.Block)
+		}
+		again := b.Emit(v.Op, v.Type, args...)
+		again.Attributes = v.Attributes
+		return again
+	}
+	t := storedType(v.Type)
+	if _, known := s.offsets[v]; !known {
+		s.offsets[v] = target.AlignUp(s.size, min(int64(t.Size()), frameAlign))
+		s.size = s.offsets[v] + int64(t.Size())
+	}
+	loaded := b.Load(t, b.Offset(s.context, s.offsets[v]), 1)
+	if t != v.Type {
+		return b.BinaryInt(ir.OpLtS, loaded, 0)
+	}
+	return loaded
+}
+
+// isCheap reports whether recomputing a value costs no more than saving it.
+func (s *saver) isCheap(v *ir.Value, depth int) bool {
+	switch {
+	case v.Op == ir.OpSplat, v.Op == ir.OpIota, v.Op == ir.OpArgument, v.Op == ir.OpAddress && len(v.Args) == 1:
+		return true
+	case v.Op == ir.OpAdd && v.Type.IsVector():
+		return depth > 0 && s.isCheap(v.Args[0], 0) && s.isCheap(v.Args[1], 0)
+	}
+	return v.Block == nil || s.dom.Dominates(v.Block, s.dispatch)
+}
+
+// save stores a value that is needed after a barrier: at the current end of its
+// block or, if it is in a loop with no barrier, once that loop ends.
+func (s *saver) save(v *ir.Value) {
+	if _, needed := s.offsets[v]; !needed {
+		return
+	}
+	var outermost *ir.Loop
+	for loop := s.forest.Of(v.Block); s.isInsideBody(loop); loop = loop.Parent {
+		outermost = loop
+	}
+	if outermost == nil {
+		s.store(v, v.Block)
+		return
+	}
+	for _, exit := range outermost.Exits {
+		if s.dom.Dominates(v.Block, exit) && !slices.Contains(s.atStart[exit], v) {
+			s.atStart[exit] = append(s.atStart[exit], v)
+		}
+	}
+}
+
+func (s *saver) store(v *ir.Value, block *ir.Block) {
+	b, offset := ir.At(block), s.offsets[v]
+	if t := storedType(v.Type); t != v.Type {
+		v = b.Select(v, b.Int(t, -1), b.Int(t, 0))
+	}
+	b.Store(b.Offset(s.context, offset), v, 1)
+}
+
+func storedType(t ir.Type) ir.Type {
+	if t.Kind == ir.KindBool {
+		return ir.I32.Like(t)
+	}
+	return t
+}

@@ -1,0 +1,79 @@
+package simd
+
+import "gocl/compiler/ir"
+
+// prefetch helps a gang that walks through memory in long steps, as down a
+// column or in a grid-stride loop. Its neighbours walk beside it only later, so
+// the processor sees no stream to follow.
+func (w *widener) prefetch(load *ir.Value, at addresses) {
+	const cacheLine, linesAhead = 64, 16
+	loop, size := w.forest.Of(load.Block), int64(load.Type.Size())
+	if loop == nil || len(loop.Children) > 0 || at.index != nil || at.scale != size || at.base.Type.Space != ir.Global {
+		return
+	}
+	step, ok := w.stepOf(load.Args[0], loop, 0)
+	if !ok || step == nil || !w.hasLongStep(load.Args[0], loop) {
+		return
+	}
+	lines := (size*w.width + cacheLine - 1) / cacheLine
+	ahead := w.Address(at.base, w.BinaryInt(ir.OpMul, step, max(linesAhead/lines, 2)), 1, 0)
+	for line := range lines {
+		w.Emit(ir.OpPrefetch, ir.Void, w.Offset(ahead, line*cacheLine)).Flags = ir.Volatile
+	}
+}
+
+// stepOf returns, as an I64, roughly how much a value grows in each iteration, or nil if not at all.
+func (w *widener) stepOf(v *ir.Value, loop *ir.Loop, depth int) (step *ir.Value, ok bool) {
+	invariant := func(x *ir.Value) *ir.Value {
+		if loop.Contains(x.Block) || !w.shape(x).uniform() {
+			return nil
+		}
+		return w.Convert(ir.OpSExt, ir.I64, w.scalar(x))
+	}
+	switch {
+	case !loop.Contains(v.Block):
+		return nil, true
+	case v.Op == ir.OpPhi && v.Block == loop.Header && isCounter(v, loop):
+		step = invariant(v.Args[loop.Header.PredIndex(loop.Latches[0])].Args[1])
+		return step, step != nil
+	case !isLinear(v.Op) || v.Op == ir.OpSub || depth == 2*maxDepth:
+		return nil, false
+	}
+	for i, arg := range v.Args {
+		term, ok := w.stepOf(arg, loop, depth+1)
+		switch {
+		case !ok:
+			return nil, false
+		case term == nil:
+			continue
+		case v.Op == ir.OpAddress && i == 1:
+			term = w.BinaryInt(ir.OpMul, term, v.Scale)
+		case v.Op == ir.OpMul || v.Op == ir.OpShl:
+			factor := invariant(v.Args[1-i])
+			if factor == nil {
+				return nil, false
+			}
+			term = w.Binary(v.Op, term, factor)
+		}
+		if step != nil {
+			term = w.Binary(ir.OpAdd, step, term)
+		}
+		step = term
+	}
+	return step, true
+}
+
+// hasLongStep reports whether anything but small constants enters a value's step.
+func (w *widener) hasLongStep(v *ir.Value, loop *ir.Loop) bool {
+	const long = 64
+	isLong := func(x *ir.Value) bool { return !x.IsConst() || x.Bits >= long }
+	switch {
+	case !loop.Contains(v.Block):
+		return false
+	case v.Op == ir.OpPhi:
+		return isLong(v.Args[loop.Header.PredIndex(loop.Latches[0])].Args[1])
+	case v.Op == ir.OpMul && isLong(v.Args[1]), v.Op == ir.OpShl && v.Args[1].Bits >= 6:
+		return true
+	}
+	return w.hasLongStep(v.Args[0], loop) || w.hasLongStep(v.Args[len(v.Args)-1], loop)
+}
