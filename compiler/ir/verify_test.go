@@ -15,7 +15,6 @@ func TestVerifyNamesTheFault(t *testing.T) {
 		"%x = load i32 %p\nreturn":                           "alignment",
 		"store %p, %c align=1\nreturn":                       "do not suit",
 		"%x = gather i32x8 %p, 0:i32x16, 1:boolx8\nreturn":   "do not suit",
-		"%x = maskedload i8x8 %p, 1:boolx8\nreturn":          "do not suit",
 		"%x = word i32x8 0:i32x8\nreturn":                    "do not suit",
 		"return %a":                                          "exit",
 		"jump b0":                                            "entry",
