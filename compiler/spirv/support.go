@@ -23,7 +23,7 @@ func Supported(double bool) Support {
 		InstructionSets: []string{standardSet},
 		Extensions: []string{
 			"SPV_KHR_bit_instructions", "SPV_KHR_expect_assume", "SPV_KHR_integer_dot_product", "SPV_KHR_linkonce_odr",
-			"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_subgroup_rotate", "SPV_KHR_uniform_group_instructions",
+			"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_subgroup_rotate",
 			"SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float_min_max",
 		},
 		Capabilities: []uint32{
@@ -38,7 +38,7 @@ func Supported(double bool) Support {
 			spv.CapabilityGroupNonUniformClustered, spv.CapabilityGroupNonUniformRotateKHR,
 			spv.CapabilityExpectAssumeKHR, spv.CapabilityBitInstructions, spv.CapabilityDotProduct,
 			spv.CapabilityDotProductInput4x8Bit, spv.CapabilityDotProductInput4x8BitPacked,
-			spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat32MinMaxEXT, spv.CapabilityGroupUniformArithmeticKHR,
+			spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat32MinMaxEXT,
 		},
 	}
 	if double {
@@ -58,7 +58,7 @@ var tolerated = []uint32{
 	spv.CapabilityFPMaxErrorINTEL, spv.CapabilityCacheControlsINTEL, spv.CapabilityRegisterLimitsINTEL,
 	spv.CapabilityDebugInfoModuleINTEL, spv.CapabilityUniformDecoration, spv.CapabilityFloatControls2,
 	spv.CapabilityDenormPreserve, spv.CapabilitySignedZeroInfNanPreserve, spv.CapabilityRoundingModeRTE,
-	spv.CapabilityDotProductInputAll,
+	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR,
 }
 
 func (r *reader) checkCapability(capability uint32) {
