@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"slices"
 
 	"gocl/target"
@@ -127,7 +128,7 @@ func (k *Kernel) SubGroupInfo(device *Device, param uint32, input Data, outputSi
 	if err != nil {
 		return nil, err
 	}
-	width := code.executable.device.subGroupSize()
+	width := cmp.Or(uint64(code.RequiredSubGroupSize), code.executable.device.subGroupSize())
 	switch param {
 	case KernelMaxNumSubGroups:
 		return ceilDiv(code.maxGroupItems(), width), nil

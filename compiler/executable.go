@@ -20,6 +20,8 @@ const (
 
 // executable is a linked module that is ready for the optimiser, which only reads it.
 type executable struct {
+	// target has the sub-group size that the kernels require.
+	target  *target.Target
 	kernels []*ir.Function
 	segment *target.Segment
 	offsets map[*ir.Variable]int64
@@ -42,10 +44,11 @@ func newExecutable(m *ir.Module, t *target.Target) (*executable, error) {
 	if err := checkTypes(m, t); err != nil {
 		return nil, err
 	}
+	t = withRequiredSubGroups(m, t)
 	if err := library().Define(m, t); err != nil {
 		return nil, err
 	}
-	e := &executable{}
+	e := &executable{target: t}
 	var found problems
 	e.segment, e.offsets = layOutSegment(m, &found)
 	facts := newFactFinder(e.offsets)
@@ -63,11 +66,31 @@ func newExecutable(m *ir.Module, t *target.Target) (*executable, error) {
 		case k.LocalBytes > maxLocalBytes:
 			found.add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
 		case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != t.SubGroupSize:
-			found.add(at, "kernel '%s' requires sub-groups of %d, and those of %s have %d",
+			found.add(at, "kernel '%s' requires sub-groups of %d, and on %s the program's have %d",
 				k.Name, k.RequiredSubGroupSize, t.Family, t.SubGroupSize)
 		}
 	}
 	return e, found.err()
+}
+
+// withRequiredSubGroups widens a target's sub-groups where a kernel asks for that
+// and the hardware can. The kernels share their functions, and so all get that size.
+func withRequiredSubGroups(m *ir.Module, t *target.Target) *target.Target {
+	wider := *t
+	for _, f := range m.Functions {
+		if k := f.Kernel; k != nil && (k.RequiredSubGroupSize == 16 || k.RequiredSubGroupSize == 32) {
+			wider.SubGroupSize = max(wider.SubGroupSize, k.RequiredSubGroupSize)
+		}
+	}
+	if wider == *t || !t.ISA.IsCPU() && t.ISA != target.SPIRV {
+		return t
+	}
+	for _, f := range m.Functions {
+		if k := f.Kernel; k != nil && k.RequiredSubGroupSize == 0 {
+			k.RequiredSubGroupSize = wider.SubGroupSize
+		}
+	}
+	return &wider
 }
 
 // checkTypes catches what a module from SPIR-V, or from another target's binary, may hold.

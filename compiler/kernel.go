@@ -83,37 +83,38 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 	return image, nil
 }
 
+// optimize also returns the target to generate code for.
+func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error) {
+	e, err := k.program.executable()
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := opt.Specialize(e.kernels[k.index], opt.Config{Target: e.target, Variant: v, Segment: e.offsets, Verify: verifying()})
+	return f, e.target, err
+}
+
 // Optimized returns the function that the back end is given for a variant.
 func (k *Kernel) Optimized(v target.Variant) (f *ir.Function, err error) {
 	defer survive(&err)
-	e, err := k.program.executable()
-	if err != nil {
-		return nil, err
-	}
-	return opt.Specialize(e.kernels[k.index], opt.Config{
-		Target: k.program.target, Variant: v, Segment: e.offsets, Verify: verifying(),
-	})
+	f, _, err = k.optimize(v)
+	return f, err
 }
 
 // Vectorized returns the function from which a CPU's instructions are chosen.
 func (k *Kernel) Vectorized(v target.Variant) (f *ir.Function, err error) {
 	defer survive(&err)
-	if f, err = k.Optimized(v); err != nil {
-		return nil, err
-	}
-	return amd64.Vectorized(f, k.program.target, v)
-}
-
-func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
-	t := k.program.target
-	f, err := k.Optimized(v)
+	f, t, err := k.optimize(v)
 	if err != nil {
 		return nil, err
 	}
-	return backEnd(f, t, v)
+	return amd64.Vectorized(f, t, v)
 }
 
-func backEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
+func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
+	f, t, err := k.optimize(v)
+	if err != nil {
+		return nil, err
+	}
 	switch t.ISA {
 	case target.AVX2, target.AVX512:
 		return amd64.Compile(f, t, v)

@@ -114,8 +114,13 @@ func (z *Zebin) family() string {
 	if z.IP != 0 {
 		return z.IP.Family()
 	}
-	if p := intel.Find(func(p *intel.Product) bool { return z.suits(p, p.IP.Revision()) }); p != nil {
-		return p.Family
+	// The steppings tell apart the families of one product, even where they do not bind.
+	strict := *z
+	strict.flags |= flagCheckStepping
+	for _, view := range []*Zebin{&strict, z} {
+		if p := intel.Find(func(p *intel.Product) bool { return view.suits(p, p.IP.Revision()) }); p != nil {
+			return p.Family
+		}
 	}
 	return fmt.Sprintf("product %d of core %d", z.Product, z.Core)
 }

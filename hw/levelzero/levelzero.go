@@ -8,7 +8,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -30,6 +32,9 @@ const advice = "an Intel GPU needs the Level Zero loader and Intel's driver (lib
 
 // Devices lists the GPUs of all of the loader's drivers. ZE_AFFINITY_MASK applies, as those read it.
 func (Driver) Devices() ([]hw.Device, error) {
+	if !mayHaveGPU() {
+		return nil, errors.New("no render node under /sys/class/drm is an Intel GPU's")
+	}
 	a, err := loadAPI()
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, advice)
@@ -52,6 +57,23 @@ func (Driver) Devices() ([]hw.Device, error) {
 		return nil, fmt.Errorf("found no usable GPU: %w; %s", cmp.Or(err, errors.New("the loader lists none")), advice)
 	}
 	return devices, nil
+}
+
+// mayHaveGPU spares other machines the milliseconds that Intel's driver takes to load.
+func mayHaveGPU() bool {
+	const nodes = "/sys/class/drm/"
+	_, noSystem := os.Stat("/sys/class")
+	if noSystem != nil || unix.Access("/dev/dxg", unix.F_OK) == nil || os.Getenv("ZE_ENABLE_ALT_DRIVERS") != "" {
+		return true // sysfs cannot tell, as under WSL
+	}
+	entries, _ := os.ReadDir(nodes)
+	return slices.ContainsFunc(entries, func(node os.DirEntry) bool {
+		if !strings.HasPrefix(node.Name(), "renderD") {
+			return false
+		}
+		vendor, _ := os.ReadFile(nodes + node.Name() + "/device/vendor")
+		return strings.HasPrefix(string(vendor), "0x8086")
+	})
 }
 
 func (a *api) drivers() ([]uintptr, error) {

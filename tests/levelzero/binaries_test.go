@@ -96,8 +96,8 @@ func TestBinariesAreSelectedRebuiltOrRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// This ocloc marks code for acm-g10 with that stepping alone, so acm-g11 rebuilds it.
-	for device, runs := range map[string]string{oldSkylake: "skl", tigerLake: "tgllp", arcG10: "acm-g10", arcG11: "", pvc: "pvc", lunarLake: ""} {
+	// This ocloc marks a zebin with its product alone, which acm-g10 and acm-g11 share.
+	for device, runs := range map[string]string{oldSkylake: "skl", tigerLake: "tgllp", arcG10: "acm-g10", arcG11: "acm-g10", pvc: "pvc", lunarLake: ""} {
 		pose(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				var best []byte

@@ -67,9 +67,9 @@ func (e *emitter) memory(v *ir.Value) id {
 	case ir.OpAddress:
 		return e.address(v)
 	case ir.OpInSpace:
-		pointer := v.Args[0]
+		// Intel's compiler knows this cast only for pointers to bytes.
 		cast := e.emit(spv.OpGenericCastToPtrExplicit,
-			e.pointerType(v.Space, e.valueType(e.pointees.of(pointer))), e.operand(pointer), storageClass(v.Space))
+			e.pointerType(v.Space, e.valueType(ir.I8)), e.pointerTo(ir.I8, v.Args[0]), storageClass(v.Space))
 		return e.emit(spv.OpINotEqual, e.typeOf(v), e.emit(spv.OpConvertPtrToU, e.valueType(ir.I64), cast), e.constant(ir.I64, 0))
 	case ir.OpLoad:
 		return e.load(v)

@@ -25,8 +25,9 @@ void end_object(void *object, enum kind kind) {
   alive[kind]--;
 }
 
-// Counts what a user must have destroyed once it is idle. It may keep contexts, events and memory.
-ZE_DLLEXPORT int standinLeaks(void) { return alive[LIST] + alive[MODULE] + alive[LOG] + alive[KERNEL]; }
+// Counts what a user must have destroyed once it is idle. It may keep contexts, events,
+// memory, and one list for its own transfers.
+ZE_DLLEXPORT int standinLeaks(void) { return (alive[LIST] > 1) + alive[MODULE] + alive[LOG] + alive[KERNEL]; }
 
 enum { TICK_NS = 50 };
 

@@ -1,0 +1,40 @@
+package compiler_test
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"gocl/cl"
+	"gocl/internal/kerneltest"
+)
+
+// Each file under testdata was saved by a released gocl from version1.cl, and must never be replaced.
+func TestReleasedBinariesStillRun(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		data, err := os.ReadFile("testdata/version1.bin")
+		d.Check(err)
+		p, out := d.Load(data), make([]int32, 4)
+		p.Run("advance", kerneltest.Items(8, 4), int32(2))
+		p.Run("report", kerneltest.Items(4, 4), out, cl.LocalMemory(16), struct{ Bias, Scale float32 }{1, 9})
+		if want := []int32{1134, 1120, 1107, 1097}; !slices.Equal(out, want) {
+			d.Errorf("got %v, want %v", out, want)
+		}
+	})
+}
+
+func TestKernelsMayRequireWiderSubGroups(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		if kind, _ := d.Device.Info(cl.DeviceType); kind != uint64(cl.DeviceTypeCPU) {
+			d.Skip("only a CPU is sure to have them")
+		}
+		out := make([]int32, 80)
+		d.Build(`__attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out) {
+			int i = get_global_id(0);
+			out[i] = sub_group_reduce_add(1) + 100 * sub_group_shuffle(i, 31 - get_sub_group_local_id() & get_sub_group_size() - 1);
+		}`, "-cl-std=CL3.0").Run("k", kerneltest.Items(80, 80), out)
+		if out[0] != 3132 || out[40] != 5532 || out[79] != 6416 {
+			d.Errorf("got %v", out)
+		}
+	})
+}
