@@ -52,7 +52,7 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 	case op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.multiplyHigh(op, x[0], x[1]) })
 	case op == ir.OpPermute:
-		return parts{l.binary(x86.VPERMD, l.scalar(v.Args[1]), l.scalar(v.Args[0]))}
+		return l.permute(v)
 	case op == ir.OpFMA, op == ir.OpFNeg, op == ir.OpFAbs, op >= ir.OpFMin && op <= ir.OpApproxRsqrt:
 		return l.floatOp(v)
 	}
