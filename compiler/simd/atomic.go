@@ -34,6 +34,8 @@ func (w *widener) atomic(v *ir.Value) *ir.Value {
 			return w.scalarAtomic(v, operands)
 		case combiners[v.Atomic].identity != nil:
 			return w.combinedAtomic(v, operands[0], operands[1], wanted)
+		case v.Atomic != ir.AtomicStore && isShared(pointer):
+			return w.rehearsedAtomic(v, operands, wanted)
 		}
 	} else {
 		at = w.scattered(pointer)
@@ -75,27 +77,57 @@ func (w *widener) combinedAtomic(v, address, operand *ir.Value, wanted bool) *ir
 	return w.Binary(combiner.op, w.splat(old), ofEarlierLanes)
 }
 
+// rehearsedAtomic runs the lanes' operations on a copy of one address's value,
+// and publishes the outcome with one locked instruction.
+func (w *widener) rehearsedAtomic(v *ir.Value, operands []*ir.Value, wanted bool) (results *ir.Value) {
+	current := newVariable(w.Function, v.Type)
+	w.update(v, operands[0], func(old *ir.Value) *ir.Value {
+		current.set(w.Builder, old)
+		results = w.eachLane(operands[1:], func(scalars []*ir.Value) *ir.Value {
+			before := current.get(w.Builder)
+			current.set(w.Builder, w.outcome(v, before, scalars))
+			if wanted {
+				return before
+			}
+			return nil
+		})
+		return current.get(w.Builder)
+	})
+	return results
+}
+
+// isShared reports whether other threads may reach memory; one thread runs a whole group.
+func isShared(pointer *ir.Value) bool {
+	return pointer.Type.Space != ir.Local && pointer.Type.Space != ir.Private
+}
+
 // scalarAtomic does one work-item's operation; args are the pointer and the operands.
 func (w *widener) scalarAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
-	address := args[0]
-	if space := address.Type.Space; space == ir.Local || space == ir.Private {
+	switch {
+	case !isShared(args[0]):
 		return w.plainAtomic(v, args)
+	case v.Atomic <= ir.AtomicAdd:
+		return w.lockedAtomic(v, v.Atomic, v.Type, args...)
 	}
-	emit := func(op ir.AtomicOp, t ir.Type, args ...*ir.Value) *ir.Value {
-		result := w.Emit(ir.OpAtomic, t, args...)
-		result.Attributes, result.Atomic = v.Attributes, op
-		return result
-	}
-	if v.Atomic <= ir.AtomicAdd {
-		return emit(v.Atomic, v.Type, args...)
-	}
+	return w.update(v, args[0], func(old *ir.Value) *ir.Value { return w.outcome(v, old, args[1:]) })
+}
+
+func (w *widener) lockedAtomic(v *ir.Value, op ir.AtomicOp, t ir.Type, args ...*ir.Value) *ir.Value {
+	result := w.Emit(ir.OpAtomic, t, args...)
+	result.Attributes, result.Atomic = v.Attributes, op
+	return result
+}
+
+// update replaces the value at an address by what next makes of it, trying
+// until no other thread comes between, and returns the old value.
+func (w *widener) update(v, address *ir.Value, next func(old *ir.Value) *ir.Value) *ir.Value {
 	t := ir.Int(v.Type.Bits())
-	first := emit(ir.AtomicLoad, t, address)
+	first := w.lockedAtomic(v, ir.AtomicLoad, t, address)
 	first.Order = ir.OrderRelaxed
 	retry := w.startBlock()
 	expected := retry.NewPhi(t, first)
 	old := fromBits(w.Builder, v.Type, expected)
-	found := emit(ir.AtomicCompareExchange, t, address, expected, toBits(w.Builder, w.Binary(combiners[v.Atomic].op, old, args[1])))
+	found := w.lockedAtomic(v, ir.AtomicCompareExchange, t, address, expected, toBits(w.Builder, next(old)))
 	done := w.NewBlock()
 	done.Cold = retry.Cold
 	w.Branch(w.Binary(ir.OpNe, found, expected), retry, done)
@@ -104,7 +136,18 @@ func (w *widener) scalarAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
 	return old
 }
 
-// plainAtomic needs no locking, because one thread runs a whole group.
+// outcome returns the value that an operation which reads and writes leaves in place of old.
+func (w *widener) outcome(v, old *ir.Value, operands []*ir.Value) *ir.Value {
+	switch v.Atomic {
+	case ir.AtomicExchange:
+		return operands[0]
+	case ir.AtomicCompareExchange:
+		return w.Select(w.Binary(ir.OpEq, old, operands[0]), operands[1], old)
+	}
+	return w.Binary(combiners[v.Atomic].op, old, operands[0])
+}
+
+// plainAtomic works on memory that is not shared.
 func (w *widener) plainAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
 	address, align := args[0], int64(v.Align)
 	if v.Atomic == ir.AtomicStore {
@@ -112,14 +155,8 @@ func (w *widener) plainAtomic(v *ir.Value, args []*ir.Value) *ir.Value {
 		return nil
 	}
 	old := w.Load(v.Type, address, align)
-	switch v.Atomic {
-	case ir.AtomicLoad:
-	case ir.AtomicExchange:
-		w.Store(address, args[1], align)
-	case ir.AtomicCompareExchange:
-		w.Store(address, w.Select(w.Binary(ir.OpEq, old, args[1]), args[2], old), align)
-	default:
-		w.Store(address, w.Binary(combiners[v.Atomic].op, old, args[1]), align)
+	if v.Atomic != ir.AtomicLoad {
+		w.Store(address, w.outcome(v, old, args[1:]), align)
 	}
 	return old
 }
