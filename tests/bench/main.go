@@ -45,7 +45,7 @@ func parseFlags() options {
 	flag.StringVar(&o.peers, "peers", os.Getenv("BENCH_PEERS"),
 		"more peers: a `list` of libraries, .icd files and folders of them, with colons between (default $BENCH_PEERS)")
 	flag.TextVar(o.only, "only", regexp.MustCompile("^(kernel|runtime)"),
-		"run the rows that match `regexp`, as \"SECTION NAME\"; the sections are kernel, maths and runtime")
+		"run the rows that match `regexp`, as \"SECTION NAME\"; the sections are kernel, maths, peak and runtime")
 	flag.TextVar(o.platform, "platform", regexp.MustCompile(""), "race the peers whose label or platform matches `regexp`")
 	flag.StringVar(&o.deviceType, "type", "all", "the devices to race: cpu, gpu or all")
 	flag.Func("with", "also race gocl under these `settings`, such as GOCL_CPU_ISA=avx2; may be repeated", func(settings string) error {

@@ -23,16 +23,15 @@ func mathsWorkloads() []workload {
 	return rows
 }
 
+const enableDoubles = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n"
+
 // callMany makes each item call a function so often that memory does not count.
 func callMany[T float32 | float64](typeName, call string) func(*job) {
 	return func(j *job) {
 		if typeName == "double" {
 			j.needDoubles()
 		}
-		j.useSource("call", fmt.Sprintf(`
-			#ifdef cl_khr_fp64
-			#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-			#endif
+		j.useSource("call", enableDoubles+fmt.Sprintf(`
 			__kernel void call(__global const %[1]s *xs, __global const %[1]s *ys, __global %[1]s *sums, int count) {
 				int i = get_global_id(0);
 				%[1]s x = xs[i], y = ys[i], sum = 0;

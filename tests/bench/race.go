@@ -27,6 +27,7 @@ func (r *race) run() int {
 	r.table.heading(r.check)
 	r.table.means(r.section("kernel", kernelWorkloads()))
 	r.table.means(r.section("maths", mathsWorkloads()))
+	r.table.means(r.section("peak", peakWorkloads()))
 	r.section("runtime", runtimeWorkloads())
 	if !r.check && slices.ContainsFunc(coldRows(), func(cold row) bool { return r.only.MatchString("runtime " + cold.name) }) {
 		r.stopAll()

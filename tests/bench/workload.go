@@ -26,7 +26,7 @@ type workload struct {
 }
 
 func findWorkload(name string) workload {
-	all := slices.Concat(kernelWorkloads(), mathsWorkloads(), runtimeWorkloads())
+	all := slices.Concat(kernelWorkloads(), mathsWorkloads(), peakWorkloads(), runtimeWorkloads())
 	return all[slices.IndexFunc(all, func(w workload) bool { return w.name == name })]
 }
 
