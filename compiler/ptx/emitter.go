@@ -63,7 +63,8 @@ type result struct {
 type emitter struct {
 	dialect
 	code      []byte
-	results   []result // by value ID
+	results   []result     // by value ID
+	loadSigns []signedness // likewise
 	registers [classCount]int
 	variables map[*ir.Variable]result
 	// dynamicStart is where the local arguments begin in dynamic shared memory.

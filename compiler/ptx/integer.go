@@ -35,10 +35,26 @@ func (e *emitter) extended(v *ir.Value, s signedness) string {
 		return e.operand(v)
 	case v.IsConst():
 		return number(int64(v.Bits))
-	case v.Op == ir.OpLoad && s == unsigned:
-		return e.register(v) // a load fills them with zeros
+	case v.Op == ir.OpLoad && s == e.loadSigns[v.ID]:
+		return e.register(v) // the load has filled them
 	}
 	return e.define(word, "cvt"+s.suffix(32)+s.suffix(v.Type.Bits()), e.register(v))
+}
+
+// chooseLoadSigns has narrow loads extend their sign where a user would.
+func chooseLoadSigns(f *ir.Function) []signedness {
+	signs := make([]signedness, f.NumValues())
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op != ir.OpSExt && v.Op != ir.OpSToF {
+				continue
+			}
+			if x := v.Args[0]; x.Op == ir.OpLoad && x.Type.Bits() < 32 && int(x.Align) >= x.Type.Size() {
+				signs[x.ID] = signed
+			}
+		}
+	}
+	return signs
 }
 
 // onExtended writes a binary instruction that reads every bit of its registers.

@@ -26,6 +26,7 @@ type access struct {
 	align    int
 	laneSize int
 	unitSize int
+	sign     signedness
 }
 
 func newAccess(opcode, base string, offset int64, t ir.Type, align int) access {
@@ -69,7 +70,7 @@ func location(base string, offset int64) string {
 
 // instructions groups the units into the widest vectors that their alignment allows.
 func (a *access) instructions(units []string, emit func(opcode, data, location string)) {
-	suffix := unsigned.suffix(a.unitSize * 8)
+	suffix := a.sign.suffix(a.unitSize * 8)
 	width := min(4, min(a.align, widestAccess)/a.unitSize)
 	for offset := a.offset; len(units) > 0; offset += int64(width * a.unitSize) {
 		for width > len(units) {
@@ -85,7 +86,9 @@ func (a *access) instructions(units []string, emit func(opcode, data, location s
 }
 
 func (e *emitter) load(v *ir.Value) {
-	lanes := e.loadLanes(e.accessOf(v, "ld"))
+	a := e.accessOf(v, "ld")
+	a.sign = e.loadSigns[v.ID]
+	lanes := e.loadLanes(a)
 	e.results[v.ID] = result{register: lanes[0], lanes: lanes}
 }
 

@@ -49,13 +49,21 @@ func (e *emitter) address(v *ir.Value) result {
 	return result{register: base, offset: offset}
 }
 
+// addScaled leaves the fusing to the driver, which makes worse code of a mad.wide.
 func (e *emitter) addScaled(base string, index *ir.Value, scale int64) string {
+	return e.define(long, "add.s64", base, e.scaled(index, scale))
+}
+
+func (e *emitter) scaled(index *ir.Value, scale int64) string {
+	if scale == 1 {
+		return e.operand(index)
+	}
 	for _, s := range [...]signedness{signed, unsigned} {
 		if narrow, ok := extensionOfWord(index, s); ok && fitsWord(scale) && (s == signed || scale >= 0) {
-			return e.define(long, "mad.wide"+s.suffix(32), e.operand(narrow), number(scale), base)
+			return e.define(long, "mul.wide"+s.suffix(32), e.operand(narrow), number(scale))
 		}
 	}
-	return e.define(long, "mad.lo.s64", e.operand(index), number(scale), base)
+	return e.define(long, "mul.lo.s64", e.operand(index), number(scale))
 }
 
 func (e *emitter) castSpace(x *ir.Value, to ir.Space) string {
