@@ -4,9 +4,7 @@ package stream
 #cgo noescape launch
 #cgo nocallback launch
 #cgo nocallback call
-#cgo nocallback copy_rows
 #include <stdint.h>
-#include <string.h>
 
 typedef uintptr_t word;
 
@@ -35,11 +33,6 @@ static int call(binding b, word address, arguments a) {
 static int launch(binding b, word address, arguments a, void *block) {
 	a.at[9] = (word)&block;
 	return call(b, address, a);
-}
-
-static void copy_rows(word dst, word dst_pitch, word src, word src_pitch, word width, word rows) {
-	for (; rows > 0; rows--, dst += dst_pitch, src += src_pitch)
-		memcpy((void *)dst, (const void *)src, width);
 }
 */
 import "C"
@@ -99,9 +92,4 @@ func (c *Context) launch(stream, function uintptr, l *hw.Launch, sharedBytes uin
 	}}
 	f := &c.api.LaunchKernel
 	return c.api.check(f, Status(C.launch(c.binding, C.word(f.Address), words, unsafe.Pointer(&l.Arguments[0]))))
-}
-
-// copyOnHost copies between places that the processor reaches.
-func copyOnHost(r Rows) {
-	C.copy_rows(C.word(r.Dst), C.word(r.DstPitch), C.word(r.Src), C.word(r.SrcPitch), C.word(r.Width), C.word(r.Count))
 }

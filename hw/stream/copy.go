@@ -71,8 +71,9 @@ func (d *device) pageable(s hw.Side) bool {
 	return !ours
 }
 
-// inlineBytes is what the vendors' libraries send within the command itself.
-const inlineBytes = 64 << 10
+// inlineBytes is the size up to which the vendors' libraries, which send small
+// sources within the command, beat staging.
+const inlineBytes = 16 << 10
 
 // Copy is done with pageable memory when it returns. So no unfinished command
 // writes such memory, and a source may be read ahead of its turn.
@@ -80,6 +81,8 @@ func (q *queue) Copy(c *hw.Copy) error {
 	planes := appendPlanes(make([]Rows, 0, 1), c)
 	toHost, fromHost := q.pageable(c.Dst), q.pageable(c.Src)
 	switch {
+	case len(planes) == 0:
+		return nil
 	case toHost && fromHost:
 		if err := q.Finish(); err != nil {
 			return err
@@ -90,7 +93,9 @@ func (q *queue) Copy(c *hw.Copy) error {
 		return nil
 	case toHost:
 		return q.download(planes)
-	case fromHost && (len(planes) != 1 || planes[0].Count > 1 || planes[0].Width > inlineBytes):
+	}
+	defer q.submitted.Add(1)
+	if fromHost && (len(planes) > 1 || planes[0].Count > 1 || planes[0].Width > inlineBytes) {
 		return q.upload(planes)
 	}
 	for _, plane := range planes {

@@ -94,6 +94,7 @@ func (q *queue) Record(timed bool) (hw.Event, error) {
 	if timed {
 		e.recorded = q.clock.now()
 	}
+	defer q.submitted.Add(1)
 	handle, err := q.mark(timed)
 	if err != nil {
 		return nil, err

@@ -75,7 +75,10 @@ func (c *capture) endGraph() error {
 	executable, err := q.context.Create(&q.api.GraphInstantiate, graph, 0)
 	if err == nil {
 		r.graphs = append(r.graphs, executable)
-		r.steps = append(r.steps, func(q *queue) error { return q.context.Call(&q.api.GraphLaunch, executable, q.stream) })
+		r.steps = append(r.steps, func(q *queue) error {
+			defer q.submitted.Add(1)
+			return q.context.Call(&q.api.GraphLaunch, executable, q.stream)
+		})
 	}
 	return errors.Join(err, q.context.Call(&q.api.GraphDestroy, graph))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"gocl/hw"
@@ -15,11 +16,13 @@ import (
 type queue struct {
 	*device
 	stream uintptr
+	// submitted counts calls that may leave work on the stream. The first settled of them have none left.
+	submitted, settled atomic.Uint64
 }
 
 func (d *device) newQueue() (*queue, error) {
 	stream, err := d.context.Create(&d.api.StreamCreate, streamNonBlocking)
-	return &queue{d, stream}, err
+	return &queue{device: d, stream: stream}, err
 }
 
 func (q *queue) Close() error { return q.context.Call(&q.api.StreamDestroy, q.stream) }
@@ -32,6 +35,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	if len(l.Arguments) < p.kernel.BlockSize {
 		return fmt.Errorf("kernel %s takes %d bytes of arguments, not %d", p.kernel.Name, p.kernel.BlockSize, len(l.Arguments))
 	}
+	defer q.submitted.Add(1)
 	return q.context.launch(q.stream, p.function, l, p.localBytes+l.LocalArgumentBytes)
 }
 
@@ -43,16 +47,24 @@ func (q *queue) Await(e hw.Event) error {
 	if own.done.Load() {
 		return nil
 	}
+	defer q.submitted.Add(1)
 	return q.context.Call(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
 }
 
 func (q *queue) Finish() error {
+	submitted := q.submitted.Load()
+	if q.settled.Load() == submitted {
+		return nil
+	}
 	handle, err := q.mark(false)
 	if err != nil {
 		return err
 	}
 	defer q.events.put(handle, false)
-	return q.await(handle)
+	if err = q.await(handle); err == nil {
+		q.settled.Store(submitted) // a racing Finish may lower it, which costs only a needless wait
+	}
+	return err
 }
 
 // shortest returns the shortest pattern that fills memory as the given one does.
@@ -67,6 +79,7 @@ func shortest(pattern []byte) []byte {
 const widestSet = 4
 
 func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
+	defer q.submitted.Add(1)
 	pattern = shortest(pattern)
 	switch {
 	case size == 0:

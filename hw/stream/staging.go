@@ -176,7 +176,13 @@ func (t *transfer) submitOn(sl *slot, r Rows) error {
 
 func (q *queue) upload(planes []Rows) error { return q.newTransfer(planes).run((*transfer).send) }
 
-func (q *queue) download(planes []Rows) error { return q.newTransfer(planes).run((*transfer).receive) }
+func (q *queue) download(planes []Rows) error {
+	err := q.newTransfer(planes).run((*transfer).receive)
+	if err == nil {
+		q.settled.Store(q.submitted.Load())
+	}
+	return err
+}
 
 func (t *transfer) send() error {
 	for piece, ok := t.claim(); ok; piece, ok = t.claim() {
@@ -185,7 +191,11 @@ func (t *transfer) send() error {
 			return err
 		}
 		in, out := piece.through(sl)
-		copyOnHost(in)
+		if t.copiers > 1 {
+			copyPastCaches(in)
+		} else {
+			copyOnHost(in)
+		}
 		if err := t.submitOn(&sl, out); err != nil {
 			return err
 		}
