@@ -123,7 +123,6 @@ float4 __gocl_filter_image(IMAGE image, uint sampler, float4 place) {
     int3 first = pixel_number(corner);
     int layer = layer_number(place.w), tap = linear ? (1 << DIMENSIONS) - 1 : 0;
     float4 sum = -0.0f;
-#pragma nounroll
     do {
         int3 side = (int3)(tap, tap >> 1, tap >> 2) & 1;
         float3 weights = select(1 - fraction, fraction, -side);
