@@ -168,9 +168,6 @@ func (e *Event) arrange() {
 
 func (e *Event) submitted(position uint64) {
 	e.position = position
-	if e.timed {
-		e.queue.mark(&e.times[endTime])
-	}
 	e.arrange()
 	e.change(Submitted)
 }

@@ -171,6 +171,16 @@ func TestDriverEventsAreMadeOnlyWhenNeeded(t *testing.T) {
 	}
 }
 
+func TestWorkDoneInlineEndsAtOnce(t *testing.T) {
+	r := newRig(t, host)
+	q, m := r.queue(0, 0), r.buffer(4)
+	for range 100 {
+		if status := r.event(filler(q, m, 1)).Status(); status != cl.Complete || r.fakes[0].Counts().Calls["Record"] > 0 {
+			t.Fatalf("status %d, after %v", status, r.fakes[0].Counts().Calls)
+		}
+	}
+}
+
 func TestBacklogIsBounded(t *testing.T) {
 	r := newRig(t, separate)
 	q, m := r.queue(0, 0), r.buffer(8)

@@ -168,8 +168,10 @@ func TestPrintfKeepsTheOrderOfLaunches(t *testing.T) {
 	})
 }
 
-func TestAFaultFailsTheCommandAndItsDependants(t *testing.T) {
-	r := newRig(t, host)
+func TestAFaultFailsTheCommandAndItsDependants(t *testing.T) { eachMemory(t, faultAndRecover) }
+
+func faultAndRecover(r *rig) {
+	t := r.TB
 	q, other, m := r.queue(0, 0), r.queue(0, 0), r.buffer(4)
 	k := r.kernel(`kernel void k(global int *p) { *p = 1; }`, "", nil)
 	faulty := r.event(func(s cl.Sync) error { return q.Task(k, s) })
@@ -188,7 +190,7 @@ func TestAFaultFailsTheCommandAndItsDependants(t *testing.T) {
 }
 
 func TestWaitingBurnsNoCore(t *testing.T) {
-	r := newRig(t, host)
+	r := newRig(t, separate)
 	q, gate := r.queue(0, 0), r.gate()
 	e := r.event(q.Marker, gate)
 	r.fakes[0].Follow(func(string) error { time.Sleep(20 * time.Millisecond); return nil })

@@ -3,6 +3,8 @@ package cl
 import (
 	"slices"
 	"sync/atomic"
+
+	"gocl/hw"
 )
 
 // Queue runs commands on one device.
@@ -25,6 +27,7 @@ type Queue struct {
 	printer         printer
 	track           track
 	// unreported is a failure on the device that no call has returned yet.
+	// Until one has, all commands fail, because they might read what it spoiled.
 	unreported error
 }
 
@@ -73,6 +76,7 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	}
 	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
 	q.driver = driver
+	q.idler, _ = driver.(hw.Idler)
 	q.flags.Store(flags)
 	q.Object.init(q)
 	q.monitor.init()

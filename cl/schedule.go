@@ -110,6 +110,9 @@ var errDependency = Errorf(ExecStatusErrorForEventsInWaitList, "a command or eve
 
 // ready reports whether a command's wait list lets it go to the driver, or never will.
 func (q *Queue) ready(c *command) (bool, error) {
+	if q.unreported != nil {
+		return false, q.unreported
+	}
 	ready := true
 	for _, e := range c.waits {
 		switch status := e.status.Load(); {
@@ -184,6 +187,12 @@ func (q *Queue) submit(c *command) error {
 	q.submitted++
 	c.position = q.submitted
 	q.running.push(c)
+	if c.event != nil && c.event.timed {
+		q.mark(&c.event.times[endTime])
+	}
+	if q.retireIfIdle(); c.done {
+		return nil
+	}
 	if c.event != nil {
 		c.event.submitted(c.position)
 	}

@@ -20,6 +20,7 @@ const pollInterval = 64
 // timeline is a queue of the driver, and the commands on it, whose positions count from one.
 type timeline struct {
 	driver  hw.Queue
+	idler   hw.Idler
 	running commandList
 	// The commands up to these positions have been submitted, have ended, have
 	// a marker after them, and were running when the device reported a failure.
@@ -179,6 +180,17 @@ func (q *Queue) poll(position uint64) {
 		q.passMarker(err)
 	}
 	if q.retired != before {
+		q.progressed()
+	}
+}
+
+// retireIfIdle retires all commands if the driver has done their work already, which needs no marker.
+func (q *Queue) retireIfIdle() {
+	if q.idler == nil || q.waiter || !q.idler.Idle() {
+		return
+	}
+	if q.poll(0); len(q.markers) == 0 && q.retired < q.submitted {
+		q.retire(q.submitted, q.driver.Finish())
 		q.progressed()
 	}
 }

@@ -19,3 +19,9 @@ type Recording interface {
 	Replay(Queue) error
 	Close() error
 }
+
+// Idler is a Queue that often does its work as it is submitted, and can say so at no cost.
+type Idler interface {
+	// Idle reports whether all submitted work has ended, so that Finish will not wait.
+	Idle() bool
+}

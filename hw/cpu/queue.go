@@ -62,12 +62,13 @@ func (q *queue) Close() error {
 
 func (q *queue) newTask() *task { return q.prepared }
 
-func (q *queue) idle() bool { return q.completed.Load() == q.submitted.Load() }
+// Idle implements hw.Idler.
+func (q *queue) Idle() bool { return q.completed.Load() == q.submitted.Load() }
 
 // submit runs or queues the grid of the task from newTask.
 func (q *queue) submit(t *task) {
 	short := t.nanoseconds < inlineShared || t.nanoseconds < inlineAlone && (t.end == 1 || q.pool.cores == 1)
-	if t.end > 0 && short && q.idle() {
+	if t.end > 0 && short && q.Idle() {
 		q.runInline(t)
 	}
 	if t.first < t.end {
@@ -224,7 +225,7 @@ func (q *queue) waitFor(position uint64) {
 	}
 	q.pool.waiters.Add(-1)
 	h.runner.giveBack()
-	if !q.idle() {
+	if !q.Idle() {
 		q.pool.alertDeputy()
 	}
 }

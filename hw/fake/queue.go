@@ -70,6 +70,12 @@ func (q *queue) Await(other hw.Event) error {
 	return q.inner.Await(e.inner)
 }
 
+// Idle is always false on a device that poses as a GPU.
+func (q *queue) Idle() bool {
+	idler, ok := q.inner.(hw.Idler)
+	return ok && q.device.info.HostMemory && idler.Idle()
+}
+
 func (q *queue) Finish() error { return q.device.leave("Finish", q.inner.Finish()) }
 
 func (q *queue) Close() error {
