@@ -21,6 +21,9 @@ func (k *Kernel) Info(param uint32) (any, error) {
 	case KernelProgram:
 		return k.program, nil
 	case KernelAttributes:
+		if k.program.source == "" && !k.program.linked { // the specification asks this of binaries and SPIR-V
+			return "", nil
+		}
 		return k.signature.Attributes, nil
 	}
 	return nil, unknownQuery("a kernel", param)

@@ -98,3 +98,16 @@ func TestGlobalVariablesFromTheHost(t *testing.T) {
 		r.fails(q.ReadVariable(p, "absent", 0, cl.Slice(got), block), cl.InvalidArgValue)
 	})
 }
+
+func TestOnlyKernelsFromSourceReportAttributes(t *testing.T) {
+	r := newRig(t, host)
+	fromSource := r.program(`__attribute__((vec_type_hint(int2))) kernel void k() {}`, "")
+	fromBinary, _, err := r.NewProgramWithBinaries(r.devices, fromSource.Binaries())
+	r.ok(keep(r, fromBinary, err).Build(nil, ""))
+	for p, want := range map[*cl.Program]string{fromSource: "vec_type_hint(int2)", fromBinary: ""} {
+		k, err := p.NewKernel("k")
+		if got, _ := keep(r, k, err).Info(cl.KernelAttributes); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
