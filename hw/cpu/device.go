@@ -38,7 +38,10 @@ func (Driver) Devices() ([]hw.Device, error) {
 	}
 	root := os.DirFS("/")
 	name, megahertz := describeProcessor(root)
-	memory := usableMemory(root)
+	memory, err := chooseMemory(usableMemory(root), settings.CPUMemory.Value())
+	if err != nil {
+		return nil, err
+	}
 	identity := sha256.Sum256([]byte(name))
 	return []hw.Device{newDevice(hw.Info{
 		Name:             name,

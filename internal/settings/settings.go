@@ -18,6 +18,7 @@ var All []Setting
 var (
 	Devices   = declare("GOCL_DEVICES", "drivers to use, in order: cuda,levelzero,hip,cpu")
 	CPUISA    = declare("GOCL_CPU_ISA", "avx2 or avx512; by default the best that the processor has")
+	CPUMemory = declare("GOCL_CPU_MEMORY", "the most global memory that the CPU device offers, in MiB; by default all that the process may use")
 	Cache     = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
 	CacheSize = declare("GOCL_CACHE_SIZE", "the build cache's size in MiB; 512 by default")
 	Log       = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
