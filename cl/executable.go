@@ -191,11 +191,7 @@ func (k *kernelCode) load(v *target.Variant) (hw.Symbol, error) {
 		return symbol, nil
 	}
 	defer traceCompiler("native code for "+k.Name, time.Now())
-	image, err := k.Image(*v)
-	var program hw.Program
-	if err == nil {
-		program, err = k.executable.device.driver.Load(image)
-	}
+	program, err := k.loadTuned(*v)
 	if err != nil {
 		stats.failedBuilds.Add(1)
 		return nil, Errorf(OutOfResources, "kernel %s has no native code: %w", k.Name, err)

@@ -47,6 +47,12 @@ func (k *Kernel) Image(v target.Variant) (*target.Image, error) {
 	return image()
 }
 
+// Rival returns code that is only being tried, and so is neither kept nor cached.
+func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
+	defer survive(&err)
+	return k.generate(v)
+}
+
 // images returns copies of the images made so far, without their Kernel.
 func (k *Kernel) images() []target.Image {
 	k.mutex.Lock()

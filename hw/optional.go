@@ -1,5 +1,7 @@
 package hw
 
+import "gocl/target"
+
 // Partitioner is a Device whose compute units can be used apart.
 type Partitioner interface {
 	// Partition returns a device of count units from first on. It shares memory
@@ -24,4 +26,12 @@ type Recording interface {
 type Idler interface {
 	// Idle reports whether all submitted work has ended, so that Finish will not wait.
 	Idle() bool
+}
+
+// Tuner is a Program that races its code against its image's Rivals, once it has
+// run for long enough to repay that, and keeps the fastest.
+type Tuner interface {
+	// Tune must come before the first launch. It calls compile on another
+	// goroutine, perhaps after Close.
+	Tune(compile func(target.Tuning) (*target.Image, error))
 }

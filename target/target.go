@@ -55,6 +55,16 @@ type Variant struct {
 	// each in their order. A zero promises nothing.
 	Formats  [8]PixelFormat
 	Samplers [2]Sampler
+	// Tuning is no promise, but a choice among codes that give the same results.
+	Tuning Tuning
+}
+
+// Tuning is one way to compile for a CPU. The zero Tuning is the compiler's own guess.
+type Tuning struct {
+	// Width is the number of work-items that run together, or the nearest that suits the kernel.
+	Width uint8
+	// Unroll unrolls small inner loops.
+	Unroll bool
 }
 
 // BufferAlign suits the widest access of a GPU.
@@ -76,6 +86,8 @@ type Image struct {
 	LocalBytes int
 	// StackBytes is the stack that one thread needs to run CPU code.
 	StackBytes int
+	// Rivals lists other tunings that may be faster, likeliest first.
+	Rivals []Tuning
 	// Foreign says that Code is a whole program from the vendor's own compiler.
 	// Its kernels take only their Args, and so each launch must be a whole NDRange.
 	Foreign bool

@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"math/bits"
+
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 )
@@ -104,6 +106,11 @@ func (l *lowering) pointer(v *ir.Value) virtual {
 
 func (l *lowering) scaled(x virtual, factor int64) virtual {
 	return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+		if factor > 0 && factor&(factor-1) == 0 {
+			e.move(general, d[0], u[0])
+			e.Shift(x86.SHL, 8, d[0], uint8(bits.TrailingZeros64(uint64(factor))))
+			return
+		}
 		if factor == int64(int32(factor)) {
 			e.MulImm(8, d[0], u[0], int32(factor))
 			return

@@ -75,7 +75,7 @@ func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.
 			f.Name, l.variableBytes>>20, maxFrame>>20)
 	}
 	image.Code, image.StackBytes = assemble(l)
-	image.LocalBytes = vectorised.LocalBytes
+	image.LocalBytes, image.Rivals = vectorised.LocalBytes, vectorised.Rivals
 	return image, nil
 }
 

@@ -101,13 +101,16 @@ var scalarShifts = map[ir.Op]struct {
 	ir.OpShl:  {x86.SHL, widths{x86.SHLX, x86.SHLX64}},
 	ir.OpShrU: {x86.SHR, widths{x86.SHRX, x86.SHRX64}},
 	ir.OpShrS: {x86.SAR, widths{x86.SARX, x86.SARX64}},
-	ir.OpRotl: {byConstant: x86.ROL},
 }
 
 func (l *lowering) scalarShift(v *ir.Value) virtual {
 	x, count, forms := anywhere(l.scalar(v.Args[0])), v.Args[1], scalarShifts[v.Op]
 	if count.IsConst() {
 		return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+			if v.Op == ir.OpRotl { // to the right, but with no copy
+				e.rvm(widths{x86.RORX, x86.RORX64}.of(v.Type), d[0], 0, u[0], uint8(-count.Bits%uint64(v.Type.Bits())))
+				return
+			}
 			e.move(general, d[0], u[0])
 			e.Shift(forms.byConstant, laneBytes(v.Type), d[0], uint8(count.Bits))
 		}, x)

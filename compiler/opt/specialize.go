@@ -169,6 +169,11 @@ func (p *pipeline) finish(f *ir.Function) {
 	if p.run(f, expandDivisions) {
 		p.run(f, combine, HoistInvariants)
 	}
-	p.run(f, NumberValues, RemoveDead, fuseMultiplies, p.lowerSegment, p.alignLocals, p.mergeAccesses)
+	p.run(f, NumberValues, RemoveDead, fuseMultiplies)
+	// Only now that the roundings are settled, so that every tuning gives the same results.
+	if p.Variant.Tuning.Unroll && p.run(f, unrollSmallLoops) {
+		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, eliminateLoads, HoistInvariants, RemoveDead)
+	}
+	p.run(f, p.lowerSegment, p.alignLocals, p.mergeAccesses)
 	p.run(f, SimplifyCFG, placeOffsets, RemoveDead)
 }

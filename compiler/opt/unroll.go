@@ -202,8 +202,21 @@ func (c *loopCopier) unrollFully() {
 }
 
 // unrollPartly puts ahead of a counting loop one that does several iterations for
-// each test. A GPU needs that to overlap their loads; a CPU gets it only by a hint.
+// each test. A GPU needs that to overlap their loads; a CPU gets it here only by a hint.
 func (p *pipeline) unrollPartly(f *ir.Function) bool {
+	return unrollCountingLoops(f, func(loop *ir.Loop) int {
+		if p.Target.ISA.IsCPU() && loop.Header.Unroll <= 0 {
+			return 1
+		}
+		return unrollFactor(loop)
+	})
+}
+
+// unrollSmallLoops is unrollPartly for a CPU's Tuning. It lets a work-item that
+// walks along its own row load several elements at once.
+func unrollSmallLoops(f *ir.Function) bool { return unrollCountingLoops(f, unrollFactor) }
+
+func unrollCountingLoops(f *ir.Function, factorOf func(*ir.Loop) int) bool {
 	nest := canonicalLoops(f)
 	var chosen []unrolling
 	for _, loop := range nest.Loops {
@@ -211,19 +224,19 @@ func (p *pipeline) unrollPartly(f *ir.Function) bool {
 			holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() || v.Op == ir.OpAtomic }) {
 			continue
 		}
-		if factor := p.unrollFactor(loop); factor > 1 {
+		if factor := factorOf(loop); factor > 1 {
 			chosen = append(chosen, unrolling{loop: loop, count: factor, test: loop.Latches[0]})
 		}
 	}
 	return nest.unrollEach(f, chosen, (*loopCopier).unrollPartly)
 }
 
-func (p *pipeline) unrollFactor(loop *ir.Loop) int {
+func unrollFactor(loop *ir.Loop) int {
 	const maxFactor, smallLoop = 64, 64
 	switch each, hint := size(loop.Blocks), int(loop.Header.Unroll); {
 	case hint > 0:
 		return min(hint, maxFactor, hintedUnrolledSize/each)
-	case p.Target.ISA.IsCPU() || loop.Header.Cold || len(loop.Blocks) > 3 || each > 2*smallLoop:
+	case loop.Header.Cold || len(loop.Blocks) > 3 || each > 2*smallLoop:
 		return 1
 	case each > smallLoop:
 		return 2

@@ -18,31 +18,29 @@ const versionBudget = 3000
 // addWholeGangVersions consumes the shapes that it is given.
 func addWholeGangVersions(a *shapes, p *plan) {
 	f, dom, budget := a.f, a.f.Dominators(), versionBudget
-	version := func(b *ir.Block, side int, condition func(*ir.Builder) *ir.Value) {
-		region := dom.Subtree(b.Succs[side])
+	if entry := f.Entry(); !p.isWhole() {
+		region := dom.Subtree(entry.Succs[0])
 		if size, worthwhile := weighRegion(a, region, budget); worthwhile {
 			budget -= size
-			copyForPartialGangs(b, side, region, condition, p.width)
+			copyForPartialGangs(entry, 0, region, p.width)
 		}
-	}
-	if !p.isWhole() && f.Entry().Exit == ir.Jump {
-		version(f.Entry(), 0, func(b *ir.Builder) *ir.Value { return b.Bool(true) })
 	}
 	for _, b := range dom.Preorder {
 		if b.Exit != ir.Branch || b.Cold || int(b.Control.ID) >= len(a.byID) || a.shape(b.Control).uniform() {
 			continue
 		}
-		side, control := 0, b.Control
-		if len(b.Succs[0].Preds) > 1 || len(b.Succs[1].Preds) == 1 && len(dom.Subtree(b.Succs[1])) > len(dom.Subtree(b.Succs[0])) {
-			side = 1
-		}
-		if len(b.Succs[side].Preds) == 1 && a.isBoundsCheck(control, side == 0, 0) {
-			version(b, side, func(b *ir.Builder) *ir.Value {
-				if side == 1 {
-					return b.Not(control)
+		// An edge that the whole of its region depends on; the longer one, if both are.
+		side, longest := -1, 0
+		for i, succ := range b.Succs {
+			if len(succ.Preds) == 1 && a.isBoundsCheck(b.Control, i == 0, 0) {
+				if size, worthwhile := weighRegion(a, dom.Subtree(succ), budget); worthwhile && size > longest {
+					side, longest = i, size
 				}
-				return control
-			})
+			}
+		}
+		if side >= 0 {
+			budget -= longest
+			copyForPartialGangs(b, side, dom.Subtree(b.Succs[side]), p.width)
 		}
 	}
 }
@@ -62,7 +60,7 @@ func weighRegion(a *shapes, region []*ir.Block, budget int) (size int, worthwhil
 
 // copyForPartialGangs leaves a region, which the edge b.Succs[side] dominates,
 // to the gangs in which every lane takes that edge, and copies it for the others.
-func copyForPartialGangs(b *ir.Block, side int, region []*ir.Block, condition func(*ir.Builder) *ir.Value, width int) {
+func copyForPartialGangs(b *ir.Block, side int, region []*ir.Block, width int) {
 	f := b.Func
 	blocks, values := map[*ir.Block]*ir.Block{}, map[*ir.Value]*ir.Value{}
 	for _, original := range region {
@@ -108,8 +106,13 @@ func copyForPartialGangs(b *ir.Block, side int, region []*ir.Block, condition fu
 	}
 	whole := region[0]
 	partial.Succs[side], blocks[whole].Preds[0], whole.Preds = blocks[whole], partial, nil
-	builder := ir.At(b)
-	builder.Branch(builder.BinaryInt(ir.OpEq, builder.Emit(ir.OpBallot, ir.I64, condition(builder)), allLanes(width)), whole, partial)
+	builder, condition := ir.At(b), f.Bool(true)
+	if partial.Exit == ir.Branch {
+		if condition = partial.Control; side == 1 {
+			condition = builder.Not(condition)
+		}
+	}
+	builder.Branch(builder.BinaryInt(ir.OpEq, builder.Emit(ir.OpBallot, ir.I64, condition), allLanes(width)), whole, partial)
 }
 
 func allLanes(width int) int64 { return 1<<width - 1 }

@@ -48,8 +48,8 @@ type Result struct {
 	// Constant variables. It has no barriers, switches, or atomics but load,
 	// store, exchange, compare-exchange and add.
 	Func *ir.Function
-	// Width is the number of lanes in each of its vectors.
-	Width      int
+	// Rivals and LocalBytes are for the target.Image.
+	Rivals     []target.Tuning
 	LocalBytes int
 }
 
@@ -71,7 +71,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
 	p := makePlan(kernel, t, variant, m)
 	survey := findShapes(newGraph(kernel), p)
-	p.chooseWidth(survey, m)
+	rivals := p.chooseWidth(survey, m, variant.Tuning)
 	if p.width > 1 {
 		addWholeGangVersions(survey, p)
 	}
@@ -95,7 +95,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		run(f, "splitting at barriers", opt.Promote)
 	}
 	run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
-	return &Result{Func: f, Width: p.width, LocalBytes: memory.localBytes}, failure
+	return &Result{Func: f, Rivals: rivals, LocalBytes: memory.localBytes}, failure
 }
 
 // variable is a value that may be set many times, until opt.Promote makes it SSA.

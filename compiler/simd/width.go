@@ -1,38 +1,66 @@
 package simd
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // chooseWidth decides how many registers each value spans. Several give the
 // processor independent chains of work and share the scalar code, until they
 // spill. It estimates the cycles of each loop, and of the code outside loops,
 // for one register's worth of work-items.
-func (p *plan) chooseWidth(a *shapes, m Machine) {
+//
+// It returns the tunings that the estimate is too rough to rule out.
+func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []target.Tuning) {
 	const longKernel = 8000 // values; past this, code size and build time matter more
-	if p.subGroups || p.width == 1 || a.f.NumValues() > longKernel {
-		return
+	if p.subGroups || p.width == 1 {
+		return nil
+	}
+	type estimate struct {
+		width  int
+		cycles float64
 	}
 	regions := measureRegions(a, m)
-	total := func(cycles func(*region) float64) (sum float64) {
+	var estimates []estimate
+	consider := func(width int, cycles func(*region) float64) {
+		e := estimate{width: width}
 		for _, r := range regions {
-			sum += r.weight * cycles(r)
+			e.cycles += r.weight * cycles(r)
 		}
-		return sum
+		if a.f.NumValues() > longKernel && width != m.Lanes {
+			e.cycles *= 2
+		}
+		estimates = append(estimates, e)
 	}
-	best := math.Inf(1)
 	for width := m.Lanes; width <= maxWidth && (width == m.Lanes || p.fills(width)); width *= 2 {
-		if cycles := total(func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) }); cycles < best {
-			best, p.width = cycles, width
+		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) })
+	}
+	if !p.barriers {
+		// Loops that gather much, compute little and end unevenly run faster one work-item at a time.
+		consider(1, func(r *region) float64 { return 1.5 * r.scalarCycles(m) })
+	}
+	slices.SortStableFunc(estimates, func(x, y estimate) int { return cmp.Compare(x.cycles, y.cycles) })
+	chosen := estimates[0]
+	if want := int(asked.Width); want != 0 {
+		chosen = slices.MinFunc(estimates, func(x, y estimate) int { return max(x.width-want, want-x.width) - max(y.width-want, want-y.width) })
+	}
+	if p.width = chosen.width; p.width == 1 {
+		p.linear = false
+	}
+	const doubt = 3.5
+	for _, e := range estimates {
+		if e != chosen && e.cycles < doubt*estimates[0].cycles {
+			rivals = append(rivals, target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll})
 		}
 	}
-	// Loops that gather much, compute little and end unevenly run faster one work-item at a time.
-	if !p.barriers && 1.5*total(func(r *region) float64 { return r.scalarCycles(m) }) < best {
-		p.width, p.linear = 1, false
+	if len(regions) > 1 {
+		rivals = append(rivals, target.Tuning{Width: uint8(p.width), Unroll: !asked.Unroll})
 	}
+	return rivals
 }
 
 // region is a loop's own blocks, or those outside all loops.

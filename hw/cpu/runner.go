@@ -27,6 +27,8 @@ const (
 // A runner is the memory that one thread needs to run kernels.
 type runner struct {
 	stack, local mapping
+	// grid is the running task's, with the code that was chosen.
+	grid C.gocl_grid
 }
 
 // spareRunners serves the threads that submit and wait. Workers keep their own.
@@ -55,14 +57,23 @@ func (r *runner) giveBack() {
 	spareRunners.Unlock()
 }
 
-// run runs a task's groups from first up to end.
+// run runs a task's groups from first up to end, with the fastest code known.
 func (r *runner) run(t *task, first, end uint64) error {
-	if need := uintptr(t.kernel.stackBytes) + stackSlack; r.stack.size < need {
+	if c := t.kernel.contest; c != nil {
+		return r.runCode(c.leader.Load(), t, first, end)
+	}
+	return r.runCode(t.kernel, t, first, end)
+}
+
+func (r *runner) runCode(code *kernel, t *task, first, end uint64) error {
+	if need := uintptr(code.stackBytes) + stackSlack; r.stack.size < need {
 		if err := r.grow(need); err != nil {
 			return fmt.Errorf("%s needs %d bytes of stack: %w", t.kernel, need, err)
 		}
 	}
-	fault := C.gocl_cpu_run(C.uintptr_t(uintptr(unsafe.Pointer(&t.grid))), C.uint64_t(first), C.uint64_t(end),
+	r.grid = t.grid
+	r.grid.code = C.uintptr_t(code.entry)
+	fault := C.gocl_cpu_run(C.uintptr_t(uintptr(unsafe.Pointer(&r.grid))), C.uint64_t(first), C.uint64_t(end),
 		C.uintptr_t(r.stack.end()), C.uintptr_t(r.local.base+target.CPULocalSlack))
 	if fault.signal != 0 {
 		return fmt.Errorf("%w: %v at address %#x in %s", hw.ErrFault, unix.Signal(fault.signal), uint64(fault.address), t.kernel)

@@ -134,6 +134,7 @@ func (h *helper) help(q *queue, position uint64) bool {
 		return false
 	}
 	t, start, grains := s.task, now(), uint64(0)
+	heat := heat{runner: h.runner, task: t}
 	if h.worker && q.pool.waiters.Load() == 0 {
 		q.pool.alertDeputy()
 	}
@@ -142,7 +143,7 @@ func (h *helper) help(q *queue, position uint64) bool {
 		if s.failed.Load() {
 			continue
 		}
-		if err := h.runner.run(t, t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
+		if err := heat.run(t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
 			s.failed.Store(true)
 			q.fail(err)
 		}

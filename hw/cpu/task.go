@@ -50,7 +50,7 @@ func (t *task) prepare(k *kernel, width, height, depth uint64, argumentBytes int
 	start := uintptr(unsafe.Pointer(&t.storage[0]))
 	aligned := target.AlignUp(start, target.LocalAlign)
 	t.kernel, t.first, t.end = k, 0, width*height*depth
-	t.grid = C.gocl_grid{code: C.uintptr_t(k.entry), arguments: C.uintptr_t(aligned), width: C.uint64_t(width), height: C.uint64_t(height)}
+	t.grid = C.gocl_grid{arguments: C.uintptr_t(aligned), width: C.uint64_t(width), height: C.uint64_t(height)}
 	return t.storage[aligned-start:][:argumentBytes]
 }
 

@@ -151,12 +151,11 @@ const (
 // Unary appends a unary instruction.
 func (a *Assembler) Unary(op Unary, size int, rm Operand) { a.Op(Op{opcode: 0xf7}, size, Reg(op), rm) }
 
-// Shift is a shift or rotation by a constant.
+// Shift is a shift by a constant.
 type Shift Reg
 
 // The shifts.
 const (
-	ROL Shift = 0
 	SHL Shift = 4
 	SHR Shift = 5
 	SAR Shift = 7

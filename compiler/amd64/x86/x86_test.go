@@ -134,7 +134,7 @@ func TestGeneralInstructionsMatchTheDisassembler(t *testing.T) {
 			l.expect(name, text)
 			l.Unary(op, size, rm)
 		}
-		for op, name := range map[Shift]string{ROL: "rol", SHL: "shl", SHR: "shr", SAR: "sar"} {
+		for op, name := range map[Shift]string{SHL: "shl", SHR: "shr", SAR: "sar"} {
 			l.expect(name, generalName(r, size), "0x7")
 			l.Shift(op, size, r, 7)
 		}
@@ -206,7 +206,7 @@ func registerKinds(op *VecOp, evex bool) string {
 		return "gkK"
 	case op.Name[0] == 'k':
 		return "kkK"
-	case op.Name[0] == 's':
+	case op.Name[0] != 'v':
 		return "ggg"
 	case evex && strings.Contains(op.Name, "cmp"):
 		return "kvv"

@@ -1,0 +1,32 @@
+package cl
+
+import (
+	"strconv"
+	"strings"
+
+	"gocl/hw"
+	"gocl/internal/settings"
+	"gocl/target"
+)
+
+// loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
+func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, error) {
+	device, choice := k.executable.device, settings.CPUTuning.Value()
+	digits, unroll := strings.CutSuffix(choice, "u")
+	if width, err := strconv.ParseUint(digits, 10, 8); err == nil && device.isCPU() {
+		v.Tuning = target.Tuning{Width: uint8(width), Unroll: unroll}
+	}
+	image, err := k.Image(v)
+	if err != nil {
+		return nil, err
+	}
+	program, err := device.driver.Load(image)
+	if tuner, ok := program.(hw.Tuner); ok && choice == "" {
+		kernel := k.Kernel
+		tuner.Tune(func(tuning target.Tuning) (*target.Image, error) {
+			v.Tuning = tuning
+			return kernel.Rival(v)
+		})
+	}
+	return program, err
+}

@@ -1,0 +1,53 @@
+package cpu
+
+import (
+	"slices"
+	"testing"
+
+	"gocl/target"
+)
+
+func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
+	image := func(code byte, rivals ...target.Tuning) *target.Image {
+		const ret = 0xc3
+		return &target.Image{Kernel: &target.Kernel{Name: "k"}, Code: []byte{ret, code}, Rivals: rivals}
+	}
+	first := image(0, target.Tuning{Width: 8})
+	k := must(load(first))
+	k.contest = newContest(k, first)
+	defer k.Close()
+	c := k.contest
+
+	// race returns the number of pairs after which the rival is settled, and whether it leads.
+	race := func(image *target.Image, ratios ...float64) (pairs int, won bool) {
+		if err := c.admit(image); err != nil {
+			t.Fatal(err)
+		}
+		r := c.rival.Load()
+		for ; c.rival.Load() != nil; pairs++ {
+			c.score(r, ratios[pairs%len(ratios)])
+		}
+		return pairs, r != nil && c.leader.Load() == r.kernel
+	}
+	for name, test := range map[string]struct {
+		image  *target.Image
+		ratios []float64
+		pairs  int
+	}{
+		"the same code":       {image(0), []float64{0.1}, 0},
+		"much slower":         {image(1), []float64{2}, shortRace},
+		"barely faster":       {image(2), []float64{0.99}, fullRace},
+		"lucky now and again": {image(3), []float64{1, 1, 0.01}, fullRace},
+	} {
+		if pairs, won := race(test.image, test.ratios...); won || pairs != test.pairs {
+			t.Errorf("%s: won is %v after %d pairs, want false after %d", name, won, pairs, test.pairs)
+		}
+	}
+	unrolled := target.Tuning{Width: 8, Unroll: true}
+	if _, won := race(image(4, target.Tuning{Width: 8}, unrolled), 0.8, 0.8, 50); !won {
+		t.Error("a faster rival lost for being interrupted now and again")
+	}
+	if want := []target.Tuning{{Width: 8}, unrolled}; !slices.Equal(c.tunings, want) {
+		t.Errorf("the tunings are %v, want %v", c.tunings, want)
+	}
+}
