@@ -143,11 +143,11 @@ func (p *phiPlacer) place(c *cell) {
 	if p.frontier == nil {
 		p.findFrontiers()
 	}
-	p.markLive(c)
+	pruned := p.markLive(c)
 	for p.work = p.appendList(p.work[:0], c.stores); len(p.work) > 0; {
 		for list := p.frontier[p.pop().ID]; list != 0; list = p.links[list-1].next {
 			b := p.links[list-1].block
-			if mark := &p.marks[b.ID]; mark.merged != c && mark.live == c {
+			if mark := &p.marks[b.ID]; mark.merged != c && (mark.live == c || !pruned) {
 				mark.merged, p.work = c, append(p.work, b)
 				phi := b.NewPhi(c.typ)
 				phi.Args = append(phi.Args, make([]*ir.Value, len(b.Preds))...)
@@ -188,13 +188,17 @@ func (p *phiPlacer) findFrontiers() {
 	}
 }
 
-// markLive marks the blocks on whose entry the cell's value is needed.
-func (p *phiPlacer) markLive(c *cell) {
+// markLive marks the blocks on whose entry the cell's value is needed. It gives up
+// on a cell that lives long for its few accesses, since that would make a huge
+// function quadratic; RemoveDead then takes what phis were not needed.
+func (p *phiPlacer) markLive(c *cell) (complete bool) {
+	const leastBudget, budgetPerStore = 256, 8
 	p.work = p.appendList(p.work[:0], c.stores)
 	for _, b := range p.work {
 		p.marks[b.ID].stored = c
 	}
-	for p.work = p.appendList(p.work[:0], c.loads); len(p.work) > 0; {
+	budget := leastBudget + budgetPerStore*len(p.work)
+	for p.work = p.appendList(p.work[:0], c.loads); len(p.work) > 0 && budget > 0; budget-- {
 		b := p.pop()
 		if p.marks[b.ID].live == c {
 			continue
@@ -206,6 +210,7 @@ func (p *phiPlacer) markLive(c *cell) {
 			}
 		}
 	}
+	return len(p.work) == 0
 }
 
 // rename walks the dominator tree with each cell's current value.
