@@ -56,7 +56,9 @@ func (p *pipeline) callee(source *ir.Function) *ir.Function {
 		f = source // there is little to gain from a cleaned copy
 	default:
 		if f = p.inline(source); size(f.Blocks) <= maxRecleanedSize {
-			p.clean(f)
+			if p.clean(f); len(f.Blocks) > 1 && p.run(f, lowerSmallSwitches, convertBranches) {
+				p.run(f, Simplify, RemoveDead, SimplifyCFG)
+			}
 		}
 		f.Renumber()
 	}
