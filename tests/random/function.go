@@ -21,6 +21,7 @@ type function struct {
 	arrays       []array
 	// cells are the work-item's own parts of a global buffer.
 	cells []place
+	tile  *localArray
 }
 
 // place is an lvalue. If store is set, it is the format of the only statement that may write it.
@@ -92,8 +93,8 @@ func (s scope) readable(like typ) place {
 	case s.uniformValues || n == 0:
 		return pick(s.dice, place{text: "u0", typ: uintType}, place{text: "u1", typ: uintType}, place{text: "args.s", typ: typ{signed, 16, 1}},
 			place{text: "args.l", typ: typ{signed, 64, 1}}, place{text: "args.u[" + s.indexBelow(3) + "]", typ: uintType})
-	case n < 4 && s.shared != "" && s.update == "":
-		return place{text: fmt.Sprintf("%s[%s]", s.shared, s.indexBelow("items")), typ: uintType}
+	case n < 4 && s.shared != nil && s.update == "":
+		return s.sharedElement()
 	case n == 4:
 		return place{text: fmt.Sprintf("table[%s]", s.indexBelow(7)), typ: typ{signed, 16, 1}}
 	}

@@ -46,7 +46,7 @@ const (
 	maxN = 9
 	// Each work-item owns cellBytes in each of the planes of one buffer.
 	planes, cellBytes = 2, 64
-	sumsBytes         = 256
+	sumsBytes         = 320
 )
 
 func (l launch) items() int { return l.global[0] * l.global[1] * l.global[2] }
@@ -77,8 +77,10 @@ type generator struct {
 	dice
 	*kernel
 	seesGroups bool
-	helpers    []*function
-	names      int
+	// modern says that the language is OpenCL C 3.0.
+	modern  bool
+	helpers []*function
+	names   int
 }
 
 func (g *generator) newName(prefix string) string {
@@ -90,7 +92,7 @@ func generate(seed uint64) *kernel {
 	g := &generator{dice: dice{rand.NewPCG(seed, 0x6f63)}, kernel: &kernel{seed: seed}}
 	g.chooseLaunch()
 	g.options = "-cl-fp32-correctly-rounded-divide-sqrt -w"
-	if !g.launch.isEven() || g.oneIn(3) {
+	if g.modern = !g.launch.isEven() || g.oneIn(3); g.modern {
 		g.options += " -cl-std=CL3.0"
 	}
 	for range pick(g.dice, 0, 0, 1, 1, 2) {
@@ -147,7 +149,8 @@ func (g *generator) main() {
 	}
 	var body []*node
 	if f.barriers {
-		body = []*node{fixed(line("SHARED uint tile[%d];", g.launch.groupItems()))}
+		f.tile = g.chooseTile()
+		body = []*node{fixed(line("SHARED %v tile[%d];", f.tile.elem, f.tile.stride*g.launch.groupItems()))}
 	}
 	for f.budget > 0 {
 		body = append(body, s.statements(3)...)
@@ -155,7 +158,7 @@ func (g *generator) main() {
 	if f.barriers, f.budget = false, 3; g.oneIn(2) {
 		body = append(body, s.diverged().statements(1)...)
 	}
-	body = slices.Concat(f.declarations, body, []*node{fixed(line("done:; ulong h = v0;"))}, s.digest(), []*node{fixed(line("out[item] = h;"))})
+	body = slices.Concat(f.declarations, body, []*node{fixed(line("done:; ulong h = v0;"))}, s.digest(), []*node{fixed(line("out[item] ^= h;"))})
 	restrict := pick(g.dice, "", "", "restrict ")
 	head := fmt.Sprintf("kernel void %s(global ulong *%sout, global uchar *%[2]splane, global uint *sums, local uint *scratch, %s) ",
 		g.kernel.name(), restrict, sharedParameters)

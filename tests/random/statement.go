@@ -46,7 +46,8 @@ type scope struct {
 	jumps []string
 	maze  *maze
 	// shared is a local array that nothing writes, or else one that only update changes.
-	shared, update string
+	shared *localArray
+	update string
 }
 
 type maze struct {
@@ -109,11 +110,14 @@ func (s scope) simple() *node {
 	case n == 1 && s.isKernel:
 		return s.atomic()
 	case n == 2:
-		return line("%s", pick(s.dice, "s0 = s1;", "s1 = s0;", "s0.w = s1.w;", "s1 = (S){"+s.leaf(uintType)+"};"))
+		return line("%s", pick(s.dice, "s0 = s1;", "s1 = s0;", "s0.w = s1.w;", "s1 = (S){"+s.leaf(uintType)+"};",
+			"s0 = ((global const S *)in)["+s.indexBelow(2500)+"];"))
 	case n == 3 && s.converged:
 		return line("u%d += %s;", s.below(2), s.uniform().expression(uintType, 2))
-	case n < 8 && s.update != "":
-		return line("%s(&%s[%s], %s);", s.update, s.shared, s.indexBelow("items"), s.expression(uintType, 1))
+	case n == 4 && s.oneIn(2):
+		return s.throughPointer()
+	case n < 9 && s.update != "":
+		return line("%s(&%s, %s);", s.update, s.shared.at(s.indexBelow("items")), s.expression(uintType, 1))
 	}
 	p := s.writable()
 	value, op := s.expression(p.typ, s.between(1, 3)-p.typ.lanes/8), "="
@@ -128,6 +132,19 @@ func (s scope) simple() *node {
 	return line("%s %s %s;", p.text, op, value)
 }
 
+func (s scope) throughPointer() *node {
+	if !s.modern || !s.isKernel || s.oneIn(2) {
+		return line("for (global const uint *p = in + %s, *end = p + %s; p < end; p += %d) v0 = v0 * 3 + *p;",
+			s.indexBelow(5000), s.indexBelow(9), s.between(1, 3))
+	}
+	other, before := "&s0.a", ""
+	if s.seesGroups && !s.launch.barriers {
+		other, before = "&scratch[lid]", "scratch[lid] = x; "
+	}
+	return line("{ %suint *p = %s ? (uint *)&out[item] : %s ? (uint *)%s : &v0; *p += %s; v0 ^= *(uint *)%[4]s + out[item]; }",
+		before, s.condition(0), s.condition(0), other, s.expression(uintType, 1))
+}
+
 // atomic updates a word that only one commutative operation ever changes.
 func (s scope) atomic() *node {
 	ops := []string{"add", "xor", "or", "and", "min", "max", "sub"}
@@ -140,6 +157,8 @@ func (s scope) atomic() *node {
 		return line("atom_add((global ulong *)sums + 28 + %s, %s);", s.indexBelow(4), s.expression(ulongType, 1))
 	case n == 2:
 		return line("atomic_inc(sums + %s);", s.indexBelow(4))
+	case n == 4: // the tickets have the same sum in any order
+		return line("atomic_add(sums + 64, atomic_inc(sums + 66 + %s));", s.indexBelow(2))
 	case n == 3:
 		return line("atomic_%s((global int *)%s + 4, (int)%s);", ops[op], word, value)
 	}
@@ -156,6 +175,8 @@ func (s scope) jump() *node {
 		return line("if (%s && %s-- > 0) goto %s;", tests.condition(1), s.maze.fuel, pick(s.dice, s.maze.labels...))
 	case s.jumps != nil && (s.barriers || !s.oneIn(4)):
 		return line("if (%s) %s;", tests.condition(1), pick(s.dice, s.jumps...))
+	case s.barriers && s.converged && s.oneIn(2):
+		return line("if (%s && %s) goto done;", tests.condition(1), tests.condition(0))
 	case s.barriers:
 		return s.simple()
 	}
@@ -164,7 +185,8 @@ func (s scope) jump() *node {
 
 func (s scope) conditional(depth int) *node {
 	tests, inner := s.control()
-	then := block(fmt.Sprintf("if (%s) ", tests.condition(2)), inner.statements(depth)...)
+	format := pick(s.dice, "if (%s) ", "if (%s) ", "if (%s) ", "if (%s) ", "if (__builtin_expect(!!(%s), 0)) ")
+	then := block(fmt.Sprintf(format, tests.condition(2)), inner.statements(depth)...)
 	if s.oneIn(2) {
 		return then
 	}
@@ -227,31 +249,6 @@ func (s scope) labelled(depth int) *node {
 		body = slices.Insert(body, s.below(len(body)+1), fixed(line("%s:;", label)))
 	}
 	return block("", body...)
-}
-
-// phase fills a local array, lets statements read it or update it atomically, and
-// ends with a barrier before anything writes it again.
-func (s scope) phase(depth int) *node {
-	const barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
-	if s.shared != "" {
-		return line(barrier)
-	}
-	array := pick(s.dice, "tile", "scratch")
-	if s.oneIn(5) {
-		return line("v0 += exchange(%s, lid, %s, %s);", array, s.expression(uintType, 1), s.indexBelow("items"))
-	}
-	own := pick(s.dice, "lid", "lid", "items - 1 - lid", "(lid + 3) % items")
-	fill := fixed(line("%s[%s] = %s; %s", array, own, s.expression(uintType, 2), barrier))
-	inner := s
-	inner.jumps, inner.maze, inner.shared = nil, nil, array
-	if s.oneIn(3) {
-		inner.update = pick(s.dice, "atomic_add", "atomic_xor", "atomic_max", "atomic_min")
-	}
-	body := append([]*node{fill}, inner.statements(depth)...)
-	if inner.update != "" {
-		body = append(body, fixed(line(barrier)))
-	}
-	return block("", append(body, line("v0 = v0 * 3 + %s[%s];", array, s.indexBelow("items")), fixed(line(barrier)))...)
 }
 
 func (s scope) call() *node {

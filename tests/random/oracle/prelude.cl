@@ -86,3 +86,18 @@ BUILTIN uint atomic_inc(volatile global uint *p) { return atomic_add(p, 1u); }
 BUILTIN uint atomic_cmpxchg(volatile global uint *p, uint expected, uint desired) {
   return atomic_add(p, *p == expected ? desired - expected : 0);
 }
+
+static uint sum_of_items(uint x, bool whole) {
+  static global uint values[1024];
+  size_t width = get_local_size(0), height = get_local_size(1);
+  size_t own = (get_local_id(2) * height + get_local_id(1)) * width + get_local_id(0);
+  values[own] = x;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint sum = 0;
+  for (size_t i = 0; i < (whole ? width * height * get_local_size(2) : own + 1); i++)
+    sum += values[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return sum;
+}
+BUILTIN uint work_group_reduce_add(uint x) { return sum_of_items(x, true); }
+BUILTIN uint work_group_scan_inclusive_add(uint x) { return sum_of_items(x, false); }
