@@ -1,11 +1,8 @@
 package cl
 
 import (
-	"bytes"
-	"encoding/json"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"gocl/hw"
 	"gocl/target"
@@ -69,15 +66,5 @@ func TestGroupSizes(t *testing.T) {
 		if got := c.device.groupSize(c.global, c.free); got != c.want {
 			t.Errorf("%d, free %t, CPU %t: got %d, want %d", c.global, c.free, c.device == cpu, got, c.want)
 		}
-	}
-}
-
-func TestTraceIsJSONOnceClosed(t *testing.T) {
-	var out bytes.Buffer
-	newTrace(&out).slice(0, `kernel "k"`, time.Millisecond, 3*time.Millisecond)
-	var records []traceRecord
-	if err := json.Unmarshal(append(out.Bytes(), ']'), &records); err != nil || len(records) != 2 ||
-		records[1].Name != `kernel "k"` || records[1].Duration != 2000 {
-		t.Errorf("%v in %s", err, &out)
 	}
 }

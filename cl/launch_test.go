@@ -74,6 +74,23 @@ func TestRegroupingRunsEveryItemOnce(t *testing.T) {
 	}
 }
 
+func TestBuffersOver4GiB(t *testing.T) {
+	const far = 1<<32 + 256
+	r := newRig(t, host)
+	m, err := r.NewBuffer(0, far+256, cl.Data{}, nil) // only the pages that are touched take memory
+	if errors.Is(err, cl.InvalidBufferSize) {
+		t.Skip("this machine has too little memory")
+	}
+	q, got := r.queue(0, 0), make([]byte, 256)
+	k := r.kernel(`kernel void k(global uchar *x) { x[get_global_id(0)] += get_global_id(0) >> 32; }`, "", keep(r, m, err))
+	r.ok(q.Fill(m, cl.Slice([]byte{7}), far, 256, cl.Sync{}))
+	r.ok(q.Launch(k, cl.NDRange{Offset: []uint64{far}, Global: []uint64{256}}, cl.Sync{}))
+	r.ok(q.Read(m, far, cl.Slice(got), block))
+	if !slices.Equal(got, slices.Repeat([]byte{8}, 256)) {
+		t.Errorf("got %d", got)
+	}
+}
+
 func TestASweepOverSizesCompilesFewVariants(t *testing.T) {
 	r := newRig(t, host)
 	out := r.buffer(4)

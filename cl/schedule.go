@@ -190,16 +190,19 @@ func (q *Queue) submit(c *command) error {
 	if c.event != nil && c.event.timed {
 		q.mark(&c.event.times[endTime])
 	}
-	if q.retireIfIdle(); c.done {
-		return nil
+	watched, due := c.prints || c.ticket <= q.watchedTicket, c.position%pollInterval == 0
+	if watched || due || c.blocking || c.event != nil {
+		if q.retireIfIdle(); c.done {
+			return nil
+		}
 	}
 	if c.event != nil {
 		c.event.submitted(c.position)
 	}
-	if c.prints || c.ticket <= q.watchedTicket {
+	if watched {
 		q.watch(c.position)
 	}
-	if c.position%pollInterval == 0 {
+	if due {
 		q.poll(c.position)
 	}
 	return nil
