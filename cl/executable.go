@@ -128,6 +128,8 @@ type variant struct {
 	target.Variant
 	program hw.Program
 	symbol  hw.Symbol
+	// watcher is nil if the values of the arguments would not improve the code.
+	watcher *watcher
 }
 
 func (k *kernelCode) loaded() []variant {
@@ -137,26 +139,26 @@ func (k *kernelCode) loaded() []variant {
 	return nil
 }
 
-func (k *kernelCode) find(v *target.Variant) hw.Symbol {
+func (k *kernelCode) find(v *target.Variant) *variant {
 	list := k.loaded()
 	for i := range list {
 		if list[i].Variant == *v {
-			return list[i].symbol
+			return &list[i]
 		}
 	}
 	return nil
 }
 
 // general returns code that serves any launch whose ids are as wide as v's.
-func (k *kernelCode) general(v *target.Variant) (hw.Symbol, error) {
+func (k *kernelCode) general(v *target.Variant) (*variant, error) {
 	return k.load(&target.Variant{WideIDs: v.WideIDs})
 }
 
-// symbol returns code for a launch that keeps the promises of v. preferGeneral
+// choose returns code for a launch that keeps the promises of v. preferGeneral
 // says that the launch is small, and that a part of it needs the general code anyway.
-func (k *kernelCode) symbol(v *target.Variant, items uint64, preferGeneral bool) (hw.Symbol, error) {
-	if symbol := k.find(v); symbol != nil {
-		return symbol, nil
+func (k *kernelCode) choose(v *target.Variant, items uint64, preferGeneral bool) (*variant, error) {
+	if found := k.find(v); found != nil {
+		return found, nil
 	}
 	count := len(k.loaded())
 	if count < eagerVariants && !preferGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(*v, items) {
@@ -181,17 +183,17 @@ func (k *kernelCode) warm(v target.Variant, items uint64) bool {
 	return h.launches >= hotLaunches && (h.items >= hotItems || time.Since(h.since) >= hotTime)
 }
 
-func (k *kernelCode) load(v *target.Variant) (hw.Symbol, error) {
-	if symbol := k.find(v); symbol != nil {
-		return symbol, nil
+func (k *kernelCode) load(v *target.Variant) (*variant, error) {
+	if found := k.find(v); found != nil {
+		return found, nil
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if symbol := k.find(v); symbol != nil {
-		return symbol, nil
+	if found := k.find(v); found != nil {
+		return found, nil
 	}
 	defer traceCompiler("native code for "+k.Name, time.Now())
-	program, err := k.loadTuned(*v)
+	program, image, err := k.loadTuned(*v)
 	if err != nil {
 		stats.failedBuilds.Add(1)
 		return nil, Errorf(OutOfResources, "kernel %s has no native code: %w", k.Name, err)
@@ -201,7 +203,7 @@ func (k *kernelCode) load(v *target.Variant) (hw.Symbol, error) {
 		return nil, firstError(Errorf(OutOfResources, "the driver lost kernel %s", k.Name), program.Close())
 	}
 	stats.variants.Add(1)
-	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol})
+	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, newWatcher(image.TellingWords)})
 	k.variants.Store(&list)
-	return symbol, nil
+	return &list[len(list)-1], nil
 }

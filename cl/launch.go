@@ -77,14 +77,31 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	}
 	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, &v)
-	if l.full, err = code.symbol(&v, p.items, !p.uniform && p.items < largeLaunch); err == nil && !p.uniform {
-		l.partial, err = code.general(&v)
+	if err := l.chooseCode(&v); err != nil {
+		return err
 	}
 	*l.implicit() = p.implicit
-	if err == nil && code.UsesSegment {
+	if code.UsesSegment {
 		var segment hw.Address
 		segment, err = code.executable.segmentAddress()
 		l.implicit().Segment = uint64(segment)
+	}
+	return err
+}
+
+func (l *launch) chooseCode(v *target.Variant) error {
+	code, p := l.code, l.plan
+	full, err := code.choose(v, p.items, !p.uniform && p.items < largeLaunch)
+	if err != nil {
+		return err
+	}
+	l.full = code.refine(full, l.hw.Arguments, p.items).symbol
+	if p.uniform {
+		return nil
+	}
+	partial, err := code.general(v)
+	if err == nil {
+		l.partial = partial.symbol
 	}
 	return err
 }

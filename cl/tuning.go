@@ -10,7 +10,7 @@ import (
 )
 
 // loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
-func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, error) {
+func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, error) {
 	device, choice := k.executable.device, settings.CPUTuning.Value()
 	digits, unroll := strings.CutSuffix(choice, "u")
 	if width, err := strconv.ParseUint(digits, 10, 8); err == nil && device.isCPU() {
@@ -18,7 +18,7 @@ func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, error) {
 	}
 	image, err := k.Image(v)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	program, err := device.driver.Load(image)
 	if tuner, ok := program.(hw.Tuner); ok && choice == "" {
@@ -28,5 +28,5 @@ func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, error) {
 			return kernel.Rival(v)
 		})
 	}
-	return program, err
+	return program, image, err
 }

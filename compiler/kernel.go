@@ -121,6 +121,15 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	telling := opt.TellingWords(f) // first, since a back end may change the function
+	image, err := runBackEnd(f, t, v)
+	if err == nil {
+		image.TellingWords = telling
+	}
+	return image, err
+}
+
+func runBackEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
 	switch t.ISA {
 	case target.AVX2, target.AVX512:
 		return amd64.Compile(f, t, v)

@@ -55,6 +55,8 @@ type Variant struct {
 	// each in their order. A zero promises nothing.
 	Formats  [8]PixelFormat
 	Samplers [2]Sampler
+	// Words are parts of the argument block whose values are known.
+	Words Words
 	// Tuning is no promise, but a choice among codes that give the same results.
 	Tuning Tuning
 }
@@ -69,6 +71,12 @@ type Tuning struct {
 
 // BufferAlign suits the widest access of a GPU.
 const BufferAlign = 16
+
+// Word is four bytes of an argument block. The zero Word says nothing.
+type Word struct{ Offset, Bits uint32 }
+
+// Words is as many as a Variant knows.
+type Words [8]Word
 
 // NarrowIDLimit bounds the ids of launches that do not set Variant.WideIDs.
 const NarrowIDLimit = 1<<31 - 1<<16
@@ -88,6 +96,8 @@ type Image struct {
 	StackBytes int
 	// Rivals lists other tunings that may be faster, likeliest first.
 	Rivals []Tuning
+	// TellingWords lists the offsets of the Words that would make better code, if any would.
+	TellingWords []uint32
 	// Foreign says that Code is a whole program from the vendor's own compiler.
 	// Its kernels take only their Args, and so each launch must be a whole NDRange.
 	Foreign bool

@@ -98,7 +98,7 @@ func (p *pipeline) tidy(f *ir.Function) bool { return p.run(f, combine, RemoveDe
 
 func (p *pipeline) lower(f *ir.Function) {
 	p.run(f, p.lowerParameters, lowerImages, Promote, p.lowerWorkItems, p.clean, MakeReducible)
-	if p.run(f, p.applyFormats, findTables) {
+	if p.run(f, p.applyFormats, p.applyWords, findTables) {
 		p.clean(f)
 	}
 }

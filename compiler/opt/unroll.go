@@ -302,7 +302,11 @@ func (c *loopCopier) unrollPartly() {
 		top.NewPhi(phi.Type)
 	}
 	enter(b.Block, c.incoming(b.Block))
-	top.Exit, top.Succs, top.Unroll, header.Unroll = ir.Jump, []*ir.Block{header}, never, never
+	top.Exit, top.Succs = ir.Jump, []*ir.Block{header}
+	if header.Unroll != 0 { // without a hint, a GPU's driver may unroll further
+		top.Unroll = never
+	}
+	header.Unroll = never
 	c.tail, c.carried, c.tests = top, top.Phis, nil
 	for range c.count {
 		c.addIteration()

@@ -15,12 +15,12 @@ import (
 // fifth of the bus's speed, so several fill or drain slots while the device
 // moves the others.
 const (
-	slotBytes      = 2 << 20
-	smallestPiece  = 128 << 10
+	slotBytes      = 1 << 20
+	smallestPiece  = 256 << 10
 	maxCopiers     = 8
-	bytesPerCopier = 512 << 10 // less is not worth waking a thread for
+	bytesPerCopier = 1 << 20 // less is not worth waking a thread for
 	// enoughSlots is the count from which it is better to wait for a slot than to pin another.
-	enoughSlots = 2 * maxCopiers
+	enoughSlots = 4 * maxCopiers
 )
 
 // slot is pinned memory, and the event after the device's last use of it, if any.

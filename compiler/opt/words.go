@@ -1,0 +1,90 @@
+package opt
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+func isIntegerArgument(v *ir.Value) bool {
+	return v.Op == ir.OpArgument && v.Offset >= target.ImplicitSize && (v.Type == ir.I32 || v.Type == ir.I64)
+}
+
+// applyWords puts in the integer arguments that the variant knows.
+func (p *pipeline) applyWords(f *ir.Function) bool {
+	known := map[int64]uint64{}
+	for _, word := range p.Variant.Words {
+		if word.Offset != 0 {
+			known[int64(word.Offset)] = uint64(word.Bits)
+		}
+	}
+	return len(known) > 0 && rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
+		if !isIntegerArgument(v) {
+			return nil
+		}
+		low, hasLow := known[v.Offset]
+		high, hasHigh := known[v.Offset+4]
+		if !hasLow || v.Type == ir.I64 && !hasHigh {
+			return nil
+		}
+		return f.Const(v.Type, high<<32|low)
+	})
+}
+
+// TellingWords returns target.Image.TellingWords for a function from Specialize.
+//
+// An argument tells if it decides when a loop ends, or is a divisor: as a constant
+// it unrolls the loop, which may free an array from memory, or becomes a
+// multiplication. Strides come along with those, but are not worth a compilation alone.
+func TellingWords(f *ir.Function) (offsets []uint32) {
+	const largest = 4000 // values; beyond, compiling again would stall the program noticeably
+	if size(f.Blocks) > largest {
+		return nil
+	}
+	arguments, sources := integerSources(f)
+	var deciding, strides uint64
+	for v := range eachValue(f.Blocks) {
+		if v.Op >= ir.OpDivS && v.Op <= ir.OpRemU {
+			deciding |= sources[v.Args[1].ID]
+		} else if v.Op == ir.OpMul {
+			strides |= sources[v.ID]
+		}
+	}
+	for _, loop := range f.Dominators().Loops().Loops {
+		for from := range loop.Exits {
+			deciding |= sources[from.Control.ID]
+		}
+	}
+	if deciding == 0 {
+		return nil
+	}
+	for _, chosen := range []uint64{deciding, strides &^ deciding} {
+		for i, v := range arguments {
+			words := []uint32{uint32(v.Offset), uint32(v.Offset) + 4}[:v.Type.Size()/4]
+			if chosen>>i&1 != 0 && len(offsets)+len(words) <= len(target.Words{}) && !slices.Contains(offsets, words[0]) {
+				offsets = append(offsets, words...)
+			}
+		}
+	}
+	return offsets
+}
+
+// integerSources gives each integer and condition a bit for each of the first
+// arguments from which it is computed, but for what comes round a loop.
+func integerSources(f *ir.Function) (arguments []*ir.Value, sources table[uint64]) {
+	sources = newTable[uint64](f)
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			switch {
+			case isIntegerArgument(v) && len(arguments) < 64:
+				sources[v.ID], arguments = 1<<len(arguments), append(arguments, v)
+			case (v.Op.IsPure() || v.Op == ir.OpPhi) && !v.Type.IsFloat():
+				for _, arg := range v.Args {
+					sources[v.ID] |= sources[arg.ID]
+				}
+			}
+		}
+	}
+	return arguments, sources
+}
