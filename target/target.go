@@ -67,6 +67,8 @@ type Tuning struct {
 	Width uint8
 	// Unroll unrolls small inner loops.
 	Unroll bool
+	// Narrow keeps to AVX2's registers on a processor that has wider ones.
+	Narrow bool
 }
 
 // BufferAlign suits the widest access of a GPU.

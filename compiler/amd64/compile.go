@@ -13,6 +13,7 @@ package amd64
 
 import (
 	"fmt"
+	"slices"
 
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
@@ -63,7 +64,7 @@ const maxFrame = 1 << 30
 // Compile consumes a kernel that opt.Specialize made.
 func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.Image, error) {
 	image := &target.Image{Kernel: f.Kernel, Variant: variant}
-	set := chooseISA(t, image)
+	set, hasRival := chooseISA(f, t, variant)
 	vectorised, err := set.vectorize(f, t, variant)
 	if err != nil {
 		return nil, err
@@ -76,26 +77,48 @@ func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.
 	}
 	image.Code, image.StackBytes = assemble(l)
 	image.LocalBytes, image.Rivals = vectorised.LocalBytes, vectorised.Rivals
+	if hasRival {
+		image.Rivals = append(image.Rivals, target.Tuning{Unroll: variant.Tuning.Unroll, Narrow: true})
+	}
 	return image, nil
 }
 
 // Vectorized consumes a kernel as Compile does, and returns the IR that instructions are chosen from.
 func Vectorized(f *ir.Function, t *target.Target, variant target.Variant) (*ir.Function, error) {
-	vectorised, err := chooseISA(t, &target.Image{Kernel: f.Kernel, Variant: variant}).vectorize(f, t, variant)
+	set, _ := chooseISA(f, t, variant)
+	vectorised, err := set.vectorize(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
 	return vectorised.Func, nil
 }
 
-// chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register idle.
-func chooseISA(t *target.Target, image *target.Image) *isa {
-	size := image.Variant.GroupSize
-	shortRows := size[0] > 1 && size[0] <= 8 && size[1]*size[2] > 1
-	if t.ISA != target.AVX512 || shortRows && !image.Kernel.UsesSubGroups {
-		return &avx2
+// chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register
+// idle, and otherwise offers it as a rival where the results would be the same.
+func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *isa, hasRival bool) {
+	size := variant.GroupSize
+	switch {
+	case t.ISA != target.AVX512:
+		return &avx2, false
+	case f.Kernel.UsesSubGroups:
+		return &avx512, false
+	case size[0] > 1 && size[0] <= 8 && size[1]*size[2] > 1:
+		return &avx2, false
+	case dependsOnISA(f):
+		return &avx512, false
+	case variant.Tuning.Narrow:
+		return &avx2, false
 	}
-	return &avx512
+	return &avx512, true
+}
+
+// dependsOnISA reports whether a kernel approximates, or converts in a way that differs out of range.
+func dependsOnISA(f *ir.Function) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+			return v.Op == ir.OpApproxRcp || v.Op == ir.OpApproxRsqrt || v.Op == ir.OpFToU && v.Type.Bits() >= 32 || v.Op == ir.OpFToS && v.Type.Bits() == 64
+		})
+	})
 }
 
 func (s *isa) vectorize(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, error) {

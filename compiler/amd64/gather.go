@@ -61,6 +61,8 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) &&
 		(l.avx512 || v.Op == ir.OpGather && (l.block.Cold || a.mask != nil && a.indices != nil && (a.size == 8 || a.wideIndices)))
 	switch {
+	case l.avx512 && v.Op >= ir.OpGatherQuads && a.indices == nil && a.mask == nil && a.scale == quadBytes:
+		return l.consecutiveQuads(v, a)
 	case v.Op == ir.OpGatherQuads:
 		a.size = quadBytes
 		return l.transposed(l.gatherByLane(a))
@@ -89,6 +91,35 @@ func (l *lowering) transposed(in parts) (out parts) {
 		}
 	}
 	return out
+}
+
+// consecutiveQuads moves whole AVX-512 registers, and sorts their words in two rounds.
+func (l *lowering) consecutiveQuads(v *ir.Value, a access) (words parts) {
+	round := func(in parts, lane func(i, half int) int, pairs [2][2]int) parts {
+		return l.eachPart(4, func(i int) virtual {
+			return l.permuted(in[pairs[i/2][0]], in[pairs[i/2][1]], func(j int) int { return lane(j, i%2) })
+		})
+	}
+	neighbours, alternates := [2][2]int{{0, 1}, {2, 3}}, [2][2]int{{0, 2}, {1, 3}}
+	halves := func(j, half int) int { return 8*half + j%8 + 16*(j/8) }
+	for p := range l.partCount(a.typ) {
+		at := func(i int) address { return a.base.plus((4*p + i) * l.bytes) }
+		if v.Op == ir.OpGatherQuads {
+			records := l.eachPart(4, func(i int) virtual {
+				return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.move(vector, d[0], e.at(at(i), u)) }, a.base.uses()...)
+			})
+			// Each register gets two of the words of eight records.
+			sorted := round(records, func(j, half int) int { return 4*(j%8) + 2*half + j/8 }, neighbours)
+			words = append(words, round(sorted, halves, alternates)...)
+			continue
+		}
+		sorted := round(l.eachPart(4, func(i int) virtual { return l.partsOf(v.Args[3+i])[p] }), halves, neighbours)
+		for i, records := range round(sorted, func(j, half int) int { return 4*half + j/4 + 8*(j%4) }, alternates) {
+			l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) { e.rm(x86.VMOVUPSStore, u[0].Base, e.at(at(i), u)) },
+				a.base.uses(inRegister(records))...)
+		}
+	}
+	return words
 }
 
 // The instructions, by the width of the indices and then of the data.

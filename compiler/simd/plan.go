@@ -18,8 +18,8 @@ type plan struct {
 	barriers, subGroups bool
 }
 
-// maxWidth keeps a mask's bits, and the code for one value, small.
-const maxWidth = 32
+// maxWidth lets a mask's bits fit an integer.
+const maxWidth = 64
 
 func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine) *plan {
 	p := &plan{width: m.Lanes}

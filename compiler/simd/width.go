@@ -54,11 +54,11 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	const doubt = 3.5
 	for _, e := range estimates {
 		if e != chosen && e.cycles < doubt*estimates[0].cycles {
-			rivals = append(rivals, target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll})
+			rivals = append(rivals, target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll, Narrow: asked.Narrow})
 		}
 	}
 	if len(regions) > 1 {
-		rivals = append(rivals, target.Tuning{Width: uint8(p.width), Unroll: !asked.Unroll})
+		rivals = append(rivals, target.Tuning{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow})
 	}
 	return rivals
 }
