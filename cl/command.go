@@ -33,7 +33,7 @@ type command struct {
 	next *command
 	// ticket is the place in the order of enqueueing; position, that on the timeline, or zero before submission.
 	ticket, position uint64
-	printf           hw.Address
+	printf           printfBuffer
 	// blocking says that the enqueueing thread waits for done, and recycles the command itself.
 	blocking, done bool
 	failure        error
@@ -73,7 +73,7 @@ func (c *command) recycle() {
 	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
 	c.queue, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
-	c.position, c.printf = 0, 0
+	c.position, c.printf = 0, printfBuffer{}
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}
 	c.launch.code, c.launch.plan = nil, nil
 	commandPool.Put(c)

@@ -25,7 +25,7 @@ func workload(r *rig) []int32 {
 	cpu, gpu, second := r.queue(0, 0), r.queue(1, cl.QueueProfilingEnable), r.queue(1, 0)
 	m, gate := bufferOf(r, []int32{1, 2, 3, 4}), r.gate()
 	defer gate.SetStatus(-1)
-	k := r.kernel(`global int step = 10; kernel void k(global int *x) { x[get_global_id(0)] += step; }`, "-cl-std=CL3.0", m)
+	k := r.kernel(`global int step = 10; kernel void k(global int *x) { x[get_global_id(0)] += step; if (!step) printf("?"); }`, "-cl-std=CL3.0", m)
 	launch := func(q *cl.Queue, wait ...*cl.Event) *cl.Event {
 		return r.event(func(s cl.Sync) error { return q.Launch(k, items(4), s) }, wait...)
 	}

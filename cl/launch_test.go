@@ -178,8 +178,8 @@ func TestPrintfKeepsTheOrderOfLaunches(t *testing.T) {
 		for n := range int32(7) {
 			err = errors.Join(err, k.SetArgs(n), q.Task(k, cl.Sync{}))
 		}
-		r.ok(errors.Join(err, q.Finish(), syscall.Dup2(saved, 1), syscall.Close(saved)))
-		if got, _ := os.ReadFile(file.Name()); string(got) != "0,0 1,-1 2,-2 3,-3 4,-4 5,-5 6,-6 " {
+		r.ok(errors.Join(err, q.Launch(k, items(3000), cl.Sync{}), q.Finish(), syscall.Dup2(saved, 1), syscall.Close(saved)))
+		if got, _ := os.ReadFile(file.Name()); string(got) != "0,0 1,-1 2,-2 3,-3 4,-4 5,-5 "+strings.Repeat("6,-6 ", 3001) {
 			r.Errorf("got %q", got)
 		}
 	})

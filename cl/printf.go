@@ -1,6 +1,8 @@
 package cl
 
 import (
+	"cmp"
+
 	"gocl/compiler/printf"
 	"gocl/hw"
 	"gocl/internal/logging"
@@ -13,62 +15,91 @@ const (
 	printfBufferSize = 16 * printfTextSize
 	// maxPrintfBuffers bounds a queue's running commands that print.
 	maxPrintfBuffers = 4
+	// previewSize is how much of a GPU's buffer comes back with the command, which for most is all their output.
+	previewSize = 16 << 10
 )
+
+// printfBuffer is where the kernels of one command print.
+type printfBuffer struct {
+	address hw.Address
+	// staging is pinned memory, on a GPU only: an empty buffer's header, and then the preview.
+	staging hw.Address
+}
 
 // printer lends printf buffers to the commands of a queue, whose lock guards it.
 type printer struct {
-	idle   []hw.Address
-	lent   int
-	header []byte
+	idle []printfBuffer
+	lent int
 }
 
 func (p *printer) available() bool { return p.lent < maxPrintfBuffers }
 
-// open returns a buffer that is empty for the queue's next work.
-func (p *printer) open(q *Queue) (hw.Address, error) {
+func (p *printer) lend(d *Device) (printfBuffer, error) {
 	if len(p.idle) == 0 {
-		address, err := q.device.driver.Allocate(hw.DeviceMemory, printfBufferSize)
-		if err != nil {
-			return 0, err
+		var b printfBuffer
+		var err error
+		if b.address, err = d.driver.Allocate(hw.DeviceMemory, printfBufferSize); err != nil {
+			return printfBuffer{}, err
 		}
-		p.idle, p.header = append(p.idle, address), printf.Header(printfBufferSize)
+		if !d.info.HostMemory {
+			if b.staging, err = d.driver.Allocate(hw.HostMemory, printf.HeaderSize+previewSize); err != nil {
+				d.free(b.address)
+				return printfBuffer{}, err
+			}
+		}
+		p.idle = append(p.idle, b)
 	}
-	buffer := p.idle[len(p.idle)-1]
-	if err := q.driver.Fill(buffer, p.header, printf.HeaderSize); err != nil {
-		return 0, err
-	}
+	b := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]
 	p.lent++
-	return buffer, nil
+	return b, nil
 }
 
-// finish takes a buffer back, and prints it if its command ran.
-func (p *printer) finish(d *Device, buffer hw.Address, ran bool) {
-	if ran {
-		logFailure("printing a kernel's output", printBuffer(d, buffer))
-	}
-	p.idle = append(p.idle, buffer)
+func (p *printer) takeBack(b printfBuffer) {
+	p.idle = append(p.idle, b)
 	p.lent--
 }
 
-func printBuffer(d *Device, buffer hw.Address) error {
-	records := View[byte](dataAt(buffer, printfBufferSize))
-	if !d.info.HostMemory {
-		header := make([]byte, printf.HeaderSize)
-		if err := d.download(header, buffer); err != nil {
-			return err
-		}
-		records = make([]byte, min(printf.Used(header), printfBufferSize))
-		if err := d.download(records, buffer); err != nil {
-			return err
-		}
+func (p *printer) close(d *Device) {
+	for _, b := range p.idle {
+		d.free(b.address)
+		d.free(b.staging)
 	}
-	_, err := logging.Stdout.Write(printf.Append(nil, records))
-	return err
 }
 
-func (p *printer) close(d *Device) {
-	for _, buffer := range p.idle {
-		d.free(buffer)
+// empty prepares the buffer for the queue's next work.
+func (b printfBuffer) empty(q hw.Queue) error {
+	copy(View[byte](dataAt(cmp.Or(b.staging, b.address), printf.HeaderSize)), printf.Header(printfBufferSize))
+	if b.staging == 0 {
+		return nil
 	}
+	job := linear(hw.Side{Address: b.address}, hw.Side{Address: b.staging}, printf.HeaderSize)
+	return q.Copy(&job)
+}
+
+// fetchPreview follows the work that prints.
+func (b printfBuffer) fetchPreview(q hw.Queue) error {
+	if b.staging == 0 {
+		return nil
+	}
+	job := linear(hw.Side{Address: b.staging + printf.HeaderSize}, hw.Side{Address: b.address}, previewSize)
+	return q.Copy(&job)
+}
+
+// print writes the output of work that has ended.
+func (b printfBuffer) print(d *Device) error {
+	records := View[byte](dataAt(b.address, printfBufferSize))
+	if b.staging != 0 {
+		records = View[byte](dataAt(b.staging+printf.HeaderSize, previewSize))
+		if used := min(printf.Used(records), printfBufferSize); used > previewSize {
+			records = make([]byte, used)
+			if err := d.download(records, b.address); err != nil {
+				return err
+			}
+		}
+	}
+	// As with C's printf, an output that is closed or full is no failure of the work.
+	_, err := logging.Stdout.Write(printf.Append(nil, records))
+	logFailure("printing a kernel's output", err)
+	return nil
 }

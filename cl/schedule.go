@@ -223,7 +223,10 @@ func (q *Queue) issue(c *command) error {
 	}
 	if c.prints {
 		var err error
-		if c.printf, err = q.printer.open(q); err != nil {
+		if c.printf, err = q.printer.lend(q.device); err == nil {
+			err = c.printf.empty(q.driver)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -232,9 +235,12 @@ func (q *Queue) issue(c *command) error {
 		q.mark(&c.event.times[startTime])
 	}
 	if c.operation != nil {
-		if err := c.operation.submit(q.driver, c.printf); err != nil {
+		if err := c.operation.submit(q.driver, c.printf.address); err != nil {
 			return err
 		}
+	}
+	if err := c.printf.fetchPreview(q.driver); err != nil {
+		return err
 	}
 	for i := range c.uses {
 		c.uses[i].commit()
@@ -254,10 +260,16 @@ func (q *Queue) deviceFailed(what string, cause error) error {
 
 // end completes or fails a command that is in no list.
 func (q *Queue) end(c *command, failure error) {
-	c.done, c.failure = true, failure
-	if c.printf != 0 {
-		q.printer.finish(q.device, c.printf, c.position != 0)
+	if c.printf.address != 0 {
+		// What a CPU kernel printed before its fault helps to find that. A GPU's preview may be stale.
+		if failure == nil || q.device.info.HostMemory {
+			if err := c.printf.print(q.device); err != nil {
+				failure = q.deviceFailed(c.name(), err)
+			}
+		}
+		q.printer.takeBack(c.printf)
 	}
+	c.done, c.failure = true, failure
 	if e := c.event; e != nil {
 		e.end(int32(CodeOf(failure)), failure)
 		if failure == nil && tracer() != nil {
