@@ -213,8 +213,11 @@ func (k *Kernel) SetExecInfo(param uint32, value Data) error {
 	return nil
 }
 
+// systemSVM is the bit of the first setting.
+const systemSVM = 1
+
 var execSettings = [...]uint32{
-	KernelExecInfoSVMPtrs, KernelExecInfoSVMFineGrainSystem, KernelExecInfoUSMPtrsIntel,
+	KernelExecInfoSVMFineGrainSystem, KernelExecInfoSVMPtrs, KernelExecInfoUSMPtrsIntel,
 	KernelExecInfoIndirectHostAccessIntel, KernelExecInfoIndirectDeviceAccessIntel, KernelExecInfoIndirectSharedAccessIntel,
 }
 

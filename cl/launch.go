@@ -131,6 +131,7 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
 	var local uint64
 	l.reached, distinct = l.reached[:0], k.indirect == 0
+	l.hw.MeetsHost = q.context.shared.atomics.Load() || k.indirect&systemSVM != 0
 	for i := range k.args {
 		switch a, p := &k.args[i], &l.code.Args[i]; {
 		case a.mem != nil:
@@ -141,7 +142,9 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 			distinct = distinct && a.mem.storage.shared == nil && !data.overlapsAny(l.reached)
 			l.reached = append(l.reached, data)
 		case a.pointer != nil:
-			if !q.reaches(a.pointer) {
+			allocation := q.context.shared.find(Unsized(a.pointer).address())
+			l.hw.MeetsHost = l.hw.MeetsHost || allocation == nil
+			if !q.reaches(a.pointer, allocation) {
 				return false, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
 			}
 			l.pointers, distinct = append(l.pointers, a.pointer), false
@@ -174,10 +177,10 @@ func (l *launch) noteFormats(k *Kernel, v *target.Variant) {
 	}
 }
 
-// reaches reports whether the queue's kernels may use a pointer, which may be one past an allocation.
-func (q *Queue) reaches(p unsafe.Pointer) bool {
+// reaches reports whether the queue's kernels may use a pointer into a.
+// If that is nil, it may still be one past an allocation.
+func (q *Queue) reaches(p unsafe.Pointer, a *sharedAllocation) bool {
 	d, address := q.device, Unsized(p).address()
-	a := q.context.shared.find(address)
 	if a != nil {
 		return a.kind != MemTypeDeviceIntel || a.owner.root == d.root
 	}

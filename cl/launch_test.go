@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -88,6 +89,39 @@ func TestBuffersOver4GiB(t *testing.T) {
 	r.ok(q.Read(m, far, cl.Slice(got), block))
 	if !slices.Equal(got, slices.Repeat([]byte{8}, 256)) {
 		t.Errorf("got %d", got)
+	}
+}
+
+func TestAKernelThatWasQuickMayWaitForTheHost(t *testing.T) {
+	r := newRig(t, host)
+	svm, err := r.AllocSVM(cl.MemSVMFineGrainBuffer|cl.MemSVMAtomics, 4, 0)
+	r.ok(err)
+	q, flag := r.queue(0, 0), &cl.View[atomic.Int32](svm)[0]
+	k := r.kernel(`kernel void k(global atomic_int *flag) { while (!atomic_load(flag)); atomic_store(flag, 2); }`, "-cl-std=CL3.0", svm)
+	flag.Store(1)
+	for range 30 {
+		r.ok(q.Task(k, block))
+	}
+	flag.Store(0)
+	rescue := time.AfterFunc(10*time.Second, func() { flag.Store(1) })
+	r.ok(q.Task(k, cl.Sync{}))
+	flag.Store(1)
+	if r.ok(q.Finish()); !rescue.Stop() || flag.Load() != 2 {
+		t.Errorf("the enqueue waited for the kernel, or the flag is %d", flag.Load())
+	}
+}
+
+// Applications keep buffers' addresses between launches, though only SVM promises that they stay.
+func TestAStoredPointerMayAliasAnArgument(t *testing.T) {
+	r := newRig(t, host)
+	q, data, table := r.queue(0, 0), r.buffer(8), r.buffer(8)
+	r.ok(q.Task(r.kernel(`kernel void k(global int *p, global ulong *table) { *table = (ulong)p; }`, "", data, table), block))
+	for _, through := range []string{"*(global int *)*table", "**(global int *global *)table"} {
+		r.ok(q.Task(r.kernel(`kernel void k(global int *p, global ulong *table) { p[0] = 1; `+through+` = 2; p[1] = p[0]; }`,
+			"", data, table), block))
+		if got := contents[int32](r, q, data); !slices.Equal(got, []int32{2, 2}) {
+			t.Errorf("through %s: got %d", through, got)
+		}
 	}
 }
 

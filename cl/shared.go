@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"gocl/hw"
@@ -34,6 +35,8 @@ func (a *sharedAllocation) destroy()    { a.owner.free(a.base) }
 type sharedHeap struct {
 	mu   sync.RWMutex
 	list []*sharedAllocation
+	// atomics says that the application has asked for memory with which to talk to running kernels.
+	atomics atomic.Bool
 }
 
 func (h *sharedHeap) search(address hw.Address) (int, bool) {

@@ -30,6 +30,9 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) (Data, error) {
 	if !c.anySVM(flagIf(fine, DeviceSVMFineGrainBuffer) | flagIf(atomics, DeviceSVMAtomics)) {
 		return Data{}, Errorf(InvalidValue, "no device of the context supports the SVM flags %#x", flags)
 	}
+	if atomics {
+		c.shared.atomics.Store(true)
+	}
 	return c.allocateShared(&sharedAllocation{}, hw.SharedMemory, size, alignment)
 }
 

@@ -133,6 +133,9 @@ type Launch struct {
 	Arguments []byte
 	// LocalArgumentBytes is the memory that the local arguments need together.
 	LocalArgumentBytes uint32
+	// MeetsHost says that the kernel may wait for the host, through atomics on
+	// shared memory, so that Launch must not run it on the calling thread.
+	MeetsHost bool
 }
 
 // The kinds of failure, for errors.Is. A driver's error wraps one of them where

@@ -71,7 +71,11 @@ func (q *queue) Launch(l *hw.Launch) error {
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
 	t.nanoseconds = k.predict(t.groupItems * float64(t.end))
-	q.submit(t)
+	if l.MeetsHost {
+		q.enqueue()
+	} else {
+		q.submit(t)
+	}
 	return nil
 }
 

@@ -29,10 +29,12 @@ var (
 		`(R|RG|RGB)x|RG|RA|RGBA?|BGRA|ARGB|ABGR|sRGB\w?|sBGRA)$`)
 )
 
+const defaultHeaders = "/usr/include/CL"
+
 type constant struct{ name, value string }
 
 func main() {
-	headers := flag.String("headers", "/usr/include/CL", "the folder of cl.h")
+	headers := flag.String("headers", defaultHeaders, "the folder of cl.h")
 	out := flag.String("o", "constants.go", "the file to write")
 	flag.Parse()
 	text, err := generate(*headers)
