@@ -16,6 +16,11 @@ func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, err
 	if width, err := strconv.ParseUint(digits, 10, 8); err == nil && device.isCPU() {
 		v.Tuning = target.Tuning{Width: uint8(width), Unroll: unroll}
 	}
+	for _, earlier := range k.loaded() { // what suited other arguments is a better guess than none
+		if tuner, ok := earlier.program.(hw.Tuner); ok && choice == "" && earlier.GroupSize == v.GroupSize {
+			v.Tuning = tuner.Best()
+		}
+	}
 	image, err := k.Image(v)
 	if err != nil {
 		return nil, nil, err

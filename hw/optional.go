@@ -34,4 +34,6 @@ type Tuner interface {
 	// Tune must come before the first launch. It calls compile on another
 	// goroutine, perhaps after Close.
 	Tune(compile func(target.Tuning) (*target.Image, error))
+	// Best returns the fastest tuning so far.
+	Best() target.Tuning
 }

@@ -47,6 +47,9 @@ func (l *lowering) convert(v *ir.Value) parts {
 func (l *lowering) convertNarrow(v *ir.Value, x virtual) virtual {
 	switch v.Op {
 	case ir.OpTrunc:
+		if source := v.Args[0]; source.Op == ir.OpZExt && source.Args[0].Type.Bits() <= v.Type.Bits() {
+			return x
+		}
 		return l.logic(ir.OpAnd, x, l.filled(4, v.Type.Mask()))
 	case ir.OpSExt:
 		unused := uint8(32 - v.Args[0].Type.Bits())

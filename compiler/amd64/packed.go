@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"slices"
+
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 )
@@ -67,9 +69,9 @@ func (l *lowering) packedOf(v *ir.Value, t ir.Type) parts {
 		return l.forms[v.ID].packed
 	}
 	packed := parts{}
-	if op := packedOps[v.Op][t.Bits()/16]; op != nil && keepsOrder(v, t) {
-		if x := l.packedOf(v.Args[0], t); len(x) > 0 {
-			for i, y := range l.packedOf(v.Args[1], t) {
+	if op, operands := packedForm(v, t); op != nil {
+		if x := l.packedOf(operands[0], t); len(x) > 0 {
+			for i, y := range l.packedOf(operands[1], t) {
 				packed = append(packed, l.binary(op, x[i], y))
 			}
 		}
@@ -80,8 +82,23 @@ func (l *lowering) packedOf(v *ir.Value, t ir.Type) parts {
 	return packed
 }
 
-// keepsOrder reports, for a minimum or maximum, whether cutting its operands leaves their order.
-func keepsOrder(v *ir.Value, t ir.Type) bool {
-	extended := func(x *ir.Value) bool { return x.Op == ir.OpSExt && x.Args[0].Type == t }
-	return v.Op < ir.OpMinS || v.Type == t || extended(v.Args[0]) && extended(v.Args[1])
+// packedForm returns the instruction that computes v, cut to a narrow type, from two values cut likewise.
+func packedForm(v *ir.Value, t ir.Type) (op *x86.VecOp, operands []*ir.Value) {
+	size := t.Bits() / 16
+	extends := func(v *ir.Value, how ir.Op) bool {
+		return !slices.ContainsFunc(v.Args, func(x *ir.Value) bool { return x.Op != how || x.Args[0].Type != t })
+	}
+	if op = packedOps[v.Op][size]; op == nil || v.Op < ir.OpMinS || v.Type == t {
+		return op, v.Args
+	}
+	// A minimum or a maximum of wider lanes.
+	switch inner := v.Args[0]; {
+	case v.Op <= ir.OpMinU && v.Args[1].IsInt(int64(t.Mask())) && inner.Op == ir.OpAdd && extends(inner, ir.OpZExt):
+		return [2]*x86.VecOp{x86.VPADDUSB, x86.VPADDUSW}[size], inner.Args
+	case v.Op == ir.OpMaxS && v.Args[1].IsInt(0) && inner.Op == ir.OpSub && extends(inner, ir.OpZExt):
+		return [2]*x86.VecOp{x86.VPSUBUSB, x86.VPSUBUSW}[size], inner.Args
+	case extends(v, ir.OpSExt):
+		return op, v.Args
+	}
+	return nil, nil
 }

@@ -171,7 +171,7 @@ func (p *pipeline) finish(f *ir.Function) {
 	}
 	p.run(f, NumberValues, RemoveDead, fuseMultiplies)
 	// Only now that the roundings are settled, so that every tuning gives the same results.
-	if p.Variant.Tuning.Unroll && p.run(f, unrollSmallLoops) {
+	if p.Variant.Tuning.Unroll && p.run(f, p.unrollSmallLoops) {
 		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, eliminateLoads, HoistInvariants, RemoveDead)
 	}
 	p.run(f, p.lowerSegment, p.alignLocals, p.mergeAccesses)

@@ -214,7 +214,16 @@ func (p *pipeline) unrollPartly(f *ir.Function) bool {
 
 // unrollSmallLoops is unrollPartly for a CPU's Tuning. It lets a work-item that
 // walks along its own row load several elements at once.
-func unrollSmallLoops(f *ir.Function) bool { return unrollCountingLoops(f, unrollFactor) }
+func (p *pipeline) unrollSmallLoops(f *ir.Function) bool {
+	return unrollCountingLoops(f, func(loop *ir.Loop) int {
+		const vectorLanes = 16
+		factor := unrollFactor(loop)
+		if factor > 2 && p.Variant.Tuning.Width == 1 && holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpStore }) {
+			return vectorLanes // the iterations may then be packed into vectors
+		}
+		return factor
+	})
+}
 
 func unrollCountingLoops(f *ir.Function, factorOf func(*ir.Loop) int) bool {
 	nest := canonicalLoops(f)

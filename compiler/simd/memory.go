@@ -9,6 +9,9 @@ func (w *widener) load(v *ir.Value) *ir.Value {
 	pointer := v.Args[0]
 	var lanes []*ir.Value
 	if w.shape(pointer).uniform() {
+		if w.plan.width == 1 && v.Type.Size() == quadBytes {
+			w.prefetch(v, addresses{base: w.scalar(pointer), scale: quadBytes})
+		}
 		lanes = w.loadScalars(v, w.scalar(pointer))
 	} else {
 		lanes = w.reach(pointer, func(at addresses) []*ir.Value {

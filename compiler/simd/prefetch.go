@@ -16,7 +16,7 @@ func (w *widener) prefetch(load *ir.Value, at addresses) {
 		return
 	}
 	lines := (size*w.width + cacheLine - 1) / cacheLine
-	ahead := w.Address(at.base, w.BinaryInt(ir.OpMul, step, max(linesAhead/lines, 2)), 1, 0)
+	ahead := w.Address(at.base, w.BinaryInt(ir.OpMul, step, min(max(linesAhead/lines, 2), 8)), 1, 0)
 	for line := range lines {
 		w.Emit(ir.OpPrefetch, ir.Void, w.Offset(ahead, line*cacheLine)).Flags = ir.Volatile
 	}

@@ -11,6 +11,7 @@
 //   - nest.go writes the loops over groups and gangs, and inside them
 //     linearize.go and widen.go write the kernel, with masks in place of
 //     divergent branches;
+//   - pack.go finds vectors within a work-item, if the gang is just one;
 //   - sink.go moves what only some paths need into those paths;
 //   - barrier.go cuts the kernel into regions that each gang runs in turn.
 package simd
@@ -87,6 +88,9 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	f := n.close()
 
 	run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
+	if p.width == 1 && n.packScalars(m.Lanes) {
+		run(f, "packing", opt.RemoveDead)
+	}
 	m.Legalize(f)
 	run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead)
 	run(f, "sinking", sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic)

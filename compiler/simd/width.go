@@ -31,7 +31,9 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		for _, r := range regions {
 			e.cycles += r.weight * cycles(r)
 		}
-		if a.f.NumValues() > longKernel && width != m.Lanes {
+		// The estimate is blind to caches, which favour narrow gangs.
+		e.cycles *= 1 + float64(width/m.Lanes)/16
+		if a.f.NumValues() > longKernel && width != m.Lanes || width == maxWidth {
 			e.cycles *= 2
 		}
 		estimates = append(estimates, e)
@@ -53,12 +55,20 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	}
 	const doubt = 3.5
 	for _, e := range estimates {
-		if e != chosen && e.cycles < doubt*estimates[0].cycles {
-			rivals = append(rivals, target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll, Narrow: asked.Narrow})
+		tuning := target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll, Narrow: asked.Narrow || e.width == 1}
+		switch {
+		case e == chosen:
+		case e.width == 1 && slices.ContainsFunc(regions, func(r *region) bool { return r.records }):
+			rivals = slices.Insert(rivals, 0, tuning) // the estimate does not foresee packing
+		case e.cycles < doubt*estimates[0].cycles:
+			rivals = append(rivals, tuning)
 		}
 	}
 	if len(regions) > 1 {
 		rivals = append(rivals, target.Tuning{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow})
+		if !p.barriers && p.width > 1 { // packing may vectorise the loop itself
+			rivals = append(rivals, target.Tuning{Width: 1, Unroll: true, Narrow: true})
+		}
 	}
 	return rivals
 }
@@ -68,6 +78,8 @@ type region struct {
 	weight float64
 	// uneven says that lanes leave this loop, or one around it, at times that depend on data.
 	uneven bool
+	// records says that it loads source vectors.
+	records bool
 	// The operations on scalars and on one register, and the number of values.
 	scalar, vector, values float64
 	// longest is the latency of the longest chain of work, and carried that of the longest from a phi.
@@ -192,6 +204,7 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
 	case op == ir.OpLoad || op == ir.OpStore:
 		pointer := a.shape(v.Args[0])
+		r.records = r.records || v.Type.Size() == quadBytes
 		if latency = 6; !pointer.strided() || pointer.stride != 0 && pointer.stride != int64(v.Accessed().Elem().Size()) {
 			ops, latency = opsPerLane*float64(m.Lanes)/size, 25
 		}

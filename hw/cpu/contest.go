@@ -20,19 +20,20 @@ const (
 	// A rival is compiled after firstRival of running, and each further one after
 	// runsPerCompile times as much running as the last took to compile.
 	firstRival     = 4 * time.Millisecond
-	runsPerCompile = 4
+	runsPerCompile = 2
 	// bytesPerMicrosecond guesses the compiler's speed before the first.
-	bytesPerMicrosecond = 2
+	bytesPerMicrosecond = 4
 
 	// A turn aims at turnTime, and counts if it is within the other two.
 	turnTime     = 100 * time.Microsecond
 	shortestTurn = 5 * time.Microsecond
-	longestTurn  = 5 * time.Millisecond
+	longestTurn  = 20 * time.Millisecond
 
-	// A rival wins if the median of its time over the leader's is below winningRatio
-	// after fullRace pairs. It is out after shortRace if that is above losingRatio.
-	fullRace, shortRace       = 21, 5
-	winningRatio, losingRatio = 0.96, 1.15
+	// A rival wins if the median of its time over the leader's is below
+	// winningRatio after fullRace pairs. A margin of clearRatio, either way,
+	// settles it after shortRace, and a hopeless rival is out after two.
+	fullRace, shortRace                     = 21, 7
+	winningRatio, clearRatio, hopelessRatio = 0.96, 1.25, 3
 )
 
 // A contest finds the fastest tuning of a kernel.
@@ -46,6 +47,7 @@ type contest struct {
 
 	mu      sync.Mutex
 	compile func(target.Tuning) (*target.Image, error)
+	best    target.Tuning
 	// tunings lists all that were proposed; those from next on are untried.
 	tunings []target.Tuning
 	next    int
@@ -62,7 +64,7 @@ type rival struct {
 }
 
 func newContest(k *kernel, image *target.Image) *contest {
-	c := &contest{tunings: slices.Clone(image.Rivals)}
+	c := &contest{best: image.Variant.Tuning, tunings: slices.Clone(image.Rivals)}
 	c.leader.Store(k)
 	c.credit.Store(-int64(max(firstRival, runsPerCompile*time.Duration(len(image.Code)/bytesPerMicrosecond)*time.Microsecond)))
 	c.codes = append(c.codes, sha256.Sum256(image.Code))
@@ -75,6 +77,16 @@ func (k *kernel) Tune(compile func(target.Tuning) (*target.Image, error)) {
 		c.compile = compile
 		c.open.Store(true)
 	}
+}
+
+// Best implements hw.Tuner.
+func (k *kernel) Best() target.Tuning {
+	if k.contest == nil {
+		return target.Tuning{}
+	}
+	k.contest.mu.Lock()
+	defer k.contest.mu.Unlock()
+	return k.contest.best
 }
 
 func (c *contest) close() {
@@ -142,12 +154,14 @@ func (c *contest) score(r *rival, ratio float64) {
 	r.ratios = append(r.ratios, ratio)
 	slices.Sort(r.ratios)
 	median := r.ratios[len(r.ratios)/2]
-	if len(r.ratios) < shortRace || len(r.ratios) < fullRace && median < losingRatio {
+	pairs, margin := len(r.ratios), max(median, 1/median)
+	if pairs < fullRace && (pairs < shortRace || margin < clearRatio) && (pairs < 2 || r.ratios[0] < hopelessRatio) {
 		return
 	}
 	logging.Logger().Debug("tuning", "kernel", r.name, "rival", r.image.Variant.Tuning, "time", median)
 	if median < winningRatio {
 		c.leader.Store(r.kernel)
+		c.best = r.image.Variant.Tuning
 		for _, tuning := range r.image.Rivals {
 			if !slices.Contains(c.tunings, tuning) {
 				c.tunings = append(c.tunings, tuning)
@@ -157,10 +171,10 @@ func (c *contest) score(r *rival, ratio float64) {
 	c.rival.Store(nil)
 }
 
-// A heat is one thread's share of one launch.
+// A heat is one thread's part in a contest. It goes on from launch to launch
+// of a kernel, since each may have only one group for the thread.
 type heat struct {
-	runner *runner
-	task   *task
+	contest *contest
 	// groupTime is the leader's latest, or zero before its first turn.
 	groupTime float64
 	// turns counts those timed against rival. They go leader, rival, rival, leader,
@@ -171,14 +185,17 @@ type heat struct {
 	times [2]float64
 }
 
-// run runs the groups from first up to end.
-func (h *heat) run(first, end uint64) error {
-	c := h.task.kernel.contest
+// race is run, with turns for a rival while there is one.
+func (r *runner) race(t *task, first, end uint64) error {
+	c := t.kernel.contest
 	for first < end {
 		if c == nil || !c.open.Load() {
-			return h.runner.run(h.task, first, end)
+			return r.run(t, first, end)
 		}
-		count, err := h.turn(c, first, end-first)
+		if r.heat.contest != c {
+			r.heat = heat{contest: c}
+		}
+		count, err := r.heat.turn(r, t, first, end-first)
 		if err != nil {
 			return err
 		}
@@ -188,7 +205,8 @@ func (h *heat) run(first, end uint64) error {
 }
 
 // turn runs some of the groups that are left, and returns how many.
-func (h *heat) turn(c *contest, first, left uint64) (count uint64, err error) {
+func (h *heat) turn(runner *runner, t *task, first, left uint64) (count uint64, err error) {
+	c := h.contest
 	r := c.rival.Load()
 	if r != h.rival || h.groupTime == 0 || h.groupTime > float64(longestTurn) {
 		h.rival, h.turns = r, 0
@@ -204,7 +222,7 @@ func (h *heat) turn(c *contest, first, left uint64) (count uint64, err error) {
 		count = min(uint64(float64(length)/h.groupTime)+1, left)
 	}
 	start := now()
-	err = h.runner.runCode(code, h.task, first, first+count)
+	err = runner.runCode(code, t, first, first+count)
 	busy := now() - start
 	if h.times[side] = float64(busy+1) / float64(count); side == 0 {
 		h.groupTime = h.times[0]

@@ -36,6 +36,7 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 	}{
 		"the same code":       {image(0), []float64{0.1}, 0},
 		"much slower":         {image(1), []float64{2}, shortRace},
+		"hopeless":            {image(5), []float64{9}, 2},
 		"barely faster":       {image(2), []float64{0.99}, fullRace},
 		"lucky now and again": {image(3), []float64{1, 1, 0.01}, fullRace},
 	} {

@@ -29,6 +29,7 @@ type runner struct {
 	stack, local mapping
 	// grid is the running task's, with the code that was chosen.
 	grid C.gocl_grid
+	heat heat
 }
 
 // spareRunners serves the threads that submit and wait. Workers keep their own.

@@ -134,7 +134,6 @@ func (h *helper) help(q *queue, position uint64) bool {
 		return false
 	}
 	t, start, grains := s.task, now(), uint64(0)
-	heat := heat{runner: h.runner, task: t}
 	if h.worker && q.pool.waiters.Load() == 0 {
 		q.pool.alertDeputy()
 	}
@@ -143,7 +142,7 @@ func (h *helper) help(q *queue, position uint64) bool {
 		if s.failed.Load() {
 			continue
 		}
-		if err := heat.run(t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
+		if err := h.runner.race(t, t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
 			s.failed.Store(true)
 			q.fail(err)
 		}

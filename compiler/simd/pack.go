@@ -1,0 +1,308 @@
+package simd
+
+import (
+	"cmp"
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/opt"
+)
+
+// A kernel that was written for CPUs has its parallelism inside each work-item,
+// in wide source vectors or in a loop along a row. When it runs one work-item at
+// a time, like operations on neighbouring memory are packed into vectors
+// (Larsen and Amarasinghe's superword parallelism).
+//
+// Packing starts from a run of stores or from a loop's phis, and follows
+// operands until it reaches runs of loads or values that all lanes share. It
+// only adds vectors; the scalars that nothing else needs then die.
+
+type packer struct {
+	*nest
+	minLanes int
+	forest   *ir.LoopForest
+	// place is, by ID, a value's index in its block.
+	place []int32
+	// packs has each vector by its first lane.
+	packs map[*ir.Value]*packed
+	// trial lists those of the tree that is being built.
+	trial []*packed
+	// replaced lists the stores that vectors stand for. Until the end they still keep others in order.
+	replaced []*ir.Value
+	// after lists the new values that follow an old one; atStart, those that start a block.
+	after   map[*ir.Value][]*ir.Value
+	atStart map[*ir.Block][]*ir.Value
+}
+
+type packed struct {
+	lanes  []*ir.Value
+	vector *ir.Value
+	// commit puts the vector in its place.
+	commit func()
+}
+
+// maxPack is the most lanes in one vector: a register of bytes.
+const maxPack = 32
+
+func (n *nest) packScalars(minLanes int) bool {
+	f := n.Function
+	opt.NumberValues(f)
+	opt.CanonicalizeLoops(f)
+	opt.CloseLoops(f)
+	p := &packer{
+		nest: n, minLanes: minLanes, forest: f.Dominators().Loops(), place: make([]int32, f.NumValues()),
+		packs: map[*ir.Value]*packed{}, after: map[*ir.Value][]*ir.Value{}, atStart: map[*ir.Block][]*ir.Value{},
+	}
+	for _, b := range f.Blocks {
+		for i, v := range b.Values {
+			p.place[v.ID] = int32(i)
+		}
+	}
+	for _, b := range p.forest.Order {
+		p.packStores(b)
+	}
+	for _, loop := range p.forest.Loops {
+		if len(loop.Children) == 0 {
+			p.packPhis(loop)
+		}
+	}
+	for _, b := range f.Blocks {
+		values := b.Values
+		b.Values = nil
+		for _, added := range p.atStart[b] {
+			b.Append(added)
+		}
+		for _, v := range values {
+			b.Append(v)
+			for _, added := range p.after[v] {
+				b.Append(added)
+			}
+		}
+	}
+	for _, store := range p.replaced {
+		store.Remove()
+	}
+	f.Sweep()
+	return len(p.replaced)+len(p.packs) > 0
+}
+
+// eachRun tries the longest runs first, and moves on by one where none starts.
+func (p *packer) eachRun(values []*ir.Value, try func(run []*ir.Value) bool) {
+	for len(values) >= p.minLanes {
+		count := maxPack
+		for count >= p.minLanes && (count > len(values) || !p.settle(try(values[:count]))) {
+			count /= 2
+		}
+		if count < p.minLanes {
+			count = 1
+		}
+		values = values[count:]
+	}
+}
+
+// settle keeps or forgets the tree that was just tried.
+func (p *packer) settle(keep bool) bool {
+	for _, each := range p.trial {
+		if keep {
+			each.commit()
+		} else {
+			delete(p.packs, each.lanes[0])
+		}
+	}
+	p.trial = p.trial[:0]
+	return keep
+}
+
+func splitAddress(pointer *ir.Value) (base *ir.Value, offset int64) {
+	for ; pointer.Op == ir.OpAddress && len(pointer.Args) == 1; pointer = pointer.Args[0] {
+		offset += pointer.Offset
+	}
+	return pointer, offset
+}
+
+func (p *packer) packStores(b *ir.Block) {
+	stores := slices.DeleteFunc(slices.Clone(b.Values), func(v *ir.Value) bool { return v.Op != ir.OpStore })
+	slices.SortStableFunc(stores, func(x, y *ir.Value) int {
+		xBase, xOffset := splitAddress(x.Args[0])
+		yBase, yOffset := splitAddress(y.Args[0])
+		return cmp.Or(cmp.Compare(xBase.ID, yBase.ID), cmp.Compare(xOffset, yOffset))
+	})
+	p.eachRun(stores, func(run []*ir.Value) bool {
+		if !p.canMeet(run) {
+			return false
+		}
+		value := p.pack(operands(run, 1), 0)
+		if value == nil {
+			return false
+		}
+		p.settle(true)
+		p.follow(p.last(run), p.access(ir.OpStore, ir.Void, run[0].Args[0], value))
+		p.replaced = append(p.replaced, run...)
+		return true
+	})
+}
+
+func (p *packer) access(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	v := p.NewValue(op, t, args...)
+	v.Align = 1
+	return v
+}
+
+func (p *packer) follow(old, added *ir.Value) { p.after[old] = append(p.after[old], added) }
+
+func (p *packer) last(lanes []*ir.Value) *ir.Value {
+	return slices.MaxFunc(lanes, func(x, y *ir.Value) int { return int(p.place[x.ID] - p.place[y.ID]) })
+}
+
+// canMeet reports whether loads, or stores, lie side by side and can all happen at the last of them.
+func (p *packer) canMeet(run []*ir.Value) bool {
+	const furthest = 2048
+	base, offset := splitAddress(run[0].Args[0])
+	t, from := run[0].Accessed(), p.place[run[0].ID]
+	for i, v := range run {
+		if b, o := splitAddress(v.Args[0]); b != base || o != offset+int64(i*t.Size()) || v.Accessed() != t || v.Has(ir.Volatile) {
+			return false
+		}
+		from = min(from, p.place[v.ID])
+	}
+	between := run[0].Block.Values[from:p.place[p.last(run).ID]]
+	return len(between) <= furthest && !slices.ContainsFunc(between, func(v *ir.Value) bool {
+		if run[0].Op == ir.OpLoad {
+			return v.Op.Writes() && slices.ContainsFunc(run, func(load *ir.Value) bool { return !load.Has(ir.Invariant) })
+		}
+		return (v.Op.Writes() || v.Op.Reads() && v.Op != ir.OpPrefetch && !v.Has(ir.Invariant)) && !slices.Contains(run, v)
+	})
+}
+
+func operands(lanes []*ir.Value, i int) []*ir.Value {
+	column := make([]*ir.Value, len(lanes))
+	for lane, v := range lanes {
+		column[lane] = v.Args[i]
+	}
+	return column
+}
+
+// pack returns a vector of the lanes, or nil.
+func (p *packer) pack(lanes []*ir.Value, depth int) *ir.Value {
+	const deepest = 512
+	first, t := lanes[0], lanes[0].Type.Vector(len(lanes))
+	if !slices.ContainsFunc(lanes, func(v *ir.Value) bool { return v != first }) {
+		return p.shared(first, t)
+	}
+	if known := p.packs[first]; known != nil {
+		if slices.Equal(known.lanes, lanes) {
+			return known.vector
+		}
+		return nil
+	}
+	if depth == deepest || first.Block == nil || t.IsPointer() || slices.ContainsFunc(lanes, func(v *ir.Value) bool { return !isLike(v, first) }) {
+		return nil
+	}
+	vector := p.NewValue(first.Op, t)
+	vector.Attributes, vector.Pos = first.Attributes, first.Pos
+	vector.Flags, vector.Bits = first.Flags&^noWrap, 0
+	made := &packed{lanes, vector, func() { p.follow(p.last(lanes), vector) }}
+	switch op := first.Op; {
+	case op == ir.OpLoad && p.canMeet(lanes):
+		vector.Args = append(vector.Args, first.Args[0])
+	case op == ir.OpPhi:
+		made.commit = func() { vector.Block, first.Block.Phis = first.Block, append(first.Block.Phis, vector) }
+		p.packs[first], p.trial = made, append(p.trial, made) // ahead of its operands, which may lead back here
+		if !p.packOperands(vector, lanes, depth) {
+			return nil
+		}
+		return vector
+	case op < ir.OpAdd || op > ir.OpBitcast || op >= ir.OpDivS && op <= ir.OpRemU && t.Bits() == 64, !p.packOperands(vector, lanes, depth):
+		return nil
+	}
+	p.packs[first], p.trial = made, append(p.trial, made)
+	return vector
+}
+
+func isLike(v, model *ir.Value) bool {
+	return v.Op == model.Op && v.Block == model.Block && v.Type == model.Type && v.Flags&^noWrap == model.Flags&^noWrap &&
+		(len(v.Args) == 0 || v.Args[0].Type == model.Args[0].Type)
+}
+
+func (p *packer) packOperands(vector *ir.Value, lanes []*ir.Value, depth int) bool {
+	for i := range lanes[0].Args {
+		column := operands(lanes, i)
+		if model := lanes[0]; model.Op.Commutes() && i < 2 {
+			for lane, v := range lanes {
+				straight := v.Args[0] == model.Args[0] || v.Args[1] == model.Args[1]
+				if crossed := v.Args[0] == model.Args[1] || v.Args[1] == model.Args[0] || v.Args[0].Op != model.Args[0].Op; crossed && !straight {
+					column[lane] = v.Args[1-i]
+				}
+			}
+		}
+		operand := p.pack(column, depth+1)
+		if operand == nil {
+			return false
+		}
+		vector.Args = append(vector.Args, operand)
+	}
+	return true
+}
+
+// shared returns a value in every lane, available wherever the value is.
+func (p *packer) shared(v *ir.Value, t ir.Type) *ir.Value {
+	if v.IsConst() || v.Op == ir.OpUndef {
+		return p.Const(t, v.Bits)
+	}
+	if v.Block == nil || t.IsPointer() {
+		return nil
+	}
+	splat := p.NewValue(ir.OpSplat, t, v)
+	p.trial = append(p.trial, &packed{lanes: []*ir.Value{splat}, commit: func() {
+		if v.Op == ir.OpPhi {
+			p.atStart[v.Block] = append(p.atStart[v.Block], splat)
+		} else {
+			p.follow(v, splat)
+		}
+	}})
+	return splat
+}
+
+// packPhis packs what a loop carries, such as sums that are added up afterwards.
+func (p *packer) packPhis(loop *ir.Loop) {
+	phis := slices.DeleteFunc(slices.Clone(loop.Header.Phis), func(v *ir.Value) bool { return v.Type.IsVector() || v.Type == ir.Bool })
+	slices.SortStableFunc(phis, func(x, y *ir.Value) int { return cmp.Compare(x.Type.Kind, y.Type.Kind) })
+	p.eachRun(phis, func(run []*ir.Value) bool {
+		if p.packs[run[0]] != nil || p.pack(run, 0) == nil {
+			return false
+		}
+		for _, each := range p.trial {
+			if each.vector != nil && loop.Contains(each.lanes[0].Block) {
+				p.takeOut(each, loop)
+			}
+		}
+		return true
+	})
+}
+
+// takeOut gives the code after a loop its lanes from a vector, through memory.
+func (p *packer) takeOut(from *packed, loop *ir.Loop) {
+	for _, exit := range loop.Exits {
+		var memory *ir.Value
+		for _, phi := range exit.Phis {
+			lane := -1
+			if len(phi.Args) == 1 {
+				lane = slices.Index(from.lanes, phi.Args[0])
+			}
+			if lane < 0 {
+				continue
+			}
+			add := func(v *ir.Value) *ir.Value {
+				p.atStart[exit] = append(p.atStart[exit], v)
+				return v
+			}
+			if memory == nil {
+				memory = newFrameMemory(p.Function, "lanes", int64(from.vector.Type.Size()))
+				add(p.access(ir.OpStore, ir.Void, memory, from.vector))
+			}
+			address := add(p.NewValue(ir.OpAddress, memory.Type, memory))
+			address.Offset = int64(lane * phi.Type.Size())
+			phi.ReplaceWith(add(p.access(ir.OpLoad, phi.Type, address)))
+		}
+	}
+}

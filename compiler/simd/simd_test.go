@@ -1,0 +1,154 @@
+package simd_test
+
+import (
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"gocl/compiler"
+	"gocl/compiler/ir"
+	"gocl/internal/kerneltest"
+	"gocl/internal/settings"
+	"gocl/target"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv(settings.Cache.Name, "off")
+	os.Setenv(settings.Verify.Name, "1")
+	os.Setenv(settings.Devices.Name, "cpu")
+	os.Exit(m.Run())
+}
+
+const items = 192
+
+// check runs kernel k(in, out, n) under every tuning, and compares out, whose
+// elements start as their indices, with what want makes of it.
+func check[T uint8 | uint16 | uint32](t *testing.T, source string, n uint32, perItem int, want func(in, out []T)) {
+	t.Helper()
+	in, start := make([]T, items*perItem), make([]T, items*perItem)
+	for i := range in {
+		in[i], start[i] = T(uint32(i+1)*2654435761>>9), T(i)
+	}
+	expected := slices.Clone(start)
+	want(in, expected)
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		for _, tuning := range []string{"1", "1u", "8", "16u", "32", "64"} {
+			for _, group := range []int{64, 48, 1} {
+				d.Setenv(settings.CPUTuning.Name, tuning)
+				out := slices.Clone(start)
+				d.Build(source, "").Run("k", kerneltest.Items(items, group), in, out, n)
+				if !slices.Equal(out, expected) {
+					d.Errorf("tuning %s, groups of %d:\n got %v\nwant %v", tuning, group, out[:32], expected[:32])
+				}
+			}
+		}
+	})
+}
+
+const header = "kernel void k(global const T *in, global T *out, uint n) { const uint id = get_global_id(0);"
+
+func kernel(typ, body string) string { return "#define T " + typ + "\n" + header + body + "}" }
+
+func TestABoundsCheckThatWrapsInsideAGang(t *testing.T) {
+	check(t, kernel("uint", "if (id + n < 100) out[id] = in[id];"), math.MaxUint32-20, 1, func(in, out []uint32) {
+		copy(out[21:121], in[21:])
+	})
+	check(t, kernel("uint", "if ((int)(n - id) < 0) return; out[id] = in[id];"), 1<<31+70, 1, func(in, out []uint32) {
+		copy(out[71:], in[71:])
+	})
+}
+
+func TestSaturatingBytesAndWords(t *testing.T) {
+	check(t, kernel("uchar", "vstore16(add_sat(vload16(id, in), vload16(id, out)), id, out);"), 0, 16, func(in, out []uint8) {
+		for i := range out {
+			out[i] += min(in[i], 255-out[i])
+		}
+	})
+	check(t, kernel("ushort", "out[id] = max(sub_sat(in[id], out[id]), (ushort)(in[id] ^ out[id] + 9));"), 0, 1, func(in, out []uint16) {
+		for i := range out {
+			out[i] = max(in[i]-min(in[i], out[i]), in[i]^(out[i]+9))
+		}
+	})
+}
+
+func TestPackingKeepsARecurrenceInOrder(t *testing.T) {
+	const row = 40
+	source := kernel("uint", "global uint *p = out + id * n; for (int i = 1; i < (int)n; i++) p[i] = p[i - 1] * 3 + in[id * n + i];")
+	check(t, source, row, row, func(in, out []uint32) {
+		for i := range out {
+			if i%row != 0 {
+				out[i] = out[i-1]*3 + in[i]
+			}
+		}
+	})
+}
+
+const columnSums = `uint8 sums = 0;
+	for (uint i = 0; i < n; i++) sums += vload8(id * n + i, in) >> 4;
+	out[id] = sums.s0 ^ sums.s3 - sums.s7 ^ sums.s1 + sums.s2 * sums.s4 - sums.s5 * sums.s6;`
+
+func TestPackedSumsReachTheCodeAfterTheirLoop(t *testing.T) {
+	const rows = 5
+	check(t, kernel("uint", columnSums), rows, 8*rows, func(in, out []uint32) {
+		for id := range items {
+			var s [8]uint32
+			for i, x := range in[id*8*rows:][:8*rows] {
+				s[i%8] += x >> 4
+			}
+			out[id] = s[0] ^ (s[3] - s[7]) ^ (s[1] + s[2]*s[4] - s[5]*s[6])
+		}
+	})
+}
+
+// hotOperations counts, by name and type, the operations outside cold blocks.
+func hotOperations(t *testing.T, body string, tuning target.Tuning) map[string]int {
+	t.Helper()
+	options, err := compiler.ParseOptions("", compiler.BuildStep)
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := compiler.Build(compiler.Source{Text: []byte(kernel("uint", body))}, options, target.X86(target.AVX2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := program.Kernels[0].Vectorized(target.Variant{GroupSize: [3]uint32{64, 1, 1}, Whole: true, DistinctBuffers: true, Tuning: tuning})
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts := map[string]int{}
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if !b.Cold {
+				counts[v.Op.String()]++
+				if v.Op == ir.OpLoad || v.Op == ir.OpStore {
+					counts[v.Op.String()+" "+v.Accessed().String()]++
+				}
+			}
+		}
+	}
+	return counts
+}
+
+func TestUsualIndicesNeedNoGather(t *testing.T) {
+	for _, body := range []string{
+		"out[id + n] = in[id * 1 + 3 * n];",
+		"if (id < n) out[id] = in[id - 1];",
+		"out[id] = in[clamp((int)id - 2, 0, (int)n)];",
+		"out[id] = in[id / n * 1000 + id % n];",
+		"uint a[20]; for (uint i = 0; i < n; i++) a[i] = in[id] + i; out[id] = a[n / 2];",
+		"local uint t[64]; t[get_local_id(0)] = in[id]; barrier(CLK_LOCAL_MEM_FENCE); out[id] = t[get_local_id(0) & (n - 1)];",
+	} {
+		counts := hotOperations(t, body, target.Tuning{Width: 8})
+		if counts["gather"]+counts["scatter"] != 0 || counts["load i32x8"] == 0 || counts["store i32x8"] == 0 {
+			t.Errorf("%s\nhas %v", strings.TrimSpace(body), counts)
+		}
+	}
+}
+
+func TestOneWorkItemsVectorsArePacked(t *testing.T) {
+	if counts := hotOperations(t, columnSums, target.Tuning{Width: 1}); counts["load i32x8"] != 1 {
+		t.Errorf("the sums have %v", counts)
+	}
+}
