@@ -87,12 +87,19 @@ func bypassEmptyBlocks(f *ir.Function) (changed bool) {
 	for i, b := range f.Blocks {
 		rank[b.ID] = i
 	}
+	isHeader := make([]bool, f.NumBlocks())
+	for _, b := range f.Blocks {
+		isHeader[b.ID] = slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return rank[pred.ID] >= rank[b.ID] })
+	}
 	for _, b := range slices.Backward(f.Blocks) {
-		if b.Exit != ir.Jump || len(b.Values)+len(b.Phis) > 0 || len(b.Preds) == 0 {
+		if b.Exit != ir.Jump || len(b.Values) > 0 || len(b.Preds) == 0 {
 			continue
 		}
-		isHeader := slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return rank[pred.ID] >= rank[b.ID] })
-		if isHeader || len(b.Preds) > 1 && rank[b.Succs[0].ID] <= rank[b.ID] {
+		if isHeader[b.ID] || len(b.Preds) > 1 && rank[b.Succs[0].ID] <= rank[b.ID] {
+			continue
+		}
+		if len(b.Phis) > 0 {
+			changed = !isHeader[b.Succs[0].ID] && mergeJoin(b) || changed
 			continue
 		}
 		b.Preds = slices.DeleteFunc(b.Preds, func(pred *ir.Block) bool {
@@ -105,6 +112,28 @@ func bypassEmptyBlocks(f *ir.Function) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// mergeJoin moves a block of nothing but phis into the join that follows it, so
+// that a chain of else-ifs ends in one join and not in a nest of them. That join
+// heads no loop, so only its phis can use the block's.
+func mergeJoin(b *ir.Block) bool {
+	succ := b.Succs[0]
+	if len(succ.Preds) == 1 || slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return slices.Contains(pred.Succs, succ) }) {
+		return false
+	}
+	for i, pred := range b.Preds {
+		replaceSucc(pred, b, succ)
+		addPredLike(succ, pred, b, func(v *ir.Value) *ir.Value {
+			if v.Block == b {
+				return v.Args[i]
+			}
+			return v
+		})
+	}
+	b.Preds, b.Phis = nil, nil
+	cutOff(b)
+	return true
 }
 
 // bypass leads pred straight to the successor of an empty block, if phis allow.

@@ -67,17 +67,21 @@ func isInvariant(loop *ir.Loop, v *ir.Value) bool { return !loop.Contains(v.Bloc
 // hoist looks at the loop's own blocks, which include the preheaders of those inside it.
 func (n loopNest) hoist(loop *ir.Loop, mayMove func(*ir.Value) bool) (changed bool) {
 	preheader := loop.Preheader()
+	// A moved value is live in every block of the loop, which the back end pays for.
+	const maxLiveBlocks = 1 << 16
+	budget := maxLiveBlocks / len(loop.Blocks)
 	varies := func(v *ir.Value) bool { return !isInvariant(loop, v) }
 	for _, b := range loop.Blocks {
 		if b.Cold || n.Of(b) != loop {
 			continue
 		}
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-			if slices.ContainsFunc(v.Args, varies) || !mayMove(v) {
+			if budget == 0 || slices.ContainsFunc(v.Args, varies) || !mayMove(v) {
 				return false
 			}
 			preheader.Append(v)
 			changed = true
+			budget--
 			return true
 		})
 	}

@@ -74,14 +74,9 @@ func (d *divergence) spread(s *split, inside *ir.Loop) {
 	for len(*s) > 1 {
 		n, label := (*s)[0].at, (*s)[0].label
 		*s = (*s)[1:]
-		if n.isHeader() {
-			for from, exit := range n.loop.Exits {
-				d.follow(s, inside, d.target(from, exit), label)
-			}
-			continue
-		}
-		for _, succ := range n.block.Succs {
-			d.follow(s, inside, d.target(n.block, succ), label)
+		// All that n dominates would get its label, so go straight past that.
+		for _, to := range n.frontier {
+			d.follow(s, inside, to, label)
 		}
 	}
 }

@@ -310,9 +310,13 @@ func (w *widener) advance(waiting []*node, parted bool, targets ...*node) {
 
 // union adds to an ordered set of nodes, which it leaves as it was.
 func union(set []*node, more ...*node) []*node {
+	byIndex, shared := func(x, y *node) int { return x.index - y.index }, true
 	for _, n := range more {
-		if i, found := slices.BinarySearchFunc(set, n, func(x, y *node) int { return x.index - y.index }); !found {
-			set = slices.Insert(slices.Clip(set), i, n)
+		if i, found := slices.BinarySearchFunc(set, n, byIndex); !found {
+			if shared {
+				set, shared = append(make([]*node, 0, len(set)+len(more)), set...), false
+			}
+			set = slices.Insert(set, i, n)
 		}
 	}
 	return set

@@ -23,6 +23,8 @@ type node struct {
 	index    int
 	parent   *node
 	children []*node
+	// frontier lists, in order, the nodes beyond the subtree that its edges lead to.
+	frontier []*node
 	// rejoins says that every lane that enters the parent gets here.
 	rejoins bool
 }
@@ -62,7 +64,7 @@ func newGraph(f *ir.Function) *graph {
 		header.children = append(append(header.children, g.ends[i]), after[i]...)
 	}
 	g.number(g.of[f.Entry().ID])
-	g.findRejoins(g.nodes[0])
+	g.findFrontiers(g.nodes[0])
 	return g
 }
 
@@ -83,16 +85,21 @@ func (g *graph) target(from, to *ir.Block) *node {
 	return n
 }
 
-// findRejoins returns the furthest node that an edge from n's subtree leads to.
-func (g *graph) findRejoins(n *node) (furthest int) {
+// findFrontiers also sets rejoins, and returns the index of the subtree's last node.
+func (g *graph) findFrontiers(n *node) (last int) {
+	last = n.index
 	if n.block != nil {
 		for _, succ := range n.block.Succs {
-			furthest = max(furthest, g.target(n.block, succ).index)
+			n.frontier = union(n.frontier, g.target(n.block, succ))
 		}
 	}
 	for _, child := range n.children {
-		child.rejoins = furthest <= child.index
-		furthest = max(furthest, g.findRejoins(child))
+		child.rejoins = len(n.frontier) == 0 || n.frontier[len(n.frontier)-1].index <= child.index
+		last = g.findFrontiers(child)
+		n.frontier = union(n.frontier, child.frontier...)
+		for len(n.frontier) > 0 && n.frontier[0].index <= last {
+			n.frontier = n.frontier[1:]
+		}
 	}
-	return furthest
+	return last
 }
