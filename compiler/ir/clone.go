@@ -17,7 +17,7 @@ func (f *Function) Clone() *Function {
 	for i, param := range f.Params {
 		clone.Params[i].Attributes, clone.Params[i].Pos = param.Attributes, param.Pos
 	}
-	clone.CopyBody(f, clone.Params)
+	clone.CopyBody(f, clone.Params, func(*Variable) bool { return false })
 	return clone
 }
 
@@ -30,15 +30,20 @@ func (f *Function) CopyValue(v *Value) *Value {
 
 // CopyBody adds copies of another function's blocks and private variables, with
 // args for its parameters, and returns the new blocks in the source's order.
-func (f *Function) CopyBody(source *Function, args []*Value) []*Block {
+// A private variable that share selects is not copied, but used as it is.
+func (f *Function) CopyBody(source *Function, args []*Value, share func(*Variable) bool) []*Block {
 	values, blocks := make([]*Value, source.numValues), make([]*Block, source.numBlocks)
 	for i, param := range source.Params {
 		values[param.ID] = args[i]
 	}
 	for _, private := range source.Privates {
-		if address := source.leaves[leafKey{op: OpVariable, typ: Pointer(Private), variable: private}]; address != nil {
+		switch address := source.leaves[leafKey{op: OpVariable, typ: Pointer(Private), variable: private}]; {
+		case address == nil:
+		case !share(private):
 			own := *private
 			f.Privates, values[address.ID] = append(f.Privates, &own), f.AddressOf(&own)
+		case !slices.Contains(f.Privates, private):
+			f.Privates = append(f.Privates, private)
 		}
 	}
 	start := len(f.Blocks)

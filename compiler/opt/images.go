@@ -21,9 +21,10 @@ func (p *pipeline) applyFormats(f *ir.Function) bool {
 	}
 	return len(formats) > 0 && rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		var known uint32
-		if v.Op == ir.OpArgument {
+		switch v.Op {
+		case ir.OpArgument:
 			known = uint32(samplers[v.Offset])
-		} else if v.Op == ir.OpLoad {
+		case ir.OpLoad:
 			if base, offset := splitOffset(v.Args[0]); base.Op == ir.OpArgument {
 				known = formatField(formats[base.Offset], uintptr(offset))
 			}

@@ -91,9 +91,14 @@ func inlineCalls(f *ir.Function) (changed bool) {
 	return changed
 }
 
+// staysInMemory selects the variables that all copies of a function share. That is
+// always right, as only one call of it runs at a time, and keeps the frame small;
+// but the accesses of one copy would keep another's variable from being promoted.
+func staysInMemory(v *ir.Variable) bool { return v.Layout.Size > maxPromotedBytes }
+
 // inlineCall ends b's block with a copy of the callee, and moves b to where that returns.
 func inlineCall(b *ir.Builder, call *ir.Value, cold bool) {
-	body := b.CopyBody(call.Callee, call.Args)
+	body := b.CopyBody(call.Callee, call.Args, staysInMemory)
 	b.Jump(body[0])
 	var returns []*ir.Block
 	var results []*ir.Value

@@ -8,8 +8,9 @@ import (
 	"gocl/compiler/ir"
 )
 
-// maxPromotedCopy bounds the copies and fills that are taken apart to free a variable.
-const maxPromotedCopy = 1024
+// maxPromotedBytes bounds the memory that is worth freeing by unrolling loops or
+// by taking copies and fills apart.
+const maxPromotedBytes = 1024
 
 // Promote turns private variables into values. It takes those whose address
 // does not escape and whose accesses all have constant offsets, and drops those
@@ -44,7 +45,7 @@ func Promote(f *ir.Function) bool {
 func (p *private) isUnread() bool { return !p.escapes && !p.read }
 
 func (p *private) isPromotable() bool {
-	return p.read && !p.escapes && !p.indexed && p.copied <= maxPromotedCopy
+	return p.read && !p.escapes && !p.indexed && p.copied <= maxPromotedBytes
 }
 
 func expandPrivateCopies(f *ir.Function, uses *privateUses) {

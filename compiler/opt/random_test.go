@@ -243,7 +243,7 @@ func (g *generator) loop(depth int) {
 	labels := g.labels
 	g.counters, g.labels = append(g.counters, counter), []*ir.Block{latch, exit}
 	g.arm(body, latch, depth)
-	g.counters, g.labels = g.counters[:len(g.counters)-1], append(labels, exit)
+	g.counters, g.labels = g.counters[:len(g.counters)-1], slices.Concat(labels, []*ir.Block{exit})
 	g.set(counter, withFlags(g.BinaryInt(ir.OpAdd, g.get(counter), step), pick(g, 0, ir.NoSignedWrap)))
 	g.Jump(header)
 	g.Block = exit

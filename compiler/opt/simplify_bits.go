@@ -1,6 +1,10 @@
 package opt
 
-import "gocl/compiler/ir"
+import (
+	"math/bits"
+
+	"gocl/compiler/ir"
+)
 
 // logic simplifies And, Or and Xor.
 func (s *simplifier) logic(v, x, y *ir.Value) *ir.Value {
@@ -66,7 +70,7 @@ func (s *simplifier) mask(x, mask *ir.Value) *ir.Value {
 	case mask.Bits|known.Zeros == x.Type.Mask():
 		return x
 	}
-	if simpler := s.demand(x, mask.Bits); simpler != x {
+	if simpler := s.demandThrough(x, mask.Bits); simpler != x {
 		return s.binary(ir.OpAnd, simpler, mask)
 	}
 	return nil
@@ -85,6 +89,19 @@ func (s *simplifier) demand(v *ir.Value, wanted uint64) *ir.Value {
 				return v.Args[1-i]
 			}
 		}
+	}
+	return v
+}
+
+// demandThrough is demand, which also drops the masks on the operands of a sum
+// or a product of which only the low bits are wanted.
+func (s *simplifier) demandThrough(v *ir.Value, wanted uint64) *ir.Value {
+	if v.Op < ir.OpAdd || v.Op > ir.OpMul || !s.usedOnce(v) {
+		return s.demand(v, wanted)
+	}
+	low := lowBits(bits.Len64(wanted))
+	if x, y := s.demand(v.Args[0], low), s.demand(v.Args[1], low); x != v.Args[0] || y != v.Args[1] {
+		return s.binary(v.Op, x, y)
 	}
 	return v
 }

@@ -30,7 +30,7 @@ func (s *simplifier) truncation(v, x *ir.Value) *ir.Value {
 	if isExtension(x.Op) || x.Op == ir.OpTrunc {
 		return s.resize(x.Op, v.Type, x.Args[0])
 	}
-	if simpler := s.demand(x, v.Type.Mask()); simpler != x {
+	if simpler := s.demandThrough(x, v.Type.Mask()); simpler != x {
 		return s.emit(ir.OpTrunc, v.Type, simpler)
 	}
 	if known := s.ranges.Of(x); (known.Zeros|known.Ones)&v.Type.Mask() == v.Type.Mask() {
@@ -54,6 +54,8 @@ func (s *simplifier) extension(v, x *ir.Value) *ir.Value {
 		if s.rangeOf(whole).FitsSigned(x.Type) {
 			return whole
 		}
+	case x.Op == ir.OpTrunc && x.Args[0].Type == ir.I32 && v.Op == ir.OpZExt && v.Type == ir.I64:
+		return s.emit(v.Op, v.Type, s.withConst(ir.OpAnd, x.Args[0], x.Type.Mask()))
 	case s.combine && v.Op == ir.OpZExt && x.Type == ir.I32 && s.ranges.Of(x).Min >= 0:
 		// One form for both, so that they are merged; this is the one that gathers take.
 		return s.emit(ir.OpSExt, v.Type, x)

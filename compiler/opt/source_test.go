@@ -42,6 +42,7 @@ func build(t testing.TB, source, options string, on *target.Target) *compiler.Ke
 // An expectation gives the number of lines of optimised IR that match each pattern.
 type expectation struct {
 	name, body string
+	helpers    string
 	want       map[string]int
 	options    string
 	target     *target.Target
@@ -68,6 +69,8 @@ var expectations = []expectation{
 	{name: "unrolling frees arrays",
 		body: "int a[48]; for (int j = 0; j < 48; j++) a[j] = in[i + j]; for (int j = 0; j < 8; j++) for (int k = 0; k < j; k++) a[j * 5] += a[k]; out[i] = a[35];",
 		want: map[string]int{privates: 0, blocks: 1}},
+	{name: "calls share a large array", helpers: "int f2(global int *p) { int a[999]; for (int j = 0; j < 999; j++) a[j] = p[j]; return a[*p]; }",
+		body: "out[i] = f2(in + i) + f2(in + n);", want: map[string]int{privates: 1}},
 	{name: "a window around a centre unrolls", body: "int s = 0; for (int x = n - 1; x <= n + 1; x++) s += in[x * i]; out[i] = s;",
 		want: map[string]int{blocks: 1, "load": 3}},
 	{name: "a group's stride unrolls", body: "for (int x = get_local_id(0); x < 256; x += get_local_size(0)) out[x] = 0;",
@@ -129,7 +132,7 @@ func TestOptimisations(t *testing.T) {
 
 func (e expectation) optimize(t *testing.T) *ir.Function {
 	t.Helper()
-	source := "kernel void k(global int *out, global int *in, global float *f, int n) { int i = get_global_id(0); {" + e.body + "} }"
+	source := e.helpers + "kernel void k(global int *out, global int *in, global float *f, int n) { int i = get_global_id(0); {" + e.body + "} }"
 	variant := usual
 	if e.general {
 		variant = target.Variant{}

@@ -1,6 +1,10 @@
 package opt
 
-import "gocl/compiler/ir"
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
 
 // tests returns the branches that may leave a canonical loop and that every iteration reaches.
 func (n loopNest) tests(loop *ir.Loop) (tests []*ir.Block) {
@@ -192,23 +196,24 @@ func (c *counted) becomesConstant(v *ir.Value) bool {
 	return verdict
 }
 
-// loopsThatPinArrays marks, by Loop.Index, the loops whose counters are all that
-// keeps some private variable in memory.
-func (n loopNest) loopsThatPinArrays(f *ir.Function) []bool {
-	const maxPromotedArray = 1024
-	pins := make([]bool, len(n.Loops))
+// pinnedBytes returns, by Loop.Index, the size of the largest private variable that
+// only the counters of loops, this one among them, keep in memory.
+func (n loopNest) pinnedBytes(f *ir.Function) []int {
+	pinned := make([]int, len(n.Loops))
 	if len(f.Privates) == 0 {
-		return pins
+		return pinned
 	}
 	for _, p := range findPrivateUses(f).all {
-		c, free := counted{loopNest: n, verdicts: map[*ir.Value]bool{}}, !p.escapes && p.Layout.Size <= maxPromotedArray
-		for _, access := range p.accesses {
+		c := counted{loopNest: n, verdicts: map[*ir.Value]bool{}}
+		if p.escapes || p.Layout.Size > maxPromotedBytes || slices.ContainsFunc(p.accesses, func(access *ir.Value) bool {
 			clear(c.verdicts)
-			free = free && (!isPlainAccess(access) || c.becomesConstant(access.Args[0]))
+			return isPlainAccess(access) && !c.becomesConstant(access.Args[0])
+		}) {
+			continue
 		}
 		for _, loop := range c.loops {
-			pins[loop.Index] = pins[loop.Index] || free
+			pinned[loop.Index] = max(pinned[loop.Index], int(p.Layout.Size))
 		}
 	}
-	return pins
+	return pinned
 }

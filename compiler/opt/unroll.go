@@ -16,6 +16,10 @@ const (
 	maxGrownSize = 1 << 20
 )
 
+// pinningTrips is the most iterations that are unrolled for the sake of a smaller
+// array. It is enough for the rounds of a hash function over its ring of words.
+const pinningTrips = 128
+
 // never is the Block.Unroll of a loop that must stay as it is.
 const never = 1
 
@@ -34,13 +38,13 @@ func (p *pipeline) unrollFully(f *ir.Function) bool {
 	if len(nest.Loops) == 0 {
 		return false
 	}
-	pins, busy := nest.loopsThatPinArrays(f), make([]bool, len(nest.Loops))
+	pinned, busy := nest.pinnedBytes(f), make([]bool, len(nest.Loops))
 	room, ranges := maxGrownSize-size(f.Blocks), &RangeTable{f: f, dom: nest.dom}
 	var chosen []unrolling
 	for _, loop := range slices.Backward(nest.Loops) {
 		if !busy[loop.Index] {
 			each := size(loop.Blocks)
-			limit := max(min(p.unrolledSize(loop, each, pins[loop.Index]), room)/each, 1)
+			limit := max(min(p.unrolledSize(loop, each, pinned[loop.Index]), room)/each, 1)
 			if u, found := nest.countTrips(loop, limit, ranges); found {
 				chosen, busy[loop.Index], room = append(chosen, u), true, room-u.count*each
 			}
@@ -52,14 +56,14 @@ func (p *pipeline) unrollFully(f *ir.Function) bool {
 	return nest.unrollEach(f, chosen, (*loopCopier).unrollFully)
 }
 
-func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinsArray bool) int {
+func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 	switch hint := int(loop.Header.Unroll); {
 	case hint == ir.UnrollFully:
 		return hintedUnrolledSize
 	case hint > 0:
 		return min(hint*each, hintedUnrolledSize)
-	case pinsArray:
-		return pinningUnrolledSize
+	case pinnedBytes > 0:
+		return min(max(pinnedBytes, pinningTrips)*each, pinningUnrolledSize)
 	case len(loop.Children) > 0 || loop.Header.Cold:
 		return 0
 	case p.Target.ISA.IsCPU():

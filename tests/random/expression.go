@@ -8,11 +8,13 @@ import (
 // An expression has no side effect, and exactly the type that was asked for.
 
 func (s scope) expression(t typ, depth int) string {
-	switch {
-	case depth <= 0 || s.oneIn(10):
+	if depth <= 0 || s.oneIn(10) {
 		return s.leaf(t)
-	case s.oneIn(8):
+	}
+	if s.oneIn(8) {
 		return s.selection(t, depth)
+	}
+	switch {
 	case s.oneIn(8):
 		return s.conversion(t, depth)
 	case t.lanes > 1 && s.oneIn(6):

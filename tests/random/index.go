@@ -71,7 +71,8 @@ const inputBytes = 1 << 16
 // input reads the input, at an index of one of the kinds that compilers treat specially.
 func (s scope) input(t typ) string {
 	x, count := s.index(s.between(0, 2)), inputBytes/t.size()
-	array, at := fmt.Sprintf("((global const %v *)in)", t), ""
+	array := fmt.Sprintf("((global const %v *)in)", t)
+	var at string
 	switch n := s.below(12); {
 	case n == 0:
 		at = fmt.Sprintf("(uchar)(%s + 240)", x.text)

@@ -129,7 +129,7 @@ func (g *generator) chooseLaunch() {
 const sharedParameters = "global const uint *in, int n, uint big, Args args"
 
 func (g *generator) helper() {
-	f := &function{generator: g, name: fmt.Sprintf("%s_%s", g.kernel.name(), g.newName("helper")), budget: 6}
+	f := &function{generator: g, name: fmt.Sprintf("%s_%s", g.name(), g.newName("helper")), budget: 6}
 	result := "S"
 	if !g.oneIn(4) {
 		t := g.numberType(pick(g.dice, 1, 1, 1, 3, 4))
@@ -161,7 +161,7 @@ func (g *generator) main() {
 	body = slices.Concat(f.declarations, body, []*node{fixed(line("done:; ulong h = v0;"))}, s.digest(), []*node{fixed(line("out[item] ^= h;"))})
 	restrict := pick(g.dice, "", "", "restrict ")
 	head := fmt.Sprintf("kernel void %s(global ulong *%sout, global uchar *%[2]splane, global uint *sums, local uint *scratch, %s) ",
-		g.kernel.name(), restrict, sharedParameters)
+		g.name(), restrict, sharedParameters)
 	g.functions = append(g.functions, block(head, body...))
 }
 

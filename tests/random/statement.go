@@ -150,16 +150,16 @@ func (s scope) atomic() *node {
 	ops := []string{"add", "xor", "or", "and", "min", "max", "sub"}
 	op, value := s.below(len(ops)), s.expression(uintType, 1)
 	word := fmt.Sprintf("sums + %d + %s", 8*op, s.indexBelow(4))
-	switch n := s.below(8); {
-	case n == 0:
+	switch s.below(8) {
+	case 0:
 		return line("retried_add(sums + %s, %s);", s.indexBelow(4), value)
-	case n == 1:
+	case 1:
 		return line("atom_add((global ulong *)sums + 28 + %s, %s);", s.indexBelow(4), s.expression(ulongType, 1))
-	case n == 2:
+	case 2:
 		return line("atomic_inc(sums + %s);", s.indexBelow(4))
-	case n == 4: // the tickets have the same sum in any order
+	case 4: // the tickets have the same sum in any order
 		return line("atomic_add(sums + 64, atomic_inc(sums + 66 + %s));", s.indexBelow(2))
-	case n == 3:
+	case 3:
 		return line("atomic_%s((global int *)%s + 4, (int)%s);", ops[op], word, value)
 	}
 	return line("atomic_%s(%s, %s);", ops[op], word, value)
