@@ -14,6 +14,7 @@ func runtimeWorkloads() []workload {
 		{name: "launch and wait", prepare: launches(1, false)},
 		{name: "launch in a batch", prepare: launches(batchSize, false)},
 		{name: "launch with an event", prepare: launches(batchSize, true)},
+		{name: "launch in a command buffer", prepare: recordedLaunches},
 		{name: "create, use, release 1 MiB", prepare: bufferLifetime},
 		{name: "printf, 1 line", prepare: printLines(1)},
 		{name: "printf, 4096 lines", prepare: printLines(4096)},
@@ -94,6 +95,20 @@ func launches(count int, withEvents bool) func(*job) {
 			})
 		}
 	}
+}
+
+// recordedLaunches replays a batch, or enqueues it where there are no command buffers.
+func recordedLaunches(j *job) {
+	if !j.context.Device.HasExtension("cl_khr_command_buffer") {
+		launches(batchSize, false)(j)
+		return
+	}
+	j.useSource("count", countSource)
+	kernel := j.kernel(result[int32](j, 64))
+	j.operations = batchSize
+	j.step(create(j, func() (opencl.CommandBuffer, error) {
+		return j.context.RecordLaunches(j.queue, kernel, dims(64), batchSize)
+	}).Enqueue)
 }
 
 func bufferLifetime(j *job) {
