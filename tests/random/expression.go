@@ -114,8 +114,14 @@ func (s scope) conversion(t typ, depth int) string {
 }
 
 func (s scope) composition(t typ, depth int) string {
-	first := t.lanes / 2
-	return fmt.Sprintf("(%v)(%s, %s)", t, s.expression(t.by(first), depth-1), s.expression(t.by(t.lanes-first), depth-1))
+	part := func(lanes int) string {
+		if lanes == 1 {
+			return s.expression(t.by(1), depth-1)
+		}
+		// clang 15 corrupts its heap on some swizzles that stand directly in a literal.
+		return fmt.Sprintf("%s * (%v)(1)", s.expression(t.by(lanes), depth-1), t.by(lanes))
+	}
+	return fmt.Sprintf("(%v)(%s, %s)", t, part(t.lanes/2), part(t.lanes-t.lanes/2))
 }
 
 func (s scope) comparison(t typ, depth int) string {
