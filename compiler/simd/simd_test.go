@@ -152,3 +152,20 @@ func TestOneWorkItemsVectorsArePacked(t *testing.T) {
 		t.Errorf("the sums have %v", counts)
 	}
 }
+
+func TestLocksAmongTheLanesOfAGang(t *testing.T) {
+	for _, body := range []string{
+		"while (atomic_cmpxchg(lock, 0, 1) != 0); *sum += in[id]; atomic_xchg(lock, 0);",
+		"while (atomic_xchg(lock, 1)); *sum += in[id]; mem_fence(CLK_GLOBAL_MEM_FENCE); *lock = 0; barrier(CLK_GLOBAL_MEM_FENCE);",
+		"uint ticket = atomic_inc(out + 2) - 2; while (*lock != ticket); *sum += in[id]; *lock = (ticket + 1) % n;",
+	} {
+		check(t, kernel("uint", "volatile global uint *lock = out, *sum = out + 1;"+body), items, 1, func(in, out []uint32) {
+			for _, x := range in {
+				out[1] += x
+			}
+			if strings.Contains(body, "ticket") {
+				out[2] += items
+			}
+		})
+	}
+}

@@ -20,6 +20,10 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	if p.subGroups || p.width == 1 {
 		return nil
 	}
+	if a.hasSpinLock() {
+		p.width = 1
+		return nil
+	}
 	type estimate struct {
 		width  int
 		cycles float64
@@ -38,7 +42,12 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		}
 		estimates = append(estimates, e)
 	}
-	for width := m.Lanes; width <= maxWidth && (width == m.Lanes || p.fills(width)); width *= 2 {
+	privateBytes := int64(0)
+	for _, variable := range a.f.Privates {
+		privateBytes += variable.Layout.Size
+	}
+	const cacheBytes = 256 << 10
+	for width := m.Lanes; width <= maxWidth && (width == m.Lanes || p.fills(width) && privateBytes*int64(width) <= cacheBytes); width *= 2 {
 		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) })
 	}
 	if !p.barriers {
@@ -50,9 +59,7 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	if want := int(asked.Width); want != 0 {
 		chosen = slices.MinFunc(estimates, func(x, y estimate) int { return max(x.width-want, want-x.width) - max(y.width-want, want-y.width) })
 	}
-	if p.width = chosen.width; p.width == 1 {
-		p.linear = false
-	}
+	p.width = chosen.width
 	const doubt = 3.5
 	for _, e := range estimates {
 		tuning := target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll, Narrow: asked.Narrow || e.width == 1}
