@@ -78,7 +78,7 @@ func findPeers(o options) ([]*contender, error) {
 }
 
 // field returns the contenders of one race: subject, its variants, and the
-// peers on the same hardware.
+// peers on the same hardware. Any CPU can check results.
 func field(subject *contender, peers []*contender, o options) []*contender {
 	contenders := []*contender{subject}
 	addVariant := func(label string, env []string, spirv string) {
@@ -94,7 +94,7 @@ func field(subject *contender, peers []*contender, o options) []*contender {
 		addVariant("SPIR-V", nil, o.spirv)
 	}
 	for _, peer := range peers {
-		if peer.info.IsCPU && subject.info.IsCPU || peer.info.Name == subject.info.Name {
+		if peer.info.IsCPU && (subject.info.IsCPU || o.check) || peer.info.Name == subject.info.Name {
 			contenders = append(contenders, peer)
 		}
 	}
