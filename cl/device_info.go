@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func (d *Device) executionInfo(param uint32) any {
 	case DeviceNonUniformWorkGroupSupport:
 		return true
 	case DeviceMaxParameterSize:
-		return uint64(maxParameterSize)
+		return uint64(min(cmp.Or(d.info.MaxArgumentBytes, maxParameterSize), maxParameterSize))
 	case DevicePrintfBufferSize:
 		return uint64(printfTextSize)
 	case DeviceProfilingTimerResolution:

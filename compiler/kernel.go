@@ -99,23 +99,6 @@ func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error
 	return f, e.target, err
 }
 
-// Optimized returns the function that the back end is given for a variant.
-func (k *Kernel) Optimized(v target.Variant) (f *ir.Function, err error) {
-	defer survive(&err)
-	f, _, err = k.optimize(v)
-	return f, err
-}
-
-// Vectorized returns the function from which a CPU's instructions are chosen.
-func (k *Kernel) Vectorized(v target.Variant) (f *ir.Function, err error) {
-	defer survive(&err)
-	f, t, err := k.optimize(v)
-	if err != nil {
-		return nil, err
-	}
-	return amd64.Vectorized(f, t, v)
-}
-
 func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	f, t, err := k.optimize(v)
 	if err != nil {

@@ -22,6 +22,8 @@ type Info struct {
 	MaxGroupSize  [3]uint32
 	// MaxGroups bounds one Launch.
 	MaxGroups [3]uint32
+	// MaxArgumentBytes bounds a kernel's own arguments; zero leaves that to the runtime.
+	MaxArgumentBytes int
 
 	MemoryBytes, MaxAllocation uint64
 	CacheBytes, CacheLine      uint64

@@ -23,7 +23,7 @@ type buildLog struct{ error }
 // compilation is a parsed "gocl compile".
 type compilation struct {
 	families, emit, options, output, kernel string
-	object                                  bool
+	object, explain                         bool
 	variant                                 target.Variant
 }
 
@@ -35,6 +35,7 @@ func setUpCompile(flags *flag.FlagSet) action {
 	flags.StringVar(&c.output, "o", "", "the output `file`; text goes to standard output by default")
 	flags.StringVar(&c.kernel, "kernel", "", "emit the code of the kernel of this `name` only")
 	flags.BoolVar(&c.object, "c", false, "make an object for clLinkProgram, not an executable")
+	flags.BoolVar(&c.explain, "explain", false, "report, by source line, where CPU code gathers, diverges or spills")
 	flags.Func("variant", "specialise for launches that keep these `promises`: group=X[xY[xZ]], whole, distinct, aligned, wide",
 		func(text string) error { return parseVariant(text, &c.variant) })
 	return func(con console, operands []string) error { return c.run(con, operands[0]) }
@@ -78,11 +79,18 @@ func (c *compilation) run(con console, path string) error {
 	if err != nil {
 		return err
 	}
-	if c.output == "" && !form.isText(targets[0]) {
+	wanted := c.output != "" || form.isText(targets[0])
+	if c.explain && !slices.ContainsFunc(targets, func(t *target.Target) bool { return t.ISA.IsCPU() }) {
+		return usagef("-explain needs a CPU's family")
+	}
+	if !wanted && !c.explain {
 		return usagef("-emit %s needs an output file, given by -o", c.emit)
 	}
 	programs, err := c.build(con, path, targets)
 	if err != nil {
+		return err
+	}
+	if err := c.explainAll(con, programs, targets); err != nil || !wanted {
 		return err
 	}
 	output, err := form.write(c, programs)

@@ -24,6 +24,8 @@ func forms() []form {
 		{"native", "one kernel's code, as its driver is given it", nil, "", writeNative},
 		{"ptx", "PTX, a module for each kernel", []target.ISA{target.PTX}, "sm_90", writeImages},
 		{"spirv", "one kernel's SPIR-V, as Level Zero is given it", []target.ISA{target.SPIRV}, "pvc", writeNative},
+		{"llvm", "LLVM IR text for AMD GPUs, a module for each kernel", []target.ISA{target.AMDGPU}, "gfx90a", writeLLVM},
+		{"asm", "x86-64 assembly", cpus, "", writeAssembly},
 		{"ir", "each kernel's IR after optimisation", nil, "", writeOptimized},
 		{"simd", "each kernel's IR once work-items are SIMD lanes", cpus, "", writeVectorized},
 		{"portable", "the program's IR before optimisation", nil, "", writePortable},
@@ -110,4 +112,18 @@ func writePortable(_ *compilation, programs []*compiler.Program) ([]byte, error)
 		return nil, err
 	}
 	return []byte(m.String()), nil
+}
+
+func writeLLVM(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) { return k.LLVM(c.variant) })
+}
+
+func writeAssembly(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	return c.eachKernel(programs[0], func(k *compiler.Kernel) ([]byte, error) {
+		image, err := k.Image(c.variant)
+		if err != nil {
+			return nil, err
+		}
+		return disassemble(k.Name, image.Code), nil
+	})
 }

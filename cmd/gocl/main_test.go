@@ -65,6 +65,12 @@ func TestCompileAndInspect(t *testing.T) {
 	compile("-emit ptx -variant group=16x4,whole", ".reqntid 16,4,1", "k_count")
 	compile("-emit ir -kernel count", "@count")
 	compile("-emit simd -target x86-64-v4", "f32x16")
+	compile("-emit llvm -kernel count", "amdgpu_kernel")
+	for _, family := range []string{"x86-64-v3", "x86-64-v4"} {
+		if listing := gocl(t, "compile -emit asm -options -cl-std=CL3.0 -target "+family+" scaled.cl", exitSuccess, "vaddps", "ret"); strings.Contains(listing, "(bad)") {
+			t.Error(listing)
+		}
+	}
 	compile("-emit spirv -kernel add -o add.spv")
 	gocl(t, "inspect add.spv", exitSuccess, "SPIR-V 1.2", "kernel k_add(")
 	gocl(t, "compile -emit ptx add.spv", exitSuccess, ".entry")
@@ -94,4 +100,22 @@ func TestSelfTestNoticesAWrongResult(t *testing.T) {
 	t.Cleanup(func() { selfTestSource = right })
 	selfTestSource = strings.Replace(right, "k * k", "k * k + (I == 5)", 1)
 	gocl(t, "selftest", exitFailure, "private_arrays  FAILED: word 5 ")
+}
+
+func TestExplain(t *testing.T) {
+	enterFolder(t)
+	os.WriteFile("slow.cl", []byte(`kernel void k(global int *a, global int *b) {
+		int x = a[get_global_id(0)];
+		int y = b[x];
+		while (y % 7)
+			y = y * 3 + 1;
+		long16 m = vload16(0, (global long *)a) * y, n = m * m;
+		for (int i = 0; i < b[0]; i++)
+			m = m * n + m.s123456789abcdef0, n += m;
+		vstore16(m + n, get_global_id(0), (global long *)b);
+	}`), 0o600)
+	report := gocl(t, "compile -explain slow.cl", exitSuccess, "slow.cl:3: k: gathers", "slow.cl:4: k: diverges", "slow.cl:8: k: spills")
+	if strings.Contains(report, "slow.cl:2: k: gathers") || strings.Contains(report, "slow.cl:7: k: diverges") {
+		t.Error(report)
+	}
 }

@@ -52,6 +52,15 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	return image, nil
 }
 
+// Text returns the module that Compile gives to comgr.
+func Text(f *ir.Function, t *target.Target, v target.Variant) ([]byte, error) {
+	image, err := Write(f, amdgpu(f.Kernel, t, v))
+	if err != nil {
+		return nil, err
+	}
+	return image.Code, nil
+}
+
 func amdgpu(k *target.Kernel, t *target.Target, v target.Variant) Machine {
 	widen := "zext"
 	if t.SubGroupSize == 64 {

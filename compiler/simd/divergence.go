@@ -80,3 +80,13 @@ func (d *divergence) spread(s *split, inside *ir.Loop) {
 		}
 	}
 }
+
+// conditions returns the places of the divergent branches.
+func (d *divergence) conditions() (places []ir.Pos) {
+	for _, n := range d.nodes {
+		if d.branches[n.index] && !n.block.Cold {
+			places = append(places, n.block.Control.Pos)
+		}
+	}
+	return places
+}

@@ -49,6 +49,8 @@ type Result struct {
 	// Constant variables. It has no barriers, switches, or atomics but load,
 	// store, exchange, compare-exchange and add.
 	Func *ir.Function
+	// Divergent lists the conditions on which the lanes of a gang may part.
+	Divergent []ir.Pos
 	// Rivals and LocalBytes are for the target.Image.
 	Rivals     []target.Tuning
 	LocalBytes int
@@ -72,6 +74,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
 	p := makePlan(kernel, t, variant, m)
 	survey := findShapes(newGraph(kernel), p)
+	divergent := survey.conditions()
 	rivals := p.chooseWidth(survey, m, variant.Tuning)
 	if p.width > 1 {
 		addWholeGangVersions(survey, p)
@@ -99,7 +102,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		run(f, "splitting at barriers", opt.Promote)
 	}
 	run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
-	return &Result{Func: f, Rivals: rivals, LocalBytes: memory.localBytes}, failure
+	return &Result{Func: f, Divergent: divergent, Rivals: rivals, LocalBytes: memory.localBytes}, failure
 }
 
 // variable is a value that may be set many times, until opt.Promote makes it SSA.

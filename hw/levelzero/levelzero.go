@@ -161,6 +161,8 @@ func (p *properties) info() *hw.Info {
 		ErrorCorrection: p.core.Flags&ze.DevicePropertyFlagECC != 0,
 		SharedMemory:    shared&ze.MemoryAccessCapFlagRW != 0, ConcurrentShared: shared&ze.MemoryAccessCapFlagConcurrent != 0,
 	}
+	const leastAllowed = 1024
+	info.MaxArgumentBytes = max(int(p.module.MaxArgumentsSize)-target.ImplicitSize, leastAllowed) &^ 255
 	for i := range info.MaxGroups {
 		// The hardware counts a launch's work-items in 32 bits.
 		info.MaxGroups[i] = min(info.MaxGroups[i], (1<<32-1)/max(items, 1))

@@ -91,6 +91,9 @@ func (e *emitter) pointerParameter(v *ir.Value, kind target.ArgKind) id {
 // argument passes as pointers only those that the runtime made, since the driver
 // checks them. The others lie within structures, and may be anything.
 func (e *emitter) argument(v *ir.Value) id {
+	if v.Type.Size() < 4 {
+		return e.narrowArgument(v)
+	}
 	if !v.Type.IsPointer() {
 		parameter, _ := e.parameter(target.ValueArg, v.Offset, v.Type.Size(), e.typeOf(v))
 		return parameter
@@ -102,4 +105,17 @@ func (e *emitter) argument(v *ir.Value) id {
 	}
 	address, _ := e.parameter(target.ValueArg, v.Offset, v.Type.Size(), e.valueType(ir.I64))
 	return e.emit(spv.OpConvertUToPtr, e.typeOf(v), address)
+}
+
+// narrowArgument shares a word with its neighbours, since Intel's hardware gives
+// each parameter at least that, and has little room for them.
+func (e *emitter) narrowArgument(v *ir.Value) id {
+	start := v.Offset &^ 3
+	if v.Offset+int64(v.Type.Size()) > start+4 { // in a packed structure
+		start = v.Offset
+	}
+	word, narrow := e.valueType(ir.I32), ir.Int(v.Type.Bits())
+	parameter, _ := e.parameter(target.ValueArg, start, 4, word)
+	shifted := e.emit(spv.OpShiftRightLogical, word, parameter, e.word(uint32(8*(v.Offset-start))))
+	return e.bitcast(v.Type, narrow, e.emit(spv.OpUConvert, e.valueType(narrow), shifted))
 }

@@ -105,6 +105,7 @@ static ze_result_t get_compute(ze_device_handle_t device, ze_device_compute_prop
 
 static ze_result_t get_module(ze_device_handle_t device, ze_device_module_properties_t *p) {
   REQUIRE(IS(p, DEVICE_MODULE_PROPERTIES));
+  p->maxArgumentsSize = 4 * MAX_PARAMETERS;
   p->spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
   p->flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS | (pose.fp64 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
   return 0;

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"fmt"
+
+	"golang.org/x/arch/x86/x86asm"
+)
+
+// disassemble lists instructions up to the constants, which start where the
+// first of them that an instruction names lies.
+func disassemble(name string, code []byte) []byte {
+	text := fmt.Appendf(nil, "%s:\n", name)
+	for at, end := 0, len(code); at < end; {
+		inst, err := x86asm.Decode(code[at:end], 64)
+		if err != nil || inst.Op == 0 {
+			text = fmt.Appendf(text, "%6x:  (bad) %02x\n", at, code[at])
+			at++
+			continue
+		}
+		for _, arg := range inst.Args {
+			if memory, ok := arg.(x86asm.Mem); ok && memory.Base == x86asm.RIP {
+				end = min(end, at+inst.Len+int(int32(memory.Disp)))
+			}
+		}
+		text = fmt.Appendf(text, "%6x:  %s\n", at, x86asm.IntelSyntax(inst, uint64(at), nil))
+		at += inst.Len
+	}
+	return text
+}
