@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	more  = flag.String("kernels", "", "also take the OpenCL C files that match this `pattern`")
-	ocloc = flag.Bool("ocloc", false, "have ocloc compile every kernel for four families, not a few for one")
+	more    = flag.String("kernels", "", "also take the OpenCL C files that match this `pattern`")
+	ocloc   = flag.Bool("ocloc", false, "have ocloc compile every kernel for four families, not a few for one")
+	counted = flag.String("count-for", "", "compare instruction counts for this `family`")
 )
 
 func TestMain(m *testing.M) {
