@@ -17,8 +17,14 @@ func disassemble(name string, code []byte) []byte {
 			at++
 			continue
 		}
-		for _, arg := range inst.Args {
-			if memory, ok := arg.(x86asm.Mem); ok && memory.Base == x86asm.RIP {
+		if inst.Op == x86asm.VZEROUPPER {
+			inst.Len = 3 // the decoder takes the next byte too
+		}
+		for i, arg := range inst.Args {
+			// The decoder drops RIP from vector instructions. The code has no absolute address.
+			if memory, ok := arg.(x86asm.Mem); ok && (memory.Base == x86asm.RIP || memory.Base|memory.Index == 0) {
+				memory.Base = x86asm.RIP
+				inst.Args[i] = memory
 				end = min(end, at+inst.Len+int(int32(memory.Disp)))
 			}
 		}

@@ -79,6 +79,10 @@ func (p *pipeline) run(f *ir.Function, passes ...pass) (changed bool) {
 	return changed
 }
 
+// leavesTradesToVendor says that Intel's compiler is to trade size for speed, as
+// it does for its own front end: only it knows the registers and the SIMD width.
+func (p *pipeline) leavesTradesToVendor() bool { return p.Target.ISA == target.SPIRV }
+
 // maxRounds bounds every repetition of passes, and so the compile time.
 const maxRounds = 8
 
@@ -166,7 +170,7 @@ func (p *pipeline) optimize(f *ir.Function) {
 
 // finish makes the choices that would hide things from the passes before it.
 func (p *pipeline) finish(f *ir.Function) {
-	if p.run(f, expandDivisions) {
+	if !p.leavesTradesToVendor() && p.run(f, expandDivisions) {
 		p.run(f, combine, HoistInvariants)
 	}
 	p.run(f, NumberValues, RemoveDead, fuseMultiplies)

@@ -13,7 +13,7 @@ const maxSteppedPointers = 8
 // needs one instruction for the address, not two; a CPU hides the product. It
 // needs the addresses split and their invariant parts hoisted.
 func (p *pipeline) stepPointers(f *ir.Function) (changed bool) {
-	if p.Target.ISA.IsCPU() {
+	if p.Target.ISA.IsCPU() || p.leavesTradesToVendor() {
 		return false
 	}
 	nest := canonicalLoops(f)

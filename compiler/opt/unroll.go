@@ -62,6 +62,8 @@ func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 		return hintedUnrolledSize
 	case hint > 0:
 		return min(hint*each, hintedUnrolledSize)
+	case p.leavesTradesToVendor():
+		return 0
 	case pinnedBytes > 0:
 		return min(max(pinnedBytes, pinningTrips)*each, pinningUnrolledSize)
 	case len(loop.Children) > 0 || loop.Header.Cold:
@@ -209,7 +211,7 @@ func (c *loopCopier) unrollFully() {
 // each test. A GPU needs that to overlap their loads; a CPU gets it here only by a hint.
 func (p *pipeline) unrollPartly(f *ir.Function) bool {
 	return unrollCountingLoops(f, func(loop *ir.Loop) int {
-		if p.Target.ISA.IsCPU() && loop.Header.Unroll <= 0 {
+		if (p.Target.ISA.IsCPU() || p.leavesTradesToVendor()) && loop.Header.Unroll <= 0 {
 			return 1
 		}
 		return unrollFactor(loop)

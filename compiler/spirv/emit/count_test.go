@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,6 +38,9 @@ func TestInstructionCounts(t *testing.T) {
 	}
 	var logRatios, kernels float64
 	eachKernel(t, *counted, []string{benchmarks}, func(t *testing.T, k *compiler.Kernel) {
+		if slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg }) {
+			t.Skip("gocl samples images in code, where Intel's runtime uses hardware")
+		}
 		_, file, _ := strings.Cut(t.Name(), *counted+"/")
 		source, _ := os.ReadFile(filepath.Join(filepath.Dir(benchmarks), file))
 		module := code(t, k, target.Variant{Whole: true, GroupSize: k.RequiredGroupSize})
