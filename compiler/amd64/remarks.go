@@ -29,7 +29,7 @@ func (r remarks) add(pos ir.Pos, what string) {
 // Remarks consumes a kernel as Compile does, and says, in the order of the source,
 // where the code gathers, scatters, diverges and spills. It leaves out cold blocks.
 func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark, error) {
-	set := chooseISA(t, &target.Image{Kernel: f.Kernel, Variant: variant})
+	set, _ := chooseISA(f, t, variant)
 	vectorised, err := set.vectorize(f, t, variant)
 	if err != nil {
 		return nil, err
@@ -37,6 +37,9 @@ func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark
 	r := remarks{}
 	for _, pos := range vectorised.Divergent {
 		r.add(pos, "diverges")
+	}
+	if !hasVectors(vectorised.Func) {
+		r.add(f.Pos, "runs one work-item at a time")
 	}
 	l := lower(vectorised.Func, set)
 	regalloc.Allocate(l.code, set.banks)
@@ -62,6 +65,12 @@ func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark
 		list[i].Count = r[remark]
 	}
 	return list, nil
+}
+
+func hasVectors(f *ir.Function) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Type.IsVector() })
+	})
 }
 
 // sourceOf places a phi where the last of its operands is computed.
