@@ -87,8 +87,8 @@ func (l *linker) link(modules []*ir.Module) (*ir.Module, error) {
 	for _, m := range modules {
 		l.addRoots(m)
 	}
-	for i := 0; i < len(l.pending); i++ {
-		l.pending[i]()
+	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
+		l.pending[0]()
 	}
 	if l.kind == Executable {
 		l.checkRecursion()

@@ -87,8 +87,8 @@ func (r *reader) translateFunctions() {
 			exact = append(exact, r.want(code[0].word(1)).ir) // its callers are unknown
 		}
 	}
-	for i := 0; i < len(r.queue); i++ {
-		if f := r.queue[i]; len(f.code) > 0 {
+	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
+		if f := r.queue[0]; len(f.code) > 0 {
 			r.translateBody(f)
 		}
 	}

@@ -148,7 +148,7 @@ func (b *body) waitForEvents(in instruction) {
 
 // exchange translates the operations that move values within a sub-group, whose scope is taken off.
 func (b *body) exchange(o operation) *ir.Value {
-	name := ""
+	var name string
 	switch o.op {
 	case spv.OpGroupNonUniformBroadcastFirst:
 		return b.collective("sub_group_broadcast_first", b.leaf(o.word(0)), true)

@@ -6,7 +6,7 @@ import "unsafe"
 const (
 	StructureTypeDeviceIPVersionExt = 0x1000f
 	CommandQueueFlagInOrder         = 2
-	APIVersion_1_7                  = 1<<16 | 7 //nolint:staticcheck // the header's name
+	APIVersion_1_7                  = 1<<16 | 7
 )
 
 // DeviceIPVersionExt extends DeviceProperties. Older drivers leave it as it is.

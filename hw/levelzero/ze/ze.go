@@ -49,7 +49,7 @@ const (
 	StructureTypeKernelDesc                     = 0x1d
 	StructureTypePCIExtProperties               = 0x10008
 	StructureTypeRelaxedAllocationLimitsExpDesc = 0x20001
-	StructureTypeDeviceProperties_1_2           = 0x20006 //nolint:staticcheck // the header's name
+	StructureTypeDeviceProperties_1_2           = 0x20006
 )
 
 // Flags and enumerators.
