@@ -1,12 +1,6 @@
 // Command bench races gocl against the other OpenCL implementations of this
 // machine, through the system's loader, and checks that their results agree.
-//
-// Each device of each implementation runs in a process of its own, with build
-// caches off. They take turns: a round's figure is the median of the runs that
-// fit in 50 ms, and a row's is its best round. A run is timed on the host, from
-// its first enqueue to the end of clFinish. Integer results must equal a peer's;
-// others must be within the workload's tolerance. Any failure of gocl gives exit
-// status 1.
+// docs/benchmark.md gives the options and the method.
 package main
 
 import (
