@@ -10,8 +10,8 @@ import (
 // several are led to a dispatch block, which branches on the number of the entry
 // that was meant. Nothing is copied, so each barrier stays one barrier.
 func MakeReducible(f *ir.Function) (changed bool) {
+	c := &cells{f: f}
 	for dom := dominators(f); dom.Loops().Irreducible; dom = dominators(f) {
-		c := &cells{f: f}
 		cycles, cycleOf := irreducibleCycles(f, dom)
 		// Every choice is made before the first edge moves.
 		entries := make([][]cycleEntry, len(cycles))
@@ -21,9 +21,13 @@ func MakeReducible(f *ir.Function) (changed bool) {
 		for _, ofCycle := range entries {
 			dispatch(c, ofCycle)
 		}
+		changed = true
+	}
+	// Mending SSA form in each round would make phis for the next round to demote,
+	// and their number would grow exponentially with the nesting of cycles.
+	if changed {
 		restoreDominance(c)
 		c.finish()
-		changed = true
 	}
 	return changed
 }

@@ -57,6 +57,23 @@ again:
     CHECK(steps == (id & 1 ? 123 : 33));
 }
 
+// A coroutine, as in inflate, resumes in the middle of many loops.
+#define YIELD(n) { *state = n; return sum + n; case n: sum = sum * 3 + i; }
+#define STAGE(n, inner) for (; i < n; i++) { if (sum & 1) YIELD(n) inner if (sum & 2) YIELD(n + 100) }
+#define STAGES(n, inner) STAGE(n + 3, STAGE(n + 2, STAGE(n + 1, STAGE(n, inner))))
+static uint resume(int *state, uint sum, int i) {
+    switch (*state) { case 0: STAGES(13, STAGES(9, STAGES(5, STAGES(1, )))) }
+    *state = -1;
+    return sum;
+}
+TEST(coroutines) {
+    int state = zero;
+    CHECK(resume(&state, 1 + zero, zero) == 17 && state == 16);
+    state = 7 + zero;
+    CHECK(resume(&state, 2 + zero, zero) == 107 && state == 101);
+    CHECK(resume(&state, zero, 4 + zero) == 4 && state == -1);
+}
+
 #define LARGER(a, b) ({ __typeof__(a) x = (a), y = (b); x > y ? x : y; })
 static int early(int n) { return 1 + ({ if (n) return 7; 2; }); }
 TEST(statement_expressions) {
