@@ -215,6 +215,33 @@ func TestSpecialisationConstants(t *testing.T) {
 	}
 }
 
+// DPC++ reaches the lanes of built-in variables by their offsets in bytes.
+func TestBuiltinVariableAsBytes(t *testing.T) {
+	code := oracle.Assemble(t, module{
+		capabilities: "OpCapability Int8",
+		annotations:  "OpDecorate %size BuiltIn GlobalSize",
+		globals: `%byte = OpTypeInt 8 0
+			%triple = OpTypeVector %long 3
+			%triples = OpTypePointer CrossWorkgroup %triple
+			%bytes = OpTypePointer CrossWorkgroup %byte
+			%longs = OpTypePointer CrossWorkgroup %long
+			%eight = OpConstant %long 8
+			%size = OpVariable %triples CrossWorkgroup`,
+		body: `%first = OpBitcast %bytes %size
+			%ninth = OpPtrAccessChain %bytes %first %eight
+			%second = OpBitcast %longs %ninth
+			%height = OpLoad %long %second
+			%result = OpUConvert %int %height`,
+	}.String())
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		out, r := []int32{0}, kerneltest.Items(1, 0)
+		r.Global = append(r.Global, 3)
+		if d.BuildIL(code, "").Run("k", r, out); out[0] != 3 {
+			d.Errorf("the second global size is %d, not 3", out[0])
+		}
+	})
+}
+
 // TestClangAgreesWithSource compares the two routes on every kind of built-in function.
 func TestClangAgreesWithSource(t *testing.T) {
 	source, err := os.ReadFile("testdata/builtins.cl")

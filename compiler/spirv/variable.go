@@ -98,8 +98,8 @@ func (b *body) private(in instruction) *ir.Value {
 // builtinPointer points to a built-in variable, which has no memory.
 type builtinPointer struct {
 	query string
-	// lane is an I64.
-	lane *ir.Value
+	// offset is an I64 that counts bytes, since optimisers index the variable as bytes.
+	offset *ir.Value
 }
 
 // followBuiltin carries out an instruction whose first operand points to a built-in variable.
@@ -110,8 +110,8 @@ func (b *body) followBuiltin(o operation, p value) value {
 	case spv.OpBitcast, spv.OpCopyObject, spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr:
 		return value{typ: o.typ, builtin: p.builtin}
 	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
-		lane := b.Binary(ir.OpAdd, p.builtin.lane, b.index(o.word(len(o.words)-1)))
-		return value{typ: o.typ, builtin: &builtinPointer{p.builtin.query, lane}}
+		step := b.BinaryInt(ir.OpMul, b.index(o.word(len(o.words)-1)), o.typ.pointee().sized().Size)
+		return value{typ: o.typ, builtin: &builtinPointer{p.builtin.query, b.Binary(ir.OpAdd, p.builtin.offset, step)}}
 	}
 	refuse("%v cannot take a built-in variable", o.op)
 	return value{}
@@ -121,18 +121,22 @@ func (b *body) loadBuiltin(p builtinPointer, t ir.Type) *ir.Value {
 	if !t.IsInt() {
 		refuse("built-in variables hold integers")
 	}
+	lane := p.offset
+	if !lane.IsInt(0) {
+		lane = b.BinaryInt(ir.OpDivU, lane, int64(t.Elem().Size()))
+	}
 	if !takesDimension(p.query) {
 		whole := b.builtin(p.query)
 		if whole.Type.IsVector() && !t.IsVector() {
-			whole = b.extractDynamic(whole, p.lane)
+			whole = b.extractDynamic(whole, lane)
 		}
 		return b.Resize(ir.OpZExt, t, whole)
 	}
 	lanes := make([]*ir.Value, t.Lanes)
 	for i := range lanes {
 		dimension := b.Int(ir.I32, int64(i))
-		if !p.lane.IsInt(0) {
-			dimension = b.Resize(ir.OpZExt, ir.I32, p.lane)
+		if !lane.IsInt(0) {
+			dimension = b.Resize(ir.OpZExt, ir.I32, lane)
 		}
 		lanes[i] = b.Resize(ir.OpZExt, t.Elem(), b.builtin(p.query, unsigned(dimension)))
 	}
