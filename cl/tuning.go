@@ -12,9 +12,11 @@ import (
 // loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
 func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, error) {
 	device, choice := k.executable.device, settings.CPUTuning.Value()
-	digits, unroll := strings.CutSuffix(choice, "u")
-	if width, err := strconv.ParseUint(digits, 10, 8); err == nil && device.isCPU() {
-		v.Tuning = target.Tuning{Width: uint8(width), Unroll: unroll}
+	if width, err := strconv.ParseUint(strings.TrimRight(choice, "uns"), 10, 8); err == nil && device.isCPU() {
+		v.Tuning = target.Tuning{
+			Width:  uint8(width),
+			Unroll: strings.Contains(choice, "u"), Narrow: strings.Contains(choice, "n"), Stream: strings.Contains(choice, "s"),
+		}
 	}
 	for _, earlier := range k.loaded() { // what suited other arguments is a better guess than none
 		if tuner, ok := earlier.program.(hw.Tuner); ok && choice == "" && earlier.GroupSize == v.GroupSize {

@@ -69,6 +69,8 @@ type Tuning struct {
 	Unroll bool
 	// Narrow keeps to AVX2's registers on a processor that has wider ones.
 	Narrow bool
+	// Stream stores past the caches, which suits only launches that overflow them.
+	Stream bool
 }
 
 // BufferAlign suits the widest access of a GPU.
@@ -98,6 +100,8 @@ type Image struct {
 	StackBytes int
 	// Rivals lists other tunings that may be faster, likeliest first.
 	Rivals []Tuning
+	// CanStream says that Tuning.Stream would change the code.
+	CanStream bool
 	// TellingWords lists the offsets of the Words that would make better code, if any would.
 	TellingWords []uint32
 	// Foreign says that Code is a whole program from the vendor's own compiler.

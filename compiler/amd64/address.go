@@ -14,6 +14,8 @@ type address struct {
 	variable    *ir.Variable
 	scale       uint8
 	disp        int32
+	// streams says that stores here bypass the caches.
+	streams bool
 }
 
 // maxDisp leaves room to add a frame offset and an access's own size.
@@ -52,7 +54,9 @@ func (a address) plus(bytes int) address {
 }
 
 // addressOf folds what it can of a pointer's computation into an operand.
-func (l *lowering) addressOf(pointer *ir.Value) address { return l.fold(address{}, pointer, true) }
+func (l *lowering) addressOf(pointer *ir.Value) address {
+	return l.fold(address{streams: l.streams(pointer)}, pointer, true)
+}
 
 // fold continues an address down a pointer. An index from another block stays
 // folded into its pointer, which takes one register in place of two.

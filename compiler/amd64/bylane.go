@@ -11,6 +11,13 @@ import (
 // active. Otherwise a loop over the active lanes copies their records between
 // memory and frameLanes, where they lie one after another.
 
+// isCompact reports whether to prefer short code. A failed guard is cold, but
+// may be common, so a small kernel spares it no room.
+func (l *lowering) isCompact() bool {
+	const smallKernel = 4000 // value IDs
+	return l.block.Cold && len(l.values) > smallKernel
+}
+
 // registers is the number that hold the records of one part's lanes.
 func (a access) registers() int { return max(a.size/4, 1) }
 
@@ -51,7 +58,7 @@ type laneCode struct {
 	// left and carrier are general registers, if the access needs them: for the
 	// lanes that a loop has still to visit, and for a record on its way.
 	left, carrier x86.Reg
-	compact       bool // the code is cold: always loop
+	compact       bool // always loop
 }
 
 // begin takes apart the uses that follow the data, and stores the indices.
@@ -72,7 +79,7 @@ func (e *emitter) begin(a access, part int, u []x86.Operand) *laneCode {
 }
 
 func (l *lowering) gatherByLane(a access) (results parts) {
-	compact := l.block.Cold
+	compact := l.isCompact()
 	classes := slices.Repeat([]regalloc.Class{vector}, a.registers())
 	if compact || a.mask != nil {
 		classes = append(classes, general, general)
@@ -94,7 +101,7 @@ func (l *lowering) gatherByLane(a access) (results parts) {
 }
 
 func (l *lowering) scatterByLane(a access, values parts) {
-	compact := l.block.Cold
+	compact := l.isCompact()
 	for part := range int(a.typ.Lanes) / l.lanes() {
 		l.instr(false, true, []regalloc.Class{general, general}, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 			c := e.begin(a, part, u[a.registers():])

@@ -69,7 +69,8 @@ func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.
 	if err != nil {
 		return nil, err
 	}
-	l := lower(vectorised.Func, set)
+	image.CanStream = canStream(vectorised.Func)
+	l := lower(vectorised.Func, set, image.CanStream && variant.Tuning.Stream)
 	regalloc.Allocate(l.code, set.banks)
 	if l.variableBytes > maxFrame {
 		return nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",

@@ -86,6 +86,9 @@ func (e *emitter) enter(frame int32) {
 }
 
 func (e *emitter) leave() {
+	if e.streaming {
+		e.SFence()
+	}
 	e.Op(x86.MOV, 8, x86.RSP, x86.At(x86.RSP, frameCaller))
 	for _, r := range slices.Backward(calleeSaved[:]) {
 		e.Pop(r)

@@ -19,8 +19,6 @@ type access struct {
 	size int
 }
 
-const quadBytes = 16
-
 // accessed returns the type of the lanes that a gather or a scatter moves.
 func accessed(v *ir.Value) ir.Type {
 	if v.Op.Writes() {
@@ -35,7 +33,7 @@ func hasHardwareLanes(v *ir.Value) bool {
 }
 
 func (l *lowering) newAccess(pointer, mask *ir.Value, t ir.Type) access {
-	a := access{base: l.fold(address{}, pointer, false), typ: t, size: t.Elem().Size()}
+	a := access{base: l.fold(address{streams: l.streams(pointer)}, pointer, false), typ: t, size: t.Elem().Size()}
 	if !mask.IsInt(1) {
 		a.mask = l.partsOf(mask)
 	}
@@ -59,16 +57,12 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	// Under AVX2, lane by lane is as fast as the instruction on most processors
 	// and twice as fast on some, but it is long.
 	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) &&
-		(l.avx512 || v.Op == ir.OpGather && (l.block.Cold || a.mask != nil && a.indices != nil && (a.size == 8 || a.wideIndices)))
+		(l.avx512 || v.Op == ir.OpGather && (l.isCompact() || a.mask != nil && a.indices != nil && (a.size == 8 || a.wideIndices)))
 	switch {
-	case l.avx512 && v.Op >= ir.OpGatherQuads && a.indices == nil && a.mask == nil && a.scale == quadBytes:
-		return l.consecutiveQuads(v, a)
 	case v.Op == ir.OpGatherQuads:
-		a.size = quadBytes
-		return l.transposed(l.gatherByLane(a))
+		return l.gatherQuads(a)
 	case v.Op == ir.OpScatterQuads:
-		a.size = quadBytes
-		l.scatterByLane(a, l.transposed(l.eachPart(4*l.partCount(a.typ), func(i int) virtual { return l.partsOf(v.Args[3+i%4])[i/4] })))
+		l.scatterQuads(a, l.eachPart(4*l.partCount(a.typ), func(i int) virtual { return l.partsOf(v.Args[3+i%4])[i/4] }))
 	case v.Op == ir.OpGather && hardware:
 		return l.byInstruction(a, nil)
 	case v.Op == ir.OpGather:
@@ -79,47 +73,6 @@ func (l *lowering) indexed(v *ir.Value) parts {
 		l.scatterByLane(a, l.partsOf(v.Args[3]))
 	}
 	return nil
-}
-
-// transposed turns each four registers of records into four of words, or back.
-// Register j has the records of the lanes j, j+4 and so on.
-func (l *lowering) transposed(in parts) (out parts) {
-	for ; len(in) > 0; in = in[4:] {
-		for _, unpack := range [...]*x86.VecOp{x86.VUNPCKLPS, x86.VUNPCKHPS} {
-			first, second := l.binary(unpack, in[0], in[1]), l.binary(unpack, in[2], in[3])
-			out = append(out, l.binary(x86.VUNPCKLPD, first, second), l.binary(x86.VUNPCKHPD, first, second))
-		}
-	}
-	return out
-}
-
-// consecutiveQuads moves whole AVX-512 registers, and sorts their words in two rounds.
-func (l *lowering) consecutiveQuads(v *ir.Value, a access) (words parts) {
-	round := func(in parts, lane func(i, half int) int, pairs [2][2]int) parts {
-		return l.eachPart(4, func(i int) virtual {
-			return l.permuted(in[pairs[i/2][0]], in[pairs[i/2][1]], func(j int) int { return lane(j, i%2) })
-		})
-	}
-	neighbours, alternates := [2][2]int{{0, 1}, {2, 3}}, [2][2]int{{0, 2}, {1, 3}}
-	halves := func(j, half int) int { return 8*half + j%8 + 16*(j/8) }
-	for p := range l.partCount(a.typ) {
-		at := func(i int) address { return a.base.plus((4*p + i) * l.bytes) }
-		if v.Op == ir.OpGatherQuads {
-			records := l.eachPart(4, func(i int) virtual {
-				return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.move(vector, d[0], e.at(at(i), u)) }, a.base.uses()...)
-			})
-			// Each register gets two of the words of eight records.
-			sorted := round(records, func(j, half int) int { return 4*(j%8) + 2*half + j/8 }, neighbours)
-			words = append(words, round(sorted, halves, alternates)...)
-			continue
-		}
-		sorted := round(l.eachPart(4, func(i int) virtual { return l.partsOf(v.Args[3+i])[p] }), halves, neighbours)
-		for i, records := range round(sorted, func(j, half int) int { return 4*half + j/4 + 8*(j%4) }, alternates) {
-			l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) { e.rm(x86.VMOVUPSStore, u[0].Base, e.at(at(i), u)) },
-				a.base.uses(inRegister(records))...)
-		}
-	}
-	return words
 }
 
 // The instructions, by the width of the indices and then of the data.

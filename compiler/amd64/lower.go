@@ -30,6 +30,8 @@ type lowering struct {
 	uses   []int32
 	code   *regalloc.Function
 	pool   pool
+	// streaming says that global stores bypass the caches.
+	streaming bool
 
 	// encoders is indexed by regalloc.Instr.Code.
 	encoders []encoder
@@ -62,9 +64,9 @@ type otherForms struct {
 	packed parts
 }
 
-func lower(f *ir.Function, set *isa) *lowering {
+func lower(f *ir.Function, set *isa, streaming bool) *lowering {
 	l := &lowering{
-		isa: set, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
+		isa: set, streaming: streaming, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
 		values: make([]parts, f.NumValues()), forms: make([]otherForms, f.NumValues()), halves: map[virtual]maskHalves{},
 		loads: map[virtual]address{},
 	}

@@ -104,6 +104,8 @@ func (l *lowering) store(value *ir.Value, a address) {
 		a := a
 		l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) {
 			switch to := e.at(a, u); {
+			case t.IsVector() && t.Bits() >= 32:
+				e.storeVector(e.bytes, to, u[0].Base, a.streams)
 			case t.IsVector():
 				e.storePart(t, to, u[0].Base, 0)
 			case e.classOf(t) == vector:

@@ -47,7 +47,7 @@ func (l *lowering) storePacked(value *ir.Value, a address) bool {
 	packed := l.packedOf(value, value.Type)
 	for i, part := range packed {
 		l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) {
-			e.Vec(x86.VMOVUPSStore, x86.Vec{Bytes: bytes, R: u[0].Base, M: e.at(a.plus(i*bytes), u)})
+			e.storeVector(bytes, e.at(a.plus(i*bytes), u), u[0].Base, a.streams)
 		}, a.uses(inRegister(part))...)
 	}
 	return len(packed) > 0

@@ -41,7 +41,7 @@ func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark
 	if !hasVectors(vectorised.Func) {
 		r.add(f.Pos, "runs one work-item at a time")
 	}
-	l := lower(vectorised.Func, set)
+	l := lower(vectorised.Func, set, false)
 	regalloc.Allocate(l.code, set.banks)
 	reloaded := reloadedValues(l.code)
 	for _, b := range vectorised.Func.Blocks {

@@ -41,7 +41,7 @@ func (w *widener) atomic(v *ir.Value) *ir.Value {
 		at = w.scattered(pointer)
 		operands[0] = w.indexOf(at)
 	}
-	return w.eachLane(operands, func(scalars []*ir.Value) *ir.Value {
+	body := func(scalars []*ir.Value) *ir.Value {
 		if at.base != nil {
 			scalars[0] = w.Address(at.base, w.Convert(ir.OpSExt, ir.I64, scalars[0]), at.scale, 0)
 		}
@@ -49,7 +49,12 @@ func (w *widener) atomic(v *ir.Value) *ir.Value {
 			return old
 		}
 		return nil
-	})
+	}
+	if pointer.Type.Space == ir.Local && !wanted && w.plan.width > 1 && w.forest.Of(v.Block) != nil {
+		w.eachLaneQuickly(operands, body)
+		return nil
+	}
+	return w.eachLane(operands, body)
 }
 
 // combinedAtomic updates one address once for the whole gang.

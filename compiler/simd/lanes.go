@@ -40,29 +40,54 @@ func (w *widener) lastActive(v *ir.Value) *ir.Value {
 	return w.pick(v, w.BinaryInt(ir.OpXor, w.Unary(ir.OpClz, w.activeBits()), 63))
 }
 
-// eachLane runs scalar code for each active lane in turn, on up to three
-// operands, which may be scalars. It returns the vector of the results, if any.
-func (w *widener) eachLane(operands []*ir.Value, body func(scalars []*ir.Value) *ir.Value) *ir.Value {
-	if w.plan.width == 1 {
-		return body(operands)
+// eachLaneQuickly is eachLane for a short body with no result and no branch,
+// which it repeats in line for a full gang.
+func (w *widener) eachLaneQuickly(operands []*ir.Value, body func(scalars []*ir.Value) *ir.Value) {
+	full, loop, done := w.Emit(ir.OpAll, ir.Bool, w.mask), w.NewBlock(), w.NewBlock()
+	loop.Cold, done.Cold = w.Block.Cold, w.Block.Cold
+	w.require([]*ir.Value{full}, loop)
+	w.stageAll(operands)
+	for lane := range w.plan.width {
+		body(w.stagedScalars(operands, w.Int(ir.I64, int64(lane))))
 	}
+	w.Jump(done)
+	w.Block = loop
+	w.eachLane(operands, body)
+	w.Jump(done)
+	w.Block = done
+}
+
+func (w *widener) stageAll(operands []*ir.Value) {
 	for slot, operand := range operands {
 		if operand.Type.IsVector() {
 			w.stageStore(w.stage(slot), operand)
 		}
 	}
-	active := w.activeBits()
-	header := w.startBlock()
-	left := header.NewPhi(ir.I64, active)
-	lane := w.Unary(ir.OpCtz, left)
+}
+
+func (w *widener) stagedScalars(operands []*ir.Value, lane *ir.Value) []*ir.Value {
 	scalars := make([]*ir.Value, len(operands))
 	for slot, operand := range operands {
 		if scalars[slot] = operand; operand.Type.IsVector() {
 			scalars[slot] = w.stageLoad(operand.Type.Elem(), w.stagedLane(slot, operand.Type, lane))
 		}
 	}
+	return scalars
+}
+
+// eachLane runs scalar code for each active lane in turn, on up to three
+// operands, which may be scalars. It returns the vector of the results, if any.
+func (w *widener) eachLane(operands []*ir.Value, body func(scalars []*ir.Value) *ir.Value) *ir.Value {
+	if w.plan.width == 1 {
+		return body(operands)
+	}
+	w.stageAll(operands)
+	active := w.activeBits()
+	header := w.startBlock()
+	left := header.NewPhi(ir.I64, active)
+	lane := w.Unary(ir.OpCtz, left)
 	const resultSlot = 3
-	result := body(scalars)
+	result := body(w.stagedScalars(operands, lane))
 	if result != nil {
 		w.stageStore(w.stagedLane(resultSlot, result.Type, lane), result)
 	}

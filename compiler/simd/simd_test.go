@@ -34,7 +34,7 @@ func check[T uint8 | uint16 | uint32](t *testing.T, source string, n uint32, per
 	expected := slices.Clone(start)
 	want(in, expected)
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		for _, tuning := range []string{"1", "1u", "8", "16u", "32", "64"} {
+		for _, tuning := range []string{"1", "1u", "8", "16us", "32ns", "64"} {
 			for _, group := range []int{64, 48, 1} {
 				d.Setenv(settings.CPUTuning.Name, tuning)
 				out := slices.Clone(start)

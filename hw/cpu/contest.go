@@ -2,10 +2,13 @@ package cpu
 
 import (
 	"crypto/sha256"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"gocl/internal/logging"
 	"gocl/target"
@@ -24,6 +27,9 @@ const (
 	// bytesPerMicrosecond guesses the compiler's speed before the first.
 	bytesPerMicrosecond = 4
 
+	// minStreamItems is the smallest launch that may overflow the caches.
+	minStreamItems = 1 << 17
+
 	// A turn aims at turnTime, and counts if it is within the other two.
 	turnTime     = 100 * time.Microsecond
 	shortestTurn = 5 * time.Microsecond
@@ -39,6 +45,9 @@ const (
 // A contest finds the fastest tuning of a kernel.
 type contest struct {
 	leader atomic.Pointer[kernel]
+	// streamer, if set, is faster still for launches of streamItems or more.
+	streamer    atomic.Pointer[kernel]
+	streamItems atomic.Uint64
 	// rival is nil while none is ready; open is false once none is left.
 	rival atomic.Pointer[rival]
 	open  atomic.Bool
@@ -47,10 +56,8 @@ type contest struct {
 
 	mu      sync.Mutex
 	compile func(target.Tuning) (*target.Image, error)
-	best    target.Tuning
-	// tunings lists all that were proposed; those from next on are untried.
-	tunings []target.Tuning
-	next    int
+	best    *target.Image
+	tried   []target.Tuning
 	codes   [][sha256.Size]byte
 	// loaded stays mapped until the end, since a thread may still be running any of it.
 	loaded            []*kernel
@@ -64,7 +71,7 @@ type rival struct {
 }
 
 func newContest(k *kernel, image *target.Image) *contest {
-	c := &contest{best: image.Variant.Tuning, tunings: slices.Clone(image.Rivals)}
+	c := &contest{best: image, tried: []target.Tuning{image.Variant.Tuning}}
 	c.leader.Store(k)
 	c.credit.Store(-int64(max(firstRival, runsPerCompile*time.Duration(len(image.Code)/bytesPerMicrosecond)*time.Microsecond)))
 	c.codes = append(c.codes, sha256.Sum256(image.Code))
@@ -86,7 +93,19 @@ func (k *kernel) Best() target.Tuning {
 	}
 	k.contest.mu.Lock()
 	defer k.contest.mu.Unlock()
-	return k.contest.best
+	best := k.contest.best.Variant.Tuning
+	best.Stream = false // which must be earned for each size
+	return best
+}
+
+func (c *contest) isLarge(t *task) bool { return t.items() >= float64(c.streamItems.Load()) }
+
+// fastest returns the code to run a task with.
+func (c *contest) fastest(t *task) *kernel {
+	if k := c.streamer.Load(); k != nil && c.isLarge(t) {
+		return k
+	}
+	return c.leader.Load()
 }
 
 func (c *contest) close() {
@@ -99,35 +118,65 @@ func (c *contest) close() {
 }
 
 // earn adds running time, and calls for the next rival when that has paid for it.
-func (c *contest) earn(busy time.Duration) {
+func (c *contest) earn(busy time.Duration, t *task) {
 	if c.credit.Add(int64(busy)) < 0 || !c.mu.TryLock() {
 		return
 	}
 	defer c.mu.Unlock()
-	switch {
-	case c.compiling || c.rival.Load() != nil:
-	case c.next == len(c.tunings):
-		c.open.Store(false)
-	default:
-		c.compiling = true
-		go c.prepare(c.tunings[c.next])
-		c.next++
+	if c.compiling || c.rival.Load() != nil {
+		return
 	}
+	tuning, found := c.nextTuning(t.items())
+	if !found {
+		c.open.Store(false)
+		return
+	}
+	c.tried, c.compiling = append(c.tried, tuning), true
+	go c.prepare(tuning)
+}
+
+// nextTuning proposes a change to the best tuning so far. Streaming comes first,
+// because it gains most where it gains at all, and stays on once it has won.
+func (c *contest) nextTuning(items float64) (tuning target.Tuning, found bool) {
+	best := c.best.Variant.Tuning
+	if !best.Stream && c.best.CanStream && items >= minStreamItems {
+		tuning = best
+		if tuning.Stream = true; !slices.Contains(c.tried, tuning) {
+			c.streamItems.Store(uint64(items / 2))
+			return tuning, true
+		}
+	}
+	for _, tuning = range c.best.Rivals {
+		if tuning.Stream = best.Stream; !slices.Contains(c.tried, tuning) {
+			return tuning, true
+		}
+	}
+	return tuning, false
 }
 
 func (c *contest) prepare(tuning target.Tuning) {
-	start := now()
+	runtime.LockOSThread() // so that the thread's clock times only this
+	start := threadTime()
 	image, err := c.compile(tuning)
+	cost := threadTime() - start
+	runtime.UnlockOSThread()
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.compiling = false
-	c.credit.Store(-int64(runsPerCompile * (now() - start)))
+	c.credit.Store(-int64(runsPerCompile * cost))
 	if err == nil && !c.closed {
 		err = c.admit(image)
 	}
 	if err != nil {
 		logging.Logger().Error("a kernel could not be tuned", "error", err)
 	}
+}
+
+func threadTime() time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) // a clock that Linux always has
+	return time.Duration(t.Nano())
 }
 
 // admit loads a rival, unless its code has been tried.
@@ -160,80 +209,11 @@ func (c *contest) score(r *rival, ratio float64) {
 	}
 	logging.Logger().Debug("tuning", "kernel", r.name, "rival", r.image.Variant.Tuning, "time", median)
 	if median < winningRatio {
-		c.leader.Store(r.kernel)
-		c.best = r.image.Variant.Tuning
-		for _, tuning := range r.image.Rivals {
-			if !slices.Contains(c.tunings, tuning) {
-				c.tunings = append(c.tunings, tuning)
-			}
+		if c.best = r.image; c.best.Variant.Tuning.Stream {
+			c.streamer.Store(r.kernel)
+		} else {
+			c.leader.Store(r.kernel)
 		}
 	}
 	c.rival.Store(nil)
-}
-
-// A heat is one thread's part in a contest. It goes on from launch to launch
-// of a kernel, since each may have only one group for the thread.
-type heat struct {
-	contest *contest
-	// groupTime is the leader's latest, or zero before its first turn.
-	groupTime float64
-	// turns counts those timed against rival. They go leader, rival, rival, leader,
-	// so that a trend in the groups favours neither.
-	rival *rival
-	turns int
-	// times are the nanoseconds for a group in the current pair: the leader's and the rival's.
-	times [2]float64
-}
-
-// race is run, with turns for a rival while there is one.
-func (r *runner) race(t *task, first, end uint64) error {
-	c := t.kernel.contest
-	for first < end {
-		if c == nil || !c.open.Load() {
-			return r.run(t, first, end)
-		}
-		if r.heat.contest != c {
-			r.heat = heat{contest: c}
-		}
-		count, err := r.heat.turn(r, t, first, end-first)
-		if err != nil {
-			return err
-		}
-		first += count
-	}
-	return nil
-}
-
-// turn runs some of the groups that are left, and returns how many.
-func (h *heat) turn(runner *runner, t *task, first, left uint64) (count uint64, err error) {
-	c := h.contest
-	r := c.rival.Load()
-	if r != h.rival || h.groupTime == 0 || h.groupTime > float64(longestTurn) {
-		h.rival, h.turns = r, 0
-	}
-	side, code, length := (h.turns+1)/2%2, c.leader.Load(), firstRival
-	if side == 1 {
-		code = r.kernel
-	}
-	if r != nil {
-		length = turnTime
-	}
-	if count = max(left/8, 1); h.groupTime != 0 {
-		count = min(uint64(float64(length)/h.groupTime)+1, left)
-	}
-	start := now()
-	err = runner.runCode(code, t, first, first+count)
-	busy := now() - start
-	if h.times[side] = float64(busy+1) / float64(count); side == 0 {
-		h.groupTime = h.times[0]
-	}
-	switch {
-	case r == nil:
-		c.earn(busy)
-	case busy >= shortestTurn:
-		if h.turns++; h.turns%2 == 0 {
-			c.score(r, h.times[1]/h.times[0])
-		}
-	}
-	return count, err
 }

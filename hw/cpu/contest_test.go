@@ -48,7 +48,17 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 	if _, won := race(image(4, target.Tuning{Width: 8}, unrolled), 0.8, 0.8, 50); !won {
 		t.Error("a faster rival lost for being interrupted now and again")
 	}
-	if want := []target.Tuning{{Width: 8}, unrolled}; !slices.Equal(c.tunings, want) {
-		t.Errorf("the tunings are %v, want %v", c.tunings, want)
+	c.tried = append(c.tried, target.Tuning{Width: 8})
+	if next, _ := c.nextTuning(1 << 30); next != unrolled {
+		t.Errorf("the next tuning is %v, want the winner's untried rival %v", next, unrolled)
+	}
+
+	c.best.CanStream = true
+	streaming := image(6)
+	streaming.Variant.Tuning, _ = c.nextTuning(1 << 30)
+	race(streaming, 0.5)
+	large, small := &task{groupItems: 256, end: 1 << 22}, &task{groupItems: 256, end: 1 << 10}
+	if streamer := c.streamer.Load(); streamer == nil || c.fastest(large) != streamer || c.fastest(small) != c.leader.Load() {
+		t.Error("streaming does not serve just the launches as large as the one that it won")
 	}
 }

@@ -92,7 +92,7 @@ func (q *queue) runInline(t *task) {
 			busy = now() - start
 		}
 		t.kernel.observe(t.groupItems*float64(t.first), busy)
-		t.nanoseconds = t.kernel.predict(t.groupItems * float64(t.end))
+		t.nanoseconds = t.kernel.predict(t.items())
 	}
 	r.giveBack()
 	if err != nil {

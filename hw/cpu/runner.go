@@ -61,7 +61,7 @@ func (r *runner) giveBack() {
 // run runs a task's groups from first up to end, with the fastest code known.
 func (r *runner) run(t *task, first, end uint64) error {
 	if c := t.kernel.contest; c != nil {
-		return r.runCode(c.leader.Load(), t, first, end)
+		return r.runCode(c.fastest(t), t, first, end)
 	}
 	return r.runCode(t.kernel, t, first, end)
 }

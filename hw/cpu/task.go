@@ -31,6 +31,8 @@ type task struct {
 	completes, awaits *event
 }
 
+func (t *task) items() float64 { return t.groupItems * float64(t.end) }
+
 // Guesses at a transfer's time, in nanoseconds.
 const (
 	byteTime = 0.04
@@ -70,7 +72,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	t := q.newTask()
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
-	t.nanoseconds = k.predict(t.groupItems * float64(t.end))
+	t.nanoseconds = k.predict(t.items())
 	if l.MeetsHost {
 		q.enqueue()
 	} else {

@@ -195,6 +195,9 @@ func (a *Assembler) Prefetch(line Operand) { a.Op(Op{opcode: 0x0f18}, 4, 1, line
 // MFence appends a full memory fence.
 func (a *Assembler) MFence() { a.Data(0x0f, 0xae, 0xf0) }
 
+// SFence orders stores that bypass the caches before later ones.
+func (a *Assembler) SFence() { a.Data(0x0f, 0xae, 0xf8) }
+
 // VZeroUpper spares the caller's SSE code the penalty of dirty upper halves.
 func (a *Assembler) VZeroUpper() { a.Data(0xc5, 0xf8, 0x77) }
 

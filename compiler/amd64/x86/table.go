@@ -43,6 +43,7 @@ var (
 var (
 	VMOVUPS             = define("vmovups", "RM", pNone, m0F|0x10, 0)
 	VMOVUPSStore        = define("vmovups", "MR", pNone, m0F|0x11, 0)
+	VMOVNTPS            = define("vmovntps", "MR", pNone, m0F|0x2b, 0)
 	VMOVUPD             = define("vmovupd", "RM", p66, m0F|0x10, evexW1)
 	VMOVUPDStore        = define("vmovupd", "MR", p66, m0F|0x11, evexW1)
 	VMOVD               = define("vmovd", "RM", p66, m0F|0x6e, l0|partial)

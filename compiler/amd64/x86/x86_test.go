@@ -153,7 +153,7 @@ func TestGeneralInstructionsMatchTheDisassembler(t *testing.T) {
 		l.Pop(r)
 	}
 	for name, write := range map[string]func(){
-		"ret": l.Ret, "mfence": l.MFence, "vzeroupper": l.VZeroUpper,
+		"ret": l.Ret, "mfence": l.MFence, "sfence": l.SFence, "vzeroupper": l.VZeroUpper,
 		"cdq": func() { l.ExtendRAX(4) }, "cqo": func() { l.ExtendRAX(8) },
 	} {
 		l.expect(name)
@@ -192,7 +192,7 @@ func registerKinds(op *VecOp, evex bool) string {
 		return "vvG"
 	case op == VMOVMSKPS:
 		return "gvV"
-	case op == VMASKMOVPS || op == VMASKMOVPSStore || op.flags&vsib != 0:
+	case op == VMOVNTPS || op == VMASKMOVPS || op == VMASKMOVPSStore || op.flags&vsib != 0:
 		return "vvm"
 	case op.form == "VMI":
 		return "vvV"
