@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"slices"
 	"testing"
 
 	"gocl/target"
