@@ -65,6 +65,8 @@ func TestLargePrograms(t *testing.T) {
 		"int f(int x) { return " + strings.Repeat("x > 1 && ", 5000) + "x; }",
 		chain("int f(int x) { if (!x) x++;", "else if (x == %d) x = %d;", 4000) + "return x; }",
 		chain("int f(int x) { switch (x) {", "case %d: x += %d;", 20_000) + "} return x; }",
+		"constant char *constant names[] = {[0 ... 100000] = \"\"};",
+		"int f(int x) { return " + strings.Repeat("({ __auto_type y = ", 100) + "x" + strings.Repeat("; y; })", 100) + "; }",
 		"constant int table[] = {" + strings.Repeat("1, ", 200_000) + "};",
 	} {
 		compile(t, source, configFor(120))

@@ -52,6 +52,11 @@ type Checker struct {
 
 	function functionState
 	depth    int
+	// inferred is the initialiser of an __auto_type, which is checked ahead of its variable.
+	inferred struct {
+		from  *syntax.Expr
+		value *tree.Expr
+	}
 	// doubleLiterals says that a floating-point literal with no suffix is a double.
 	doubleLiterals bool
 	// dataBytes and stores count what all initialisers hold.

@@ -19,7 +19,9 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 		case decl.Storage == token.Auto || decl.Storage == token.Register:
 			c.fail(decl.Pos, "OpenCL C does not support the '%v' storage class", decl.Storage)
 		case decl.Basic == token.AutoType && len(decl.Declarators) == 1 && isInferable(decl.Declarators[0]):
-			base = c.qualify(c.value(decl.Declarators[0].Init).Type.Plain(), decl.Qualifiers, decl.Pos)
+			value := c.value(decl.Declarators[0].Init)
+			c.inferred.from, c.inferred.value = decl.Declarators[0].Init, value
+			base = c.qualify(value.Type.Plain(), decl.Qualifiers, decl.Pos)
 		default:
 			base = c.specified(&decl.Specifiers, len(decl.Declarators) == 0)
 		}
@@ -35,6 +37,7 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 			}
 		})
 	}
+	c.inferred.from = nil // the parser reuses its nodes
 	return stmts
 }
 

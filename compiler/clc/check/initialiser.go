@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
@@ -35,7 +37,11 @@ type cursor struct {
 }
 
 // repetition is a designator with a range of indices.
-type repetition struct{ count, stride int64 }
+type repetition struct {
+	// level is the place of its cursor in the path, and count the number of indices after the first.
+	level int
+	count int64
+}
 
 // initialise also completes the type of an array that has no length.
 func (c *Checker) initialise(v *tree.Variable, e *syntax.Expr) {
@@ -83,6 +89,8 @@ func (in *initialiser) fill(o object, e *syntax.Expr) int64 {
 	switch t := o.typ; {
 	case takesString(t, e):
 		return in.fillString(o, stringIn(e))
+	case e == in.inferred.from:
+		in.put(o, in.inferred.value)
 	case e.Kind != syntax.List:
 		in.put(o, in.value(e))
 	case t.Kind.IsAggregate():
@@ -192,10 +200,12 @@ func (in *initialiser) fillList(o object, list *syntax.Expr) (length int64) {
 			in.log.Warnf(e.Pos, "excess elements in an initialiser")
 			continue
 		}
-		first := len(in.list)
-		path = in.fillNext(path, e)
+		first, labels := len(in.list), in.labelCount()
+		if path = in.fillNext(path, e); ranges != nil && in.labelCount() > labels {
+			in.fail(e.Pos, "the initialiser of a range cannot hold a label")
+		}
+		in.repeat(first, path, ranges, e.Pos)
 		length = max(length, path[0].index+1)
-		in.repeat(first, ranges, e.Pos)
 		for path[len(path)-1].advance(); len(path) > 1 && !path[len(path)-1].remains(); path[len(path)-1].advance() {
 			path = path[:len(path)-1]
 		}
@@ -227,7 +237,7 @@ func (in *initialiser) fillNext(path []cursor, e *syntax.Expr) []cursor {
 	}
 }
 
-// designate extends a path by designators. A range leaves its cursor at its last index.
+// designate extends a path by designators.
 func (in *initialiser) designate(path []cursor, designators []*syntax.Expr) (_ []cursor, ranges []repetition) {
 	for i, d := range designators {
 		if i > 0 {
@@ -237,12 +247,12 @@ func (in *initialiser) designate(path []cursor, designators []*syntax.Expr) (_ [
 		case d.Kind == syntax.AtField && last.typ.Kind == types.Record:
 			path = in.designateField(path, d)
 		case d.Kind == syntax.AtIndex && last.typ.Kind == types.Array:
-			first := in.designatedIndex(last, d.X)
-			if last.index = first; d.Y != nil {
-				if last.index = in.designatedIndex(last, d.Y); last.index < first {
+			if last.index = in.designatedIndex(last, d.X); d.Y != nil {
+				count := in.designatedIndex(last, d.Y) - last.index
+				if count < 0 {
 					in.fail(d.Pos, "the range of indices is empty")
 				}
-				ranges = append(ranges, repetition{last.index - first, last.typ.Elem.Size()})
+				ranges = append(ranges, repetition{len(path) - 1, count})
 			}
 		default:
 			in.fail(d.Pos, "the designator does not suit type '%v'", last.typ)
@@ -271,15 +281,17 @@ func (in *initialiser) designatedIndex(array *cursor, e *syntax.Expr) int64 {
 	return int64(index)
 }
 
-// repeat copies the stores from first on to the earlier indices of each range.
-func (in *initialiser) repeat(first int, ranges []repetition, pos source.Pos) {
-	for _, r := range ranges {
-		stores := in.list[first:]
+// repeat copies the stores from first on to the later indices of each range, and
+// moves its cursor to the last.
+func (in *initialiser) repeat(first int, path []cursor, ranges []repetition, pos source.Pos) {
+	for _, r := range slices.Backward(ranges) {
+		array, stores := &path[r.level], in.list[first:]
 		for i := int64(1); i <= r.count && len(stores) > 0; i++ {
 			for _, store := range stores {
-				store.Offset -= i * r.stride
+				store.Offset += i * array.typ.Elem.Size()
 				in.add(store, pos)
 			}
 		}
+		array.index += r.count
 	}
 }

@@ -56,16 +56,23 @@ func (c *Checker) kernelAttribute(k *target.Kernel, a *syntax.Attribute) {
 		k.RequiredSubGroupSize = int(c.attributeInts(a, 1)[0])
 		operands = fmt.Sprint(k.RequiredSubGroupSize)
 	case "vec_type_hint":
-		if len(a.Args) != 1 || a.Args[0].Kind != syntax.TypeName || !c.typeOf(a.Args[0]).Kind.IsNumber() {
-			c.fail(a.Pos, "attribute 'vec_type_hint' takes a scalar or vector type")
-		}
-		operands = c.typeOf(a.Args[0]).Plain().String()
+		operands = c.hintedType(a).Plain().String()
 	default:
 		return
 	}
 	if text := a.Name + "(" + operands + ")"; !strings.Contains(k.Attributes, text) {
 		k.Attributes = strings.TrimSpace(k.Attributes + " " + text)
 	}
+}
+
+func (c *Checker) hintedType(a *syntax.Attribute) (t types.Type) {
+	if len(a.Args) == 1 && a.Args[0].Kind == syntax.TypeName {
+		t = c.typeOf(a.Args[0])
+	}
+	if t.Core == nil || !t.Kind.IsNumber() {
+		c.fail(a.Pos, "attribute 'vec_type_hint' takes a scalar or vector type")
+	}
+	return t
 }
 
 func (c *Checker) checkArgument(t types.Type, pos source.Pos) {

@@ -122,12 +122,10 @@ func (c *Checker) imageWith(t types.Type, access target.Access, pos source.Pos) 
 
 // derive applies a declarator to the type of its specifiers.
 func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) types.Type {
-	if a := findAttribute("ext_vector_type", decl.Attributes, d.Attributes); a != nil {
-		lanes := c.attributeInts(a, 1)[0]
-		if !t.IsArithmetic() || t.Kind == types.Bool || !types.IsLaneCount(lanes) {
-			c.fail(a.Pos, "a vector has 2, 3, 4, 8 or 16 lanes of a number")
+	for _, name := range [...]string{"ext_vector_type", "vector_size"} {
+		if a := findAttribute(name, decl.Attributes, d.Attributes); a != nil {
+			t.Core = c.vectorOf(t, a)
 		}
-		t.Core = types.Vector(t.Kind, int(lanes)).Core
 	}
 	for i := range d.Steps {
 		step := &d.Steps[i]
@@ -142,6 +140,18 @@ func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) 
 		c.checkTypeDepth(t, step.Pos)
 	}
 	return t
+}
+
+// vectorOf gives GNU C's vectors, whose size is in bytes, the rules of OpenCL's.
+func (c *Checker) vectorOf(lane types.Type, a *syntax.Attribute) *types.Core {
+	count, unit := c.attributeInts(a, 1)[0], int64(1)
+	if a.Name == "vector_size" {
+		unit = max(lane.Size(), 1)
+	}
+	if !lane.IsArithmetic() || lane.Kind == types.Bool || count%unit != 0 || !types.IsLaneCount(count/unit) {
+		c.fail(a.Pos, "a vector has 2, 3, 4, 8 or 16 lanes of a number")
+	}
+	return types.Vector(lane.Kind, int(count/unit)).Core
 }
 
 // checkTypeDepth keeps the walks over a type short, since every use of it makes one.

@@ -153,17 +153,17 @@ func displace(address *static, x *tree.Expr, stride int64) *static {
 }
 
 // isFixed reports whether a place is part of a variable whose Data never changes.
-func isFixed(address *static) bool {
+func isFixed(place *tree.Expr, address *static) bool {
 	if address == nil || address.base == nil {
 		return false
 	}
 	v := address.base
-	return v.Data != nil && !v.Type.Volatile && (v.Space == ir.Constant || v.Type.Const || v.Name == "")
+	return v.Data != nil && !v.Type.Volatile && (v.Space == ir.Constant || v.Type.Const || place.Op == tree.Literal)
 }
 
 func load(x *tree.Expr) *static {
 	address := locate(x)
-	if !isFixed(address) || x.Type.Kind.IsAggregate() || address.lanes[0] >= uint64(address.base.Type.Size()) {
+	if !isFixed(x, address) || x.Type.Kind.IsAggregate() || address.lanes[0] >= uint64(address.base.Type.Size()) {
 		return nil
 	}
 	v, offset := address.base, int64(address.lanes[0])
@@ -205,7 +205,9 @@ func (c *Checker) encode(v *tree.Variable) (offender *tree.Expr) {
 	for _, store := range v.Init {
 		end := store.Offset + store.Size
 		if store.Offset < int64(len(image.Data)) {
-			clear(image.Data[store.Offset:min(end, int64(len(image.Data)))])
+			overwritten := image.Data[store.Offset:min(end, int64(len(image.Data)))]
+			c.spendData(v, int64(len(overwritten)+len(image.Pointers)))
+			clear(overwritten)
 			image.Pointers = slices.DeleteFunc(image.Pointers, func(r tree.Relocation) bool {
 				return r.Offset+8 > store.Offset && r.Offset < end
 			})
@@ -214,9 +216,7 @@ func (c *Checker) encode(v *tree.Variable) (offender *tree.Expr) {
 			continue
 		}
 		if more := end - int64(len(image.Data)); more > 0 {
-			if c.dataBytes += more; c.dataBytes > maxDataBytes {
-				c.log.Fatalf(v.Pos, "initialised variables exceed the limit of %d MiB", maxDataBytes>>20)
-			}
+			c.spendData(v, more)
 			image.Data = append(image.Data, make([]byte, more)...)
 		}
 		if !encodeStore(&image, store) {
@@ -227,6 +227,12 @@ func (c *Checker) encode(v *tree.Variable) (offender *tree.Expr) {
 	return nil
 }
 
+func (c *Checker) spendData(v *tree.Variable, bytes int64) {
+	if c.dataBytes += bytes; c.dataBytes > maxDataBytes {
+		c.log.Fatalf(v.Pos, "initialisers write more than the limit of %d MiB", maxDataBytes>>20)
+	}
+}
+
 func encodeStore(image *tree.Variable, store tree.Store) bool {
 	x, bytes := store.Value, image.Data[store.Offset:store.Offset+store.Size]
 	switch {
@@ -234,7 +240,7 @@ func encodeStore(image *tree.Variable, store tree.Store) bool {
 		(&static{lanes: [16]uint64{x.Bits}}).put(bytes, x.Type)
 		return true
 	case x.Type.Kind.IsAggregate():
-		return copyStatic(image, store, locate(x))
+		return copyStatic(image, store)
 	}
 	value := evaluate(x)
 	switch {
@@ -249,8 +255,9 @@ func encodeStore(image *tree.Variable, store tree.Store) bool {
 }
 
 // copyStatic initialises an aggregate from part of another variable.
-func copyStatic(image *tree.Variable, store tree.Store, from *static) bool {
-	if !isFixed(from) || from.lanes[0] > uint64(from.base.Type.Size()) {
+func copyStatic(image *tree.Variable, store tree.Store) bool {
+	from := locate(store.Value)
+	if !isFixed(store.Value, from) || from.lanes[0] > uint64(from.base.Type.Size()) {
 		return false
 	}
 	v, start := from.base, int64(from.lanes[0])

@@ -208,6 +208,13 @@ func (c *Checker) caseStmt(s *syntax.Stmt) *tree.Stmt {
 	return checked
 }
 
+func (c *Checker) labelCount() int {
+	if c.function.Function == nil {
+		return 0
+	}
+	return c.function.Labels
+}
+
 func (c *Checker) newLabel() int32 {
 	c.function.Labels++
 	return int32(c.function.Labels - 1)

@@ -186,7 +186,7 @@ type Attribute struct {
 // KnownAttribute reports whether an attribute has an effect. Others are skipped.
 func KnownAttribute(name string) bool {
 	switch name {
-	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "opencl_unroll_hint",
+	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "vector_size", "opencl_unroll_hint",
 		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}
