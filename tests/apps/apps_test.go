@@ -1,0 +1,104 @@
+// Package apps runs packaged OpenCL applications, unchanged, through the loader.
+// docs/applications.md describes the flags and gives the results.
+package apps
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"gocl/tests/harness"
+)
+
+var (
+	all   = flag.Bool("apps", false, "run and time every application, not only the quick ones")
+	wide  = flag.Bool("wide", false, "run every application's long list of cases, on gocl alone, and time nothing")
+	peers = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// application is a way to exercise one application. Its functions check their own results.
+type application struct {
+	name string
+	// needs maps a program, or the absolute path of a file, to its package.
+	needs map[string]string
+	// quick marks those that take a few seconds, and so run with every other test.
+	quick bool
+	// prepare makes inputs and references with no OpenCL. It may be nil.
+	prepare func(*session)
+	// usual is the timed workload, and wide covers all that the application can do.
+	usual, wide func(*session)
+}
+
+func applications() []application {
+	return []application{
+		clblast(), clfft(), gpyfft(), hashcat(), ffmpeg(), opencv(), darktable(), gegl(),
+		pyopencl(), silx(), pyfai(), boostCompute(), viennacl(), sycl(),
+	}
+}
+
+func TestApplications(t *testing.T) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	contenders := filepath.SplitList(*peers)
+	if *all && !*wide {
+		fmt.Fprintln(table, "seconds, cold / warm\tverdict\tlaunches\tgocl\t"+strings.Join(contenders, "\t"))
+	}
+	for _, app := range applications() {
+		t.Run(app.name, func(t *testing.T) {
+			app.require(t)
+			inputs := t.TempDir()
+			if app.prepare != nil {
+				newSession(t, inputs, "").must(app.prepare)
+			}
+			s := newSession(t, inputs, "")
+			if *wide && app.wide != nil {
+				s.verify(app.wide)
+				t.Logf("%d launches", s.launches)
+				return
+			}
+			if *wide || !*all {
+				s.verify(app.usual)
+				return
+			}
+			row := "\t" + s.coldAndWarm(app.usual, s.verify)
+			for _, icd := range contenders {
+				peer := newSession(t, inputs, icd)
+				row += "\t" + peer.coldAndWarm(app.usual, peer.try)
+			}
+			verdict := map[bool]string{false: "pass", true: "FAIL"}[t.Failed()]
+			fmt.Fprintf(table, "%s\t%s\t%d%s\n", app.name, verdict, s.launches, row)
+		})
+	}
+}
+
+func (app application) require(t *testing.T) {
+	if !app.quick && !*all && !*wide {
+		t.Skip("too slow for every test run; see make apps")
+	}
+	for need, debianPackage := range app.needs {
+		if !filepath.IsAbs(need) {
+			harness.Tool(t, need, debianPackage)
+		} else if _, err := os.Stat(need); err != nil {
+			t.Skipf("%s is absent (package %s)", need, debianPackage)
+		}
+	}
+}
+
+// coldAndWarm runs a workload with empty caches, and again with what that left in them.
+func (s *session) coldAndWarm(work func(*session), run func(func(*session)) bool) string {
+	var times [2]time.Duration
+	for i := range times {
+		if s.elapsed = 0; !run(work) {
+			return "fails"
+		}
+		times[i] = s.elapsed
+	}
+	return fmt.Sprintf("%.2f / %.2f", times[0].Seconds(), times[1].Seconds())
+}

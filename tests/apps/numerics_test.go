@@ -1,0 +1,85 @@
+package apps
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+)
+
+func clblast() application {
+	// The programs compare each routine with CBLAS, in every precision.
+	routines := func(s *session, programs ...string) {
+		for _, program := range programs {
+			out := s.run(`[1-9]\d* test\(s\) passed`, program, "-q")
+			if failed := regexp.MustCompile(`[1-9]\d* test\(s\) failed`).FindString(out); failed != "" {
+				s.failf("%s: %s", program, failed)
+			}
+		}
+	}
+	return application{
+		name: "CLBlast", needs: map[string]string{"clblast_test_xaxpy": "clblast-tests"},
+		usual: func(s *session) {
+			routines(s, "clblast_test_xaxpy", "clblast_test_xdot", "clblast_test_xgemv", "clblast_test_xsyrk")
+		},
+		wide: func(s *session) {
+			one, _ := exec.LookPath("clblast_test_xaxpy")
+			programs, _ := filepath.Glob(filepath.Join(filepath.Dir(one), "clblast_test_x*"))
+			routines(s, programs...)
+		},
+	}
+}
+
+func clfft() application {
+	transforms := func(list ...string) func(*session) {
+		return func(s *session) {
+			for _, options := range list {
+				s.runLine("PASS", "clFFT-client -p 1 %s", options)
+			}
+		}
+	}
+	return application{
+		name: "clFFT", needs: map[string]string{"clFFT-client": "clfft-client"}, quick: true,
+		usual: transforms("-x 1024", "-x 60 -y 64 --double --inv"),
+		wide: transforms("-x 2", "-x 4096 -b 64 -o", "-x 1048576", "-x 2187 --double", "-x 3125 --inv", "-x 343", "-x 512 -y 512",
+			"-x 32 -y 32 -z 32", "-x 256 --inLayout 2 --outLayout 2", "-x 1024 --inLayout 5 --outLayout 3 -o",
+			"-x 128 -y 128 --inLayout 3 --outLayout 5 -o --inv"),
+	}
+}
+
+// compiled is a header-only library, with a program of ours that checks its results.
+func compiled(name, program string, needs map[string]string) application {
+	needs["g++"] = "g++"
+	return application{
+		name: name, needs: needs,
+		prepare: func(s *session) { s.run("", "g++", "-O1", "-w", "-o", program, s.testdata(program+".cpp"), "-lOpenCL") },
+		usual:   func(s *session) { s.run("all right", "./"+program) },
+	}
+}
+
+func boostCompute() application {
+	return compiled("Boost.Compute", "boost", map[string]string{"/usr/include/boost/compute.hpp": "libboost-dev"})
+}
+
+func viennacl() application {
+	return compiled("ViennaCL", "viennacl", map[string]string{"/usr/include/viennacl/vector.hpp": "libviennacl-dev"})
+}
+
+func sycl() application {
+	programs := []string{"sycl", "sycl_globals"}
+	return application{
+		name: "SYCL", needs: map[string]string{"icpx": "dpcpp_linux-64, from conda-forge"},
+		prepare: func(s *session) {
+			compiler, _ := exec.LookPath("icpx")
+			runtime := filepath.Join(compiler, "..", "..", "lib")
+			for _, program := range programs {
+				s.run("", compiler, "-fsycl", "-O2", "-Wl,-rpath,"+runtime, "-o", program, s.testdata(program+".cpp"))
+			}
+		},
+		usual: func(s *session) {
+			for _, program := range programs {
+				// Without the list, DPC++'s runtime hides every device that is not Intel's.
+				s.run("all right", "SYCL_DEVICE_ALLOWLIST=BackendName:opencl", "./"+program)
+			}
+		},
+	}
+}
