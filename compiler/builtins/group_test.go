@@ -51,14 +51,14 @@ type collective struct {
 	want func(self member, peers []member, width int) scalar
 }
 
-// checkCollectives runs two groups of a size that leaves the last sub-group
-// short. If sparse, some items stay away.
+// checkCollectives runs a group of whole sub-groups, then one whose last
+// sub-group is short. If sparse, some items of the second stay away.
 func checkCollectives(t *testing.T, collectives []collective, wholeGroup, sparse bool) {
 	t.Helper()
-	const groupSize, items = 75, 150
+	const groupSize, items = 128, 128 + 75
 	in, active := make([]int64, items), make([]int32, items)
 	for i := range in {
-		in[i], active[i] = []int64{1, -1, 1, 2, 1, 1, -1, 1, 1, 0, 1, 1, 1}[i*i/7%13], int32(oneIf(!sparse || i*i%7%3 != 1))
+		in[i], active[i] = []int64{1, -1, 1, 2, 1, 1, -1, 1, 1, 0, 1, 1, 1}[i*i/7%13], int32(oneIf(!sparse || i < groupSize || i*i%7%3 != 1))
 	}
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		for batch := range slices.Chunk(collectives, 24) {
@@ -69,7 +69,7 @@ func checkCollectives(t *testing.T, collectives []collective, wholeGroup, sparse
 				self := member{i % groupSize, i % groupSize % width, in[i]}
 				var peers []member
 				for id := range groupSize {
-					if j := i - self.id + id; active[j] == 1 && (wholeGroup || id/width == self.id/width) {
+					if j := i - self.id + id; j < items && active[j] == 1 && (wholeGroup || id/width == self.id/width) {
 						peers = append(peers, member{id, id % width, in[j]})
 					}
 				}
@@ -185,6 +185,9 @@ const allOperations = "add mul min max and or xor logical_and logical_or logical
 func TestWorkGroupFunctions(t *testing.T) {
 	checkCollectives(t, append(scans("work_group_", allOperations, builtins.Int, builtins.ULong, builtins.Float),
 		from("work_group_broadcast(x, 70)", builtins.Double, func(_, peer member, _ int) bool { return peer.id == 70 }),
+		collective{"get_num_sub_groups()", builtins.UInt, func(_ member, peers []member, width int) scalar {
+			return scalar{builtins.UInt, uint64((len(peers) + width - 1) / width)}
+		}},
 		vote("work_group_any(x == 2) + 2 * work_group_all(x == 1)", func(member, uint64, uint64, int) uint64 { return 1 }),
 	), true, false)
 }
@@ -194,7 +197,7 @@ func TestUniformSubGroupFunctions(t *testing.T) {
 		from("sub_group_broadcast((short3)x, 1).z", builtins.Short, func(_, peer member, _ int) bool { return peer.lane == 1 }),
 		vote("get_sub_group_size()", func(_ member, active, _ uint64, _ int) uint64 { return uint64(bits.OnesCount64(active)) }),
 		vote("get_sub_group_id()", func(self member, _, _ uint64, width int) uint64 { return uint64(self.id / width) }),
-		vote("get_num_sub_groups()", func(_ member, _, _ uint64, width int) uint64 { return uint64(75/width + 1) }),
+		vote("get_enqueued_num_sub_groups()", func(_ member, _, _ uint64, width int) uint64 { return uint64(128 / width) }),
 	), false, false)
 }
 

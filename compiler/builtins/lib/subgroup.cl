@@ -85,7 +85,28 @@ static T from_lane_before(T x) {
 
 T sub_group_scan_inclusive_OP(T x) { return scan_sub_group(x); }
 T sub_group_scan_exclusive_OP(T x) { return from_lane_before(scan_sub_group(x)); }
-T sub_group_reduce_OP(T x) { return sub_group_shuffle(scan_sub_group(x), highest_lane(lanes_where(true))); }
+
+// Reduces clusters in which no lane is missing.
+static T reduce_full_clusters(T x, uint size) {
+#pragma unroll
+    for (uint step = 1; step < GOCL_SUB_GROUP_SIZE; step *= 2) {
+        if (step < size) {
+            T other = sub_group_shuffle(x, OWN_LANE ^ step);
+            x = combine_OP(x, other);
+        }
+    }
+    return x;
+}
+
+static T reduce_sub_group(T x) {
+    if (group_items() % GOCL_SUB_GROUP_SIZE != 0)
+        return sub_group_shuffle(scan_sub_group(x), highest_lane(lanes_where(true)));
+    // The broadcast tells the CPU's vectoriser that all lanes agree.
+    x = reduce_full_clusters(x, GOCL_SUB_GROUP_SIZE);
+    return GOCL_CPU ? sub_group_shuffle(x, 0) : x;
+}
+
+T sub_group_reduce_OP(T x) { return reduce_sub_group(x); }
 
 // Scans of any set of lanes
 
@@ -117,8 +138,11 @@ T sub_group_non_uniform_scan_exclusive_OP(T x) {
 T sub_group_non_uniform_reduce_OP(T x) { return sub_group_clustered_reduce_OP(x, GOCL_SUB_GROUP_SIZE); }
 
 T sub_group_clustered_reduce_OP(T x, uint size) {
+    LaneSet active = lanes_where(true);
+    if (active == ALL_LANES)
+        return reduce_full_clusters(x, size);
     size = min(size, (uint)GOCL_SUB_GROUP_SIZE);
-    LaneSet cluster = lanes_where(true) & (ALL_LANES >> (GOCL_SUB_GROUP_SIZE - size) << (OWN_LANE & -size));
+    LaneSet cluster = active & (ALL_LANES >> (GOCL_SUB_GROUP_SIZE - size) << (OWN_LANE & -size));
     return sub_group_shuffle(scan_lanes(x, cluster), highest_lane(cluster));
 }
 

@@ -1,18 +1,20 @@
-// Work-group functions, from sub-group scans and local memory.
+// Work-group functions, from sub-group functions and local memory.
 //
-// Every function meets at two barriers. It writes the arrivals only before the
-// first and reads them only between the two; it writes the prefixes only between
-// the two. So one call may follow another with no third barrier.
+// A function writes the arrivals only before its first barrier, and reads them
+// only before its second; it touches the prefixes only after its first. So one
+// call may follow another with no barrier between them.
+//
+// On the CPU, the sub-groups leave a barrier one after another, in order, so
+// that each can hand a running result to the next.
 
 #define ARRIVALS ((local T *)__gocl_group_slots(0))
 #define PREFIXES ((local T *)__gocl_group_slots(1))
 
-// Returns the scan within the sub-group, and leaves in PREFIXES the scan of the sub-groups' totals.
-static T scan_sub_groups(T x) {
+// Takes each sub-group's own scan, and leaves in PREFIXES the scan of their totals.
+static void scan_totals(T scan) {
     uint lane = get_sub_group_local_id(), count = get_num_sub_groups();
-    x = scan_sub_group(x);
     if (lane == get_sub_group_size() - 1)
-        ARRIVALS[get_sub_group_id()] = x;
+        ARRIVALS[get_sub_group_id()] = scan;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_sub_group_id() == 0) {
         T carry = identity_OP();
@@ -26,24 +28,43 @@ static T scan_sub_groups(T x) {
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return x;
 }
 
-// Puts the earlier sub-groups before a result of the caller's own.
-static T after_earlier_sub_groups(T x) {
+static T scan_work_group(T x, bool exclusive) {
     uint id = get_sub_group_id();
+#if GOCL_CPU
+    barrier(CLK_LOCAL_MEM_FENCE);
+    T scan = scan_sub_group(x), earlier = *PREFIXES;
+    T total = sub_group_shuffle(scan, GOCL_SUB_GROUP_SIZE - 1);
+    *PREFIXES = id == 0 ? total : combine_OP(earlier, total);
+#else
+    T scan = scan_sub_group(x);
+    scan_totals(scan);
     T earlier = PREFIXES[max(id, 1u) - 1];
-    return id == 0 ? x : combine_OP(earlier, x);
+#endif
+    if (exclusive)
+        scan = from_lane_before(scan);
+    return id == 0 ? scan : combine_OP(earlier, scan);
 }
+
+T work_group_scan_inclusive_OP(T x) { return scan_work_group(x, false); }
+T work_group_scan_exclusive_OP(T x) { return scan_work_group(x, true); }
 
 T work_group_reduce_OP(T x) {
-    scan_sub_groups(x);
+#if GOCL_CPU
+    local T *column = PREFIXES + get_sub_group_local_id();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    T earlier = *column;
+    *column = get_sub_group_id() == 0 ? x : combine_OP(earlier, x);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_sub_group_id() == 0)
+        *PREFIXES = reduce_sub_group(*column);
+    return *PREFIXES;
+#else
+    scan_totals(scan_sub_group(x));
     return PREFIXES[get_num_sub_groups() - 1];
+#endif
 }
-
-T work_group_scan_inclusive_OP(T x) { return after_earlier_sub_groups(scan_sub_groups(x)); }
-
-T work_group_scan_exclusive_OP(T x) { return after_earlier_sub_groups(from_lane_before(scan_sub_groups(x))); }
 
 int work_group_reduce_logical_OP(int x) { return work_group_reduce_OP(!!x); }
 int work_group_scan_inclusive_logical_OP(int x) { return work_group_scan_inclusive_OP(!!x); }

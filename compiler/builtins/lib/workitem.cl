@@ -12,7 +12,11 @@ size_t get_local_linear_id(void) { return linear_item(get_local_id(0), get_local
 
 static uint group_items(void) { return (uint)get_local_size(0) * (uint)get_local_size(1) * (uint)get_local_size(2); }
 
-uint get_sub_group_id(void) { return (uint)get_local_linear_id() / GOCL_SUB_GROUP_SIZE; }
+uint get_sub_group_id(void) {
+    // Without the lane, the CPU's vectoriser sees that all lanes agree.
+    int first = (int)get_local_linear_id() - (GOCL_CPU ? (int)get_sub_group_local_id() : 0);
+    return (uint)first / GOCL_SUB_GROUP_SIZE;
+}
 
 uint get_num_sub_groups(void) { return (group_items() + GOCL_SUB_GROUP_SIZE - 1) / GOCL_SUB_GROUP_SIZE; }
 
