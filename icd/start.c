@@ -67,7 +67,9 @@ static char **add_overrides(char **next) {
 	// Preemption needs SIGURG, which is the host's. Stacks keep their room for
 	// signal handlers. The host's pointers may have any value.
 	*next++ = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,containermaxprocs=0,updatemaxprocs=0";
-	if (gocl_is_copy) { // no GPU driver survives a fork
+	if (gocl_is_copy) {
+		*next++ = "GOCL_TRACE="; // the file is the parent's
+		// No GPU driver survives a fork.
 		const char *chosen = getenv("GOCL_DEVICES");
 		*next++ = chosen == NULL || *chosen == '\0' || strcasestr(chosen, "cpu") ? "GOCL_DEVICES=cpu" : "GOCL_DEVICES=none";
 	}

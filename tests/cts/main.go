@@ -165,8 +165,10 @@ func test(o options, device *hw.Info) (good bool, err error) {
 		if o.deadline > 0 {
 			defer time.AfterFunc(o.deadline, stop).Stop()
 		}
-		if err := r.runAll(ctx, batches); err != nil {
-			fmt.Println("stopped early:", err)
+		if err := r.runAll(ctx, batches); ctx.Err() != nil {
+			fmt.Println("stopped early; the same command resumes")
+		} else if err != nil {
+			return false, err
 		}
 	}
 	text, _ := baselines.ReadFile("baselines/" + family + ".txt") // a family may have none yet
