@@ -2,10 +2,14 @@ package opt
 
 import "gocl/compiler/ir"
 
-// fuseMultiplies makes an FMA of a sum and a product that both have Contract, if
-// the product then goes: every use of it must be such a sum.
-func fuseMultiplies(f *ir.Function) bool {
-	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(ir.Contract) }
+func fusing(licence ir.Flags) pass {
+	return func(f *ir.Function) bool { return fuseMultiplies(f, licence) }
+}
+
+// fuseMultiplies makes an FMA of a sum and a product that both have the licence,
+// if the product then goes: every use of it must be such a sum.
+func fuseMultiplies(f *ir.Function, licence ir.Flags) bool {
+	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(licence) }
 	if !holdsAny(f.Blocks, isSum) {
 		return false
 	}
@@ -17,7 +21,7 @@ func fuseMultiplies(f *ir.Function) bool {
 		}
 	}
 	fuses := func(v *ir.Value) bool {
-		return v.Op == ir.OpFMul && v.Has(ir.Contract) && fusable.get(v) == uses.get(v)
+		return v.Op == ir.OpFMul && v.Has(licence) && fusable.get(v) == uses.get(v)
 	}
 	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isSum(v) {

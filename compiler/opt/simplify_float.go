@@ -21,9 +21,7 @@ func (s *simplifier) float(v *ir.Value) *ir.Value {
 	case ir.OpFDiv:
 		return s.floatDiv(v, x, v.Args[1])
 	case ir.OpFMA:
-		if isFloat(v.Args[1], 1) {
-			return s.flagged(ir.OpFAdd, v.Flags&^ir.Contract, x, v.Args[2])
-		}
+		return s.fusedSum(v, x, v.Args[1], v.Args[2])
 	case ir.OpFNeg:
 		if x.Op == ir.OpFNeg {
 			return x.Args[0]
@@ -76,6 +74,22 @@ func (s *simplifier) floatMul(v, x, y *ir.Value) *ir.Value {
 		return s.flagged(ir.OpFMul, v.Flags, x.Args[0], s.emit(ir.OpFNeg, v.Type, y))
 	}
 	return s.gatherFloatConstants(v, x, y)
+}
+
+// fusedSum splits an FMA whose product or sum is exact. What is left must not fuse again.
+func (s *simplifier) fusedSum(v, x, y, z *ir.Value) *ir.Value {
+	flags := v.Flags &^ ir.Contract
+	isExact := isFloat(y, 1) || isFloat(y, -1) || isFloat(y, 0) && v.Has(ir.Finite|ir.NoSignedZeros)
+	switch {
+	case isExact:
+		return s.flagged(ir.OpFAdd, flags, s.flagged(ir.OpFMul, flags, x, y), z)
+	case isFloat(z, math.Copysign(0, -1)) || isFloat(z, 0) && v.Has(ir.NoSignedZeros):
+		return s.flagged(ir.OpFMul, flags, x, y)
+	case x.Op == ir.OpFNeg && (y.IsConst() || y.Op == ir.OpFNeg):
+		v.Args[0], v.Args[1] = x.Args[0], s.emit(ir.OpFNeg, v.Type, y)
+		return v
+	}
+	return nil
 }
 
 // isNormal reports whether x, rounded to t, is neither tiny nor infinite.

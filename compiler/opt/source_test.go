@@ -157,3 +157,17 @@ func TestACriticalSectionStaysInItsLoop(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryVariantRoundsAlike(t *testing.T) {
+	k := build(t, `kernel void k(global float *f) {
+		float sum = 0, product = 1;
+		for (int i = 0; i < get_local_size(0); i++) { sum += product; product = f[i] * f[i + 9]; }
+		f[99] = sum + product;
+	}`, "", cpu)
+	for _, variant := range []target.Variant{{}, {GroupSize: [3]uint32{3, 1, 1}}} {
+		f, err := k.Optimized(variant)
+		if err != nil || strings.Contains(f.String(), "fma") {
+			t.Errorf("%v: a product that the loop carries was fused in\n%v", err, f)
+		}
+	}
+}

@@ -100,11 +100,14 @@ func (p *pipeline) clean(f *ir.Function) bool {
 
 func (p *pipeline) tidy(f *ir.Function) bool { return p.run(f, combine, RemoveDead, SimplifyCFG) }
 
+// lower fuses products before the variant has any say, so that a kernel rounds in
+// the same way whichever of its variants a launch gets.
 func (p *pipeline) lower(f *ir.Function) {
-	p.run(f, p.lowerParameters, lowerImages, Promote, p.lowerWorkItems, p.clean, MakeReducible)
+	p.run(f, p.lowerParameters, lowerImages, p.clean, fusing(ir.Contract), p.lowerWorkItems)
 	if p.run(f, p.applyFormats, p.applyWords, findTables) {
 		p.clean(f)
 	}
+	p.run(f, RemoveDead, MakeReducible)
 }
 
 // shapeControl flattens small conditions first, so that each loop has one test to rotate.
@@ -173,7 +176,7 @@ func (p *pipeline) finish(f *ir.Function) {
 	if !p.leavesTradesToVendor() && p.run(f, expandDivisions) {
 		p.run(f, combine, HoistInvariants)
 	}
-	p.run(f, NumberValues, RemoveDead, fuseMultiplies)
+	p.run(f, NumberValues, RemoveDead, fusing(ir.Contract|ir.Unsafe))
 	// Only now that the roundings are settled, so that every tuning gives the same results.
 	if p.Variant.Tuning.Unroll && p.run(f, p.unrollSmallLoops) {
 		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, eliminateLoads, HoistInvariants, RemoveDead)
