@@ -39,7 +39,7 @@ type application struct {
 func applications() []application {
 	return []application{
 		clblast(), clfft(), gpyfft(), hashcat(), ffmpeg(), opencv(), darktable(), gegl(),
-		pyopencl(), silx(), pyfai(), boostCompute(), viennacl(), sycl(),
+		pyopencl(), silx(), pyfai(), boostCompute(), viennacl(), sycl(), piglit(),
 	}
 }
 

@@ -46,7 +46,7 @@ func findIntrinsic(name string) (check func(intrinsicCall) *tree.Expr, arity int
 	switch name {
 	case "expect":
 		return intrinsicCall.expect, 2
-	case "unreachable", "trap":
+	case "unreachable":
 		return intrinsicCall.unreachable, 0
 	case "assume", "prefetch":
 		return intrinsicCall.hint, anyArity
