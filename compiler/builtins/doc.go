@@ -47,13 +47,13 @@
 // ends in _OP stands for every last word, which then replaces OP in each "_OP(" of
 // the unit and its helpers.
 //
-// These macros are 0 or 1: GOCL_CPU; GOCL_NVIDIA; GOCL_DOUBLE, if the device has
-// double; GOCL_RELAXED, under -cl-unsafe-math-optimizations; GOCL_FINITE, under
+// These macros are 0 or 1: GOCL_CPU; GOCL_DOUBLE, if the device has double;
+// GOCL_RELAXED, under -cl-unsafe-math-optimizations; GOCL_FINITE, under
 // -cl-finite-math-only. GOCL_SUB_GROUP_SIZE is the target's, and LaneSet an
 // unsigned type with that many bits or more. Whatever the program's options,
-// library code divides and takes square roots correctly rounded, and contracts only
-// in mad. The __gocl_ rows of signatures.txt reach the operations for which OpenCL
-// C has no name.
+// library code divides and takes square roots correctly rounded, contracts
+// nothing, and calls the precise form of other built-ins. The __gocl_ rows of
+// signatures.txt reach the operations for which OpenCL C has no name.
 //
 // On the CPU, work-items are SIMD lanes. Write branch-light code, with rare
 // paths behind __builtin_expect; branches on which all items agree are cheap;

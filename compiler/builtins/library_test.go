@@ -75,6 +75,23 @@ func TestEveryOverloadHasCode(t *testing.T) {
 	}
 }
 
+func TestOnlyDoubleOverloadsNeedDouble(t *testing.T) {
+	library, language := builtins.NewLibrary(compileUnit), builtins.Language{Version: 310, Half: true}
+	for _, name := range builtins.AllNames() {
+		m := callers(0, slices.DeleteFunc(builtins.Overloads(name, language), func(o builtins.Overload) bool { return o.Result.Lanes > 4 })...)
+		if err := library.Define(m, &target.Target{ISA: target.SPIRV, SubGroupSize: 16}); err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range m.Functions {
+			for _, b := range f.Blocks {
+				if slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Type.Kind == ir.KindF64 }) {
+					t.Errorf("%s computes in double for a device without it", f.Name)
+				}
+			}
+		}
+	}
+}
+
 func TestConcurrentBuildsCompileAnInstanceOnce(t *testing.T) {
 	var compiled atomic.Int32
 	library := builtins.NewLibrary(func(name, source string) (*ir.Module, error) {

@@ -123,7 +123,11 @@ func (r *runner) runProcess(ctx context.Context, b batch, t *transcript) (troubl
 		defer os.RemoveAll(scratch)
 		arguments = append(arguments, "--compilation-mode", "binary", "--compilation-cache-path", scratch, "--compilation-program", r.self)
 	}
-	if !strings.HasPrefix(b.suite.program, "conversions/") { // it takes its one test's name for a conversion's
+	switch folder, _, _ := strings.Cut(b.suite.program, "/"); folder {
+	case "conversions": // it takes its one test's name for a conversion's
+	case "c11_atomics": // it looks for its own options only at the end
+		arguments = slices.Concat(b.tests, arguments)
+	default:
 		arguments = append(arguments, b.tests...)
 	}
 	ctx, cancel := context.WithCancel(ctx)
