@@ -152,6 +152,7 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 	programs := make([]*compiler.Program, len(targets))
 	for i, t := range targets {
 		if input == nil {
+			t.IntelIP = 0 // a vendor's native code has no place in gocl's output
 			programs[i], err = compiler.Load(data, t)
 		} else {
 			programs[i], err = translate(input, options, t)

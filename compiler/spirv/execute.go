@@ -43,8 +43,10 @@ func (b *body) execute(in instruction) {
 }
 
 func (b *body) isBuiltinPointer(name id) bool {
-	v := b.variables[name]
-	return v != nil && v.query != "" || b.values[name].builtin != nil
+	if v, known := b.values[name]; known {
+		return v.builtin != nil
+	}
+	return b.variables[name] != nil && b.variables[name].query != ""
 }
 
 // executeStatement reports false for an instruction that has a result.

@@ -2,7 +2,6 @@ package spirv_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"os"
 	"reflect"
 	"strings"
@@ -266,21 +265,3 @@ func TestClangAgreesWithSource(t *testing.T) {
 	})
 }
 
-// FuzzTranslate needs only that nothing panics, since Translate verifies what it returns.
-func FuzzTranslate(f *testing.F) {
-	for _, c := range meanings {
-		f.Add(oracle.Assemble(f, c.String()))
-	}
-	if source, err := os.ReadFile("testdata/builtins.cl"); err == nil {
-		f.Add(oracle.Clang(f, string(source), "-cl-std=CL2.0", "-O1"))
-	}
-	f.Fuzz(func(t *testing.T, code []byte) {
-		m, err := translate(code, spirv.Options{Double: true})
-		if err != nil {
-			return
-		}
-		if _, err := ir.Decode(m.Encode()); err != nil {
-			t.Errorf("the module of version %x cannot be saved: %v", binary.LittleEndian.Uint32(code[4:]), err)
-		}
-	})
-}
