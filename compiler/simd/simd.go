@@ -71,7 +71,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		}
 	}
 
-	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
+	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
 	p := makePlan(kernel, t, variant, m)
 	survey := findShapes(newGraph(kernel), p)
 	divergent := survey.conditions()
@@ -80,7 +80,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		addWholeGangVersions(survey, p)
 	}
 	memory := prepare(kernel, p, t)
-	run(kernel, "preparing", opt.NumberValues, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
+	run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
 	if failure != nil {
 		return nil, failure
 	}

@@ -169,3 +169,19 @@ func TestLocksAmongTheLanesOfAGang(t *testing.T) {
 		})
 	}
 }
+
+func TestVectorsThatLeaveALoop(t *testing.T) {
+	const body = `uint4 loaded, tripled;
+		uint i = 0;
+		do {
+			loaded = vload4(2 * id + (i & 1), in), tripled = loaded * 3;
+			vstore4(tripled, 2 * id, out);
+		} while (++i < (loaded.y & 1) + n);
+		vstore4(tripled, 2 * id + 1, out);`
+	check(t, kernel("uint", body), 1, 8, func(in, out []uint32) {
+		for i := range out {
+			item := in[i&^7:]
+			out[i] = 3 * item[4*(item[1]&1)+uint32(i&3)]
+		}
+	})
+}

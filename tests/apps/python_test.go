@@ -9,7 +9,7 @@ const python, modules = "/usr/bin/python3", "/usr/lib/python3/dist-packages/"
 func pytest(prefix, names string, options ...string) func(*session) {
 	return func(s *session) {
 		// With an empty PYOPENCL_TEST, pyopencl's tests take every device.
-		words := append([]string{"PYOPENCL_CTX=0", python, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"}, options...)
+		words := append([]string{"PYOPENCL_CTX=0", python, "-B", "-m", "pytest", "-q", "--tb=short", "--disable-warnings", "-p", "no:cacheprovider"}, options...)
 		for name := range strings.FieldsSeq(names) {
 			words = append(words, prefix+name)
 		}
