@@ -32,7 +32,7 @@ func toInteger(x scalar, to builtins.Kind, saturate bool, whole func(float64) fl
 	return fromInt(to, n)
 }
 
-// toFloat rounds a scalar by searching the ordered bit patterns for its two neighbours.
+// toFloat rounds a scalar by exact comparison with its two neighbours.
 func toFloat(x scalar, to builtins.Kind, suffix string) scalar {
 	exact := new(big.Float).SetPrec(128)
 	switch {
@@ -43,8 +43,8 @@ func toFloat(x scalar, to builtins.Kind, suffix string) scalar {
 	default:
 		exact.SetFloat64(x.float())
 	}
-	negative, near := exact.Signbit(), 0.0
-	near, _ = exact.Abs(exact).Float64()
+	negative := exact.Signbit()
+	near, _ := exact.Abs(exact).Float64()
 	below := fromFloat(to, near)
 	if big.NewFloat(below.float()).Cmp(exact) > 0 {
 		below.bits--
