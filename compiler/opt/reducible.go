@@ -10,7 +10,6 @@ import (
 // several are led to a dispatch block, which branches on the number of the entry
 // that was meant. Nothing is copied, so each barrier stays one barrier.
 func MakeReducible(f *ir.Function) (changed bool) {
-	c := &cells{f: f}
 	for dom := dominators(f); dom.Loops().Irreducible; dom = dominators(f) {
 		cycles, cycleOf := irreducibleCycles(f, dom)
 		// Every choice is made before the first edge moves.
@@ -19,15 +18,13 @@ func MakeReducible(f *ir.Function) (changed bool) {
 			entries[i] = entriesOf(dom, cycle, cycleOf)
 		}
 		for _, ofCycle := range entries {
-			dispatch(c, ofCycle)
+			dispatch(f, ofCycle)
 		}
 		changed = true
 	}
-	// Mending SSA form in each round would make phis for the next round to demote,
-	// and their number would grow exponentially with the nesting of cycles.
+	// Mending SSA form in each round would make phis for the next round to carry.
 	if changed {
-		restoreDominance(c)
-		c.finish()
+		restoreDominance(f)
 	}
 	return changed
 }
@@ -56,8 +53,9 @@ func irreducibleCycles(f *ir.Function, dom *ir.DomTree) (cycles [][]*ir.Block, c
 	return cycles, cycleOf
 }
 
-// cycleEntry is a block at which a cycle is entered. Its predecessors outside the
-// cycle must dispatch, and so must those inside that come after it.
+// cycleEntry is a block to which a cycle must dispatch: from predecessors outside
+// it, and from those inside that come later. Taking all of the latter at once makes
+// one flat loop of a tangle of gotos, where taking the outermost would make a deep nest.
 type cycleEntry struct {
 	block          *ir.Block
 	outside, later []*ir.Block
@@ -75,50 +73,71 @@ func entriesOf(dom *ir.DomTree, cycle, cycleOf []*ir.Block) (entries []cycleEntr
 				entry.later = append(entry.later, pred)
 			}
 		}
-		if entry.outside != nil {
+		if entry.outside != nil || entry.later != nil {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
 }
 
-func dispatch(c *cells, entries []cycleEntry) {
-	hub := c.f.NewBlock()
-	choice := hub.NewPhi(ir.I32)
-	hub.Exit, hub.Control = ir.Switch, choice
-	for i, entry := range entries {
-		demotePhis(c, entry.block)
-		for _, preds := range [...][]*ir.Block{entry.outside, entry.later} {
-			if preds != nil {
-				edge := splitPreds(entry.block, func(pred *ir.Block) bool { return slices.Contains(preds, pred) })
-				cutOff(edge)
-				ir.At(edge).Jump(hub)
-				choice.Args = append(choice.Args, c.f.Int(ir.I32, int64(i)))
-			}
-		}
-		hub.AddCase(uint64(i), entry.block)
-	}
-	lowerSwitch(hub)
+// hub is a dispatch block. Since control goes on to only one entry, the entries
+// share its phis: the nth of a type serves each one's nth of that type.
+type hub struct {
+	*ir.Block
+	choice *ir.Value
+	slots  map[ir.Type][]*ir.Value
 }
 
-// demotePhis passes a block's phis through cells, so that its edges may change freely.
-func demotePhis(c *cells, block *ir.Block) {
-	addresses := make([]*ir.Value, len(block.Phis))
-	for i, phi := range block.Phis {
-		addresses[i] = c.add(phi.Type)
-		for j, arg := range phi.Args {
-			ir.At(block.Preds[j]).Store(addresses[i], arg, 1)
+func dispatch(f *ir.Function, entries []cycleEntry) {
+	h := hub{Block: f.NewBlock(), slots: map[ir.Type][]*ir.Value{}}
+	h.choice = h.NewPhi(ir.I32)
+	h.Exit, h.Control = ir.Switch, h.choice
+	for i, entry := range entries {
+		slots := h.slotsFor(entry.block)
+		for _, preds := range [...][]*ir.Block{entry.outside, entry.later} {
+			if preds != nil {
+				h.takeOver(splitPreds(entry.block, func(pred *ir.Block) bool { return slices.Contains(preds, pred) }), i, slots)
+			}
+		}
+		h.AddEdge(entry.block)
+		h.Cases = append(h.Cases, ir.Case{Bits: uint64(i), Succ: i})
+		for j, phi := range entry.block.Phis {
+			phi.Args = append(phi.Args, slots[j])
 		}
 	}
-	for i, phi := range block.Phis {
-		phi.Reset(ir.OpLoad, addresses[i])
+	lowerSwitch(h.Block)
+}
+
+func (h hub) slotsFor(entry *ir.Block) (slots []*ir.Value) {
+	taken := map[ir.Type]int{}
+	for _, phi := range entry.Phis {
+		t := phi.Type
+		if taken[t] == len(h.slots[t]) {
+			h.slots[t] = append(h.slots[t], h.NewPhi(t, slices.Repeat([]*ir.Value{h.Func.Undef(t)}, len(h.Preds))...))
+		}
+		slots = append(slots, h.slots[t][taken[t]])
+		taken[t]++
 	}
-	block.Phis, block.Values = nil, append(block.Phis, block.Values...)
+	return slots
+}
+
+// takeOver leads a block that jumps to an entry to the hub instead.
+func (h hub) takeOver(edge *ir.Block, choice int, slots []*ir.Value) {
+	last, entry := len(h.Preds), edge.Succs[0]
+	for _, phi := range h.Phis {
+		phi.Args = append(phi.Args, h.Func.Undef(phi.Type))
+	}
+	h.choice.Args[last] = h.Func.Int(ir.I32, int64(choice))
+	for j, phi := range entry.Phis {
+		slots[j].Args[last] = phi.Args[entry.PredIndex(edge)]
+	}
+	cutOff(edge)
+	ir.At(edge).Jump(h.Block)
 }
 
 // restoreDominance passes each value through a cell to the uses that it no longer dominates.
-func restoreDominance(c *cells) {
-	dom := c.f.Dominators()
+func restoreDominance(f *ir.Function) {
+	c, dom := &cells{f: f}, f.Dominators()
 	var addresses table[*ir.Value]
 	var bypassed []*ir.Value
 	c.reroute(func(v *ir.Value, user *ir.Block) *ir.Value {
@@ -134,4 +153,5 @@ func restoreDominance(c *cells) {
 	for _, v := range bypassed {
 		ir.At(v.Block).Store(addresses.get(v), v, 1)
 	}
+	c.finish()
 }

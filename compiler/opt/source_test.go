@@ -2,6 +2,7 @@ package opt_test
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -169,5 +170,16 @@ func TestEveryVariantRoundsAlike(t *testing.T) {
 		if err != nil || strings.Contains(f.String(), "fma") {
 			t.Errorf("%v: a product that the loop carries was fused in\n%v", err, f)
 		}
+	}
+}
+
+func TestATangleOfGotosStaysSmall(t *testing.T) {
+	const labels, valuesPerLabel = 200, 30
+	var body strings.Builder
+	for n := range labels {
+		fmt.Fprintf(&body, "l%d: i += in[i]; if (i > n) goto l%d; n ^= i;", n, (n*37+11)%labels)
+	}
+	if f := (expectation{body: body.String() + "*out = n;"}).optimize(t); f.NumValues() > labels*valuesPerLabel {
+		t.Errorf("%d labels make %d values", labels, f.NumValues())
 	}
 }
