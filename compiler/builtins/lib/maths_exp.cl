@@ -50,6 +50,11 @@ F exp10(F x) { return exp2_product(x, LOG2_10, LOG2_10_LOW, 0); }
 F exp2(F x) {
 #if HARDWARE_RELAXED
 	return __gocl_approx_exp2(x);
+#elif BITS == 32 && GOCL_NVIDIA
+	// The instruction is within 2 ulp, but flushes denormal results.
+	bool denormal = x < -126;
+	F y = __gocl_approx_exp2(denormal ? x + 32 : x);
+	return denormal ? y * 0x1p-32f : y;
 #else
 	F rounded = x + ROUNDER;
 	return exp2_join(exp2_fraction(x - (rounded - ROUNDER)), rounded, x, 1);
