@@ -116,7 +116,15 @@ func (e *emitter) store(v *ir.Value) {
 	for i := range lanes {
 		lanes[i] = e.toBits(a.typ, e.lane(v.Args[1], i))
 	}
-	a.instructions(e.regroup(lanes, a.laneSize, a.unitSize), func(opcode, data, location string) {
+	units := e.regroup(lanes, a.laneSize, a.unitSize)
+	if a.unitSize < 4 {
+		// Given a word that a float instruction wrote, release 580 of the driver
+		// stores the float's value converted to an integer, and not its low bits.
+		for i, unit := range units {
+			units[i] = e.define(half, "cvt.u16.u32", unit)
+		}
+	}
+	a.instructions(units, func(opcode, data, location string) {
 		e.emit(opcode, location, data)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -118,6 +119,20 @@ b0:
 			t.Errorf("%s words: %d bytes, static %v; want %v", count, image.LocalBytes, static, want)
 		}
 		assemble(t, image)
+	}
+}
+
+// Some releases of the driver convert a float that is given to a narrow store.
+func TestNarrowStoresTakeNarrowRegisters(t *testing.T) {
+	code := compile(t, sampler.Kernel(), "sm_90", target.Variant{}).Code
+	stores := regexp.MustCompile(`(?m)^st\.\S*\.u(8|16) .*$`).FindAll(code, -1)
+	for _, store := range stores {
+		if _, data, _ := bytes.Cut(store, []byte("],")); bytes.Contains(data, []byte("%r")) {
+			t.Fatalf("%s stores part of a word", store)
+		}
+	}
+	if len(stores) == 0 {
+		t.Error("found no narrow store")
 	}
 }
 

@@ -61,9 +61,12 @@ KERNEL(accesses) {
     uint i = get_local_id(0);
     records[i].l = pick(in, 0);
     records[i].s = r.s;
+    records[i].f = (float)r.s * 1.37f;
+    records[i].c = as_int((float)r.c / 7.0f);
     shorts[i] = convert_short8(wide.odd) * (short)300;
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOLD(records[79 - i].l); FOLD(records[79 - i].s); FOLD(as_ulong2(shorts[79 - i].s76543210).y);
+    FOLD(records[79 - i].l); FOLD(records[79 - i].s); FOLD(as_uint(records[79 - i].f)); FOLD(records[79 - i].c);
+    FOLD(as_ulong2(shorts[79 - i].s76543210).y);
 
     uchar own[40];
     for (int k = 0; k < 40; k++) own[k] = bytes[ID + k];
