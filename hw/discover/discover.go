@@ -12,6 +12,7 @@ import (
 	"gocl/hw/cuda"
 	"gocl/hw/hip"
 	"gocl/hw/levelzero"
+	"gocl/internal/dynlib"
 	"gocl/internal/logging"
 	"gocl/internal/settings"
 )
@@ -62,7 +63,7 @@ func search(all []hw.Driver, choice string) (results []Result) {
 		case i >= len(chosen):
 			result.Absence = fmt.Errorf("%s leaves it out", settings.Devices.Name)
 		default:
-			result.Devices, result.Absence = all[index].Devices()
+			dynlib.WithoutSignals(func() { result.Devices, result.Absence = all[index].Devices() })
 		}
 		if result.Absence != nil {
 			logging.Logger().Info("no device", "driver", name, "reason", result.Absence)

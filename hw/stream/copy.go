@@ -72,8 +72,8 @@ func (d *device) pageable(s hw.Side) bool {
 }
 
 // inlineBytes is the size up to which the vendors' libraries, which send small
-// sources within the command, beat staging.
-const inlineBytes = 16 << 10
+// sources within the command, match staging.
+const inlineBytes = 64 << 10
 
 // Copy is done with pageable memory when it returns. So no unfinished command
 // writes such memory, and a source may be read ahead of its turn.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gocl/hw"
+	"gocl/internal/dynlib"
 	"gocl/hw/internal/pool"
 )
 
@@ -62,18 +63,23 @@ func newDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
 	d := &device{api: api, vendor: vendor, info: info}
 	d.Pool = pool.New(d, info.MemoryBytes)
 	d.clock.start = time.Now()
-	d.open = sync.OnceValue(func() error {
-		current, err := vendor.Open()
-		if err != nil {
-			return err
-		}
-		d.context = api.bound(current)
-		return d.anchorClock()
+	d.open = sync.OnceValue(func() (err error) {
+		dynlib.WithoutSignals(func() { err = d.start() })
+		return err
 	})
 	if api.GraphInstantiate.Address != 0 {
 		return recorder{d}
 	}
 	return d
+}
+
+func (d *device) start() error {
+	current, err := d.vendor.Open()
+	if err != nil {
+		return err
+	}
+	d.context = d.api.bound(current)
+	return d.anchorClock()
 }
 
 func (d *device) Info() *hw.Info { return d.info }

@@ -6,6 +6,7 @@
 // as seven 32-bit words, to the address in its first argument.
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -141,11 +142,6 @@ static void *work(void *unused) {
   return NULL;
 }
 
-static void start_worker(void) {
-  pthread_t thread;
-  pthread_create(&thread, NULL, work, NULL);
-}
-
 static int submit(void *handle, struct command command) {
   struct object *list = find(handle, STREAM);
   REQUIRE(list);
@@ -224,10 +220,16 @@ static int fill(void *stream, char *dst, uint32_t value, size_t width, size_t co
 }
 
 static int create_stream(void *out, bool non_blocking) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static pthread_t worker;
+  static bool started;
   ENTER;
   REQUIRE(non_blocking);
-  pthread_once(&once, start_worker);
+  sigset_t inherited;
+  pthread_sigmask(SIG_BLOCK, NULL, &inherited);
+  REQUIRE(started || sigismember(&inherited, SIGTERM));
+  if (!started)
+    pthread_create(&worker, NULL, work, NULL);
+  started = true;
   *(void **)out = create(STREAM);
   return OK;
 }
