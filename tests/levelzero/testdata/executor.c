@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "protocol.h"
 
@@ -50,13 +49,17 @@ static int start(void) {
   setenv("GOCL_DEVICES", "cpu", 1);
   unsetenv("GOCL_STATS");
   cl_platform_id platform;
-  return mmap(ARENA, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, ARENA_FD, 0) == ARENA &&
-         !clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL) &&
+  return !clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL) &&
          (context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)) &&
          (queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL));
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  void *arena;
+  if (argc != 2 || sscanf(argv[1], "%p", &arena) != 1 || !map_arena(arena, ARENA_FD)) {
+    fputs("stand-in: the executor cannot map the arena\n", stderr);
+    return 1;
+  }
   if (!start()) {
     fputs("stand-in: the executor found no OpenCL CPU device\n", stderr);
     return 1;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+char *arena;
 int arena_fd;
 static char *device_alias;
 
@@ -23,17 +24,19 @@ static struct half {
 void open_arena(void) {
   arena_fd = memfd_create("stand-in", MFD_CLOEXEC);
   REQUIRE(ftruncate(arena_fd, ARENA_BYTES) == 0);
-  REQUIRE(mmap(ARENA, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, arena_fd, 0) == ARENA);
-  REQUIRE(mprotect(ARENA, DEVICE_BYTES, PROT_NONE) == 0);
+  // The place must be free in a new executor too, and Go's heap may lie anywhere here.
+  for (arena = (char *)0x200000000000; !map_arena(arena, arena_fd); arena += ARENA_BYTES)
+    REQUIRE(arena < (char *)0x400000000000);
+  REQUIRE(mprotect(arena, DEVICE_BYTES, PROT_NONE) == 0);
   device_alias = mmap(NULL, DEVICE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, arena_fd, 0);
   REQUIRE(device_alias != MAP_FAILED);
 }
 
-static bool in_arena(const char *address) { return address >= ARENA && address < ARENA + ARENA_BYTES; }
+static bool in_arena(const char *address) { return address >= arena && address < arena + ARENA_BYTES; }
 
 // Returns the last block that starts at or before an address in the arena. The caller holds the lock.
 static struct block *find(const char *address) {
-  struct half *h = &halves[address >= ARENA + DEVICE_BYTES];
+  struct half *h = &halves[address >= arena + DEVICE_BYTES];
   size_t low = 0, high = h->count;
   while (high - low > 1) {
     size_t middle = (low + high) / 2;
@@ -57,7 +60,7 @@ char *reach(const void *pointer, size_t size) {
   if (!in_arena(address)) return address;
   struct block b = block_at(address);
   REQUIRE(address + size <= b.base + b.size);
-  return address < ARENA + DEVICE_BYTES ? device_alias + (address - ARENA) : address;
+  return address < arena + DEVICE_BYTES ? device_alias + (address - arena) : address;
 }
 
 static ze_result_t allocate(ze_context_handle_t context, bool for_host, const void *next, size_t size, size_t align, void **out) {
@@ -70,7 +73,7 @@ static ze_result_t allocate(ze_context_handle_t context, bool for_host, const vo
   struct half *h = &halves[for_host];
   bool fits = size <= 10ull << 30 && h->used + size < DEVICE_BYTES;
   if (fits) {
-    *out = ARENA + for_host * DEVICE_BYTES + h->used;
+    *out = arena + for_host * DEVICE_BYTES + h->used;
     h->used += (size + 8191) & ~(size_t)4095;
     h->blocks = realloc(h->blocks, ++h->count * sizeof *h->blocks);
     h->blocks[h->count - 1] = (struct block){*out, size};
@@ -104,7 +107,7 @@ static ze_result_t free_memory(ze_context_handle_t context, void *address) {
   pthread_mutex_lock(&lock);
   struct block *b = find(address);
   REQUIRE(b->base == address && b->size > 0);
-  fallocate(arena_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, b->base - ARENA, (b->size + 4095) & ~(size_t)4095);
+  fallocate(arena_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, b->base - arena, (b->size + 4095) & ~(size_t)4095);
   b->size = 0;
   pthread_mutex_unlock(&lock);
   return 0;

@@ -39,7 +39,8 @@ static int executor;
 
 static void start_executor(void) {
   Dl_info self;
-  char path[MAX_TEXT];
+  char path[MAX_TEXT], place[32];
+  snprintf(place, sizeof place, "%p", (void *)arena);
   int ends[2];
   REQUIRE(dladdr(start_executor, &self) && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0);
   snprintf(path, sizeof path, "%.*s/ze-executor", (int)(strrchr(self.dli_fname, '/') - self.dli_fname), self.dli_fname);
@@ -50,7 +51,7 @@ static void start_executor(void) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], SOCKET_FD);
   posix_spawn_file_actions_adddup2(&actions, SPARE_FD, ARENA_FD);
   pid_t pid;
-  REQUIRE(posix_spawn(&pid, path, &actions, NULL, (char *[]){path, NULL}, environ) == 0);
+  REQUIRE(posix_spawn(&pid, path, &actions, NULL, (char *[]){path, place, NULL}, environ) == 0);
   close(ends[1]);
   executor = ends[0];
 }

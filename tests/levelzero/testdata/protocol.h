@@ -2,9 +2,9 @@
 // address in both, and requests over a socket, each answered by a reply.
 #pragma once
 #include <stdint.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
-#define ARENA ((char *)0x200000000000)
 // Device memory comes first, and then as much that the host may touch.
 #define DEVICE_BYTES (1ull << 40)
 #define ARENA_BYTES (2 * DEVICE_BYTES)
@@ -32,6 +32,10 @@ struct reply {
   uint64_t program;
   char log[MAX_TEXT];
 };
+
+static inline int map_arena(void *at, int fd) {
+  return mmap(at, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, fd, 0) == at;
+}
 
 static inline int send_all(int fd, const void *data, size_t size) {
   for (ssize_t n; size > 0; data = (const char *)data + n, size -= n)

@@ -39,13 +39,15 @@ struct pose {
 };
 extern struct pose pose;
 extern atomic_bool hung;
-enum { TIMESTAMP_BITS = 32, MAX_GROUP = 256 };
+enum { TIMESTAMP_BITS = 32 };
+#define MAX_GROUP (pose.ip ? 1024u : 256u)
 #define MAX_PLAIN_ALLOCATION (1ull << 32)
 uint64_t ticks(void);
 size_t max_pattern(void);
 
 // memory.c
 void open_arena(void);
+extern char *arena;
 extern int arena_fd;
 // Checks that a range in the arena is allocated, and returns where the driver reaches it.
 char *reach(const void *address, size_t size);
