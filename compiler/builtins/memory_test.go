@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"syscall"
 	"testing"
 
 	"gocl/cl"
@@ -36,6 +38,52 @@ func TestVectorLoadsAndStoresTouchOnlyTheirLanes(t *testing.T) {
 				program.Run("copy", kerneltest.Items(items, 0), in, out)
 				if !bytes.Equal(out, slices.Concat(make([]byte, size), in[size:], make([]byte, 64))) {
 					d.Errorf("%v%d: got %v from %v", k, lanes, out, in)
+				}
+			}
+		}
+	})
+}
+
+// beforeGuardPage returns a copy of data that ends where unmapped memory starts.
+func beforeGuardPage(d *kerneltest.Device, data []byte) cl.Data {
+	page := os.Getpagesize()
+	memory, err := syscall.Mmap(-1, 0, 2*page, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	d.Check(err)
+	d.Cleanup(func() { d.Check(syscall.Munmap(memory)) })
+	d.Check(syscall.Mprotect(memory[page:], syscall.PROT_NONE))
+	last := memory[page-len(data) : page]
+	copy(last, data)
+	return cl.Slice(last)
+}
+
+func TestLoadsStopAtTheEndOfMemory(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		for _, c := range []struct {
+			parameter, copy string
+			size            int
+		}{
+			{"global uchar *", "vstore3(vload3(i, in), i, out)", 3},
+			{"global short *", "vstore3(vload3(i, in), i, (global short *)out)", 6},
+			{"global half *", "vstore_half3(vload_half3(i, in), i, (global half *)out)", 6},
+			{"global float *", "vstore3(vload3(i, in), i, (global float *)out)", 12},
+			{"global long *", "vstore3(vload3(i, in), i, (global long *)out)", 24},
+			{"image1d_t", "out[i] = read_imageui(in, (int)i).x", 1},
+		} {
+			program := d.Build("kernel void copy("+c.parameter+" in, global uchar *out) { size_t i = get_global_id(0); "+c.copy+"; }", "")
+			for _, items := range []int{21, 64} {
+				want, out := make([]byte, items*c.size), make([]byte, items*c.size)
+				for i := range want {
+					want[i] = byte(i % 101)
+				}
+				host := beforeGuardPage(d, want)
+				in, err := d.Context.NewBuffer(cl.MemUseHostPtr, host.Size(), host, nil)
+				if d.Own(in, err); c.parameter == "image1d_t" {
+					desc := cl.ImageDesc{Type: cl.MemObjectImage1D, Width: uint64(items)}
+					in, err = d.Context.NewImage(cl.MemUseHostPtr, &cl.Format{Order: cl.R, Type: cl.UnsignedInt8}, &desc, host, nil)
+					d.Own(in, err)
+				}
+				if program.Run("copy", kerneltest.Items(items, 0), in, out); !bytes.Equal(out, want) {
+					d.Errorf("%s: got %v, want %v", c.copy, out, want)
 				}
 			}
 		}
