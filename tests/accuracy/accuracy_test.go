@@ -64,7 +64,7 @@ func TestFunctions(t *testing.T) {
 		d.Check(err)
 		for _, f := range []format{half, single, double} {
 			d.Run(f.name, func(t *testing.T) {
-				if extension := fmt.Sprint("cl_khr_fp", 8*f.bytes); f != single && !strings.Contains(fmt.Sprint(extensions), extension) {
+				if extension := fmt.Sprint("cl_khr_fp", f.Bits()); f != single && !strings.Contains(fmt.Sprint(extensions), extension) {
 					t.Skip("the device lacks", extension)
 				}
 				checkAll(t, d, f, "", functions())

@@ -10,55 +10,39 @@ import (
 
 // format is half, float or double.
 type format struct {
-	name, unsigned      string
-	bytes, digits, bias int
+	ir.Type
+	name, unsigned string
+	digits, bias   int
 }
 
 var (
-	half   = format{"half", "ushort", 2, 11, 15}
-	single = format{"float", "uint", 4, 24, 127}
-	double = format{"double", "ulong", 8, 53, 1023}
+	half   = format{ir.F16, "half", "ushort", 11, 15}
+	single = format{ir.F32, "float", "uint", 24, 127}
+	double = format{ir.F64, "double", "ulong", 53, 1023}
 )
 
-func (f format) bits(x float64) uint64 {
-	switch f {
-	case half:
-		return uint64(ir.FloatToHalf(x))
-	case single:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(x)
-}
-
 // value makes every NaN quiet, since the C library treats signalling ones apart.
-func (f format) value(bits uint64) (x float64) {
-	switch f {
-	case half:
-		x = ir.HalfToFloat(uint16(bits))
-	case single:
-		x = float64(math.Float32frombits(uint32(bits)))
-	default:
-		x = math.Float64frombits(bits)
-	}
+func (f format) value(bits uint64) float64 {
+	x := f.FloatValue(bits)
 	if math.IsNaN(x) {
 		return math.NaN()
 	}
 	return x
 }
 
-func (f format) round(x float64) float64 { return f.value(f.bits(x)) }
+func (f format) round(x float64) float64 { return f.value(f.FloatBits(x)) }
 
 func (f format) pack(values []float64) []byte {
 	var data []byte
 	for _, x := range values {
-		data = binary.LittleEndian.AppendUint64(data, f.bits(x))[:len(data)+f.bytes]
+		data = binary.LittleEndian.AppendUint64(data, f.FloatBits(x))[:len(data)+f.Size()]
 	}
 	return data
 }
 
 func (f format) at(data []byte, i int) float64 {
 	var word [8]byte
-	copy(word[:f.bytes], data[i*f.bytes:])
+	copy(word[:f.Size()], data[i*f.Size():])
 	return f.value(binary.LittleEndian.Uint64(word[:]))
 }
 
@@ -70,7 +54,7 @@ func (f format) specials() []float64 {
 		0, 0.25, 0.5, 1, 1.5, 2, 3, 8, math.Inf(1), nearestToAQuadrant, 1e-45,
 		math.Ldexp(1, 1-f.bias), math.Ldexp(1, f.digits-1), float64(f.bias+1) * math.Ln2,
 	} {
-		for _, bits := range []uint64{max(f.bits(x), 1) - 1, f.bits(x), f.bits(x) + 1} {
+		for _, bits := range []uint64{max(f.FloatBits(x), 1) - 1, f.FloatBits(x), f.FloatBits(x) + 1} {
 			values = append(values, f.value(bits), -f.value(bits))
 		}
 	}

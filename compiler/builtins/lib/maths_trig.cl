@@ -70,27 +70,7 @@ static F tan_quadrants(F r, U quadrants) {
 // Relaxed maths asks only for an absolute error of 2^-11.
 #define RELAXED_ANGLES (BITS == 32 && GOCL_RELAXED && (GOCL_CPU || GOCL_NVIDIA))
 
-F sin(F x) {
-#if RELAXED_ANGLES
-	return native_sin(x);
-#else
-	U quadrants;
-	F r = reduce_angle(x, &quadrants);
-	return sin_quadrants(r, quadrants);
-#endif
-}
-
-F cos(F x) {
-#if RELAXED_ANGLES
-	return native_cos(x);
-#else
-	U quadrants;
-	F r = reduce_angle(x, &quadrants);
-	return sin_quadrants(r, quadrants + 1);
-#endif
-}
-
-F sincos(F x, private F *cosine) {
+static F sine_and_cosine(F x, private F *cosine) {
 #if RELAXED_ANGLES
 	*cosine = native_cos(x);
 	return native_sin(x);
@@ -100,6 +80,19 @@ F sincos(F x, private F *cosine) {
 	*cosine = sin_quadrants(r, quadrants + 1);
 	return sin_quadrants(r, quadrants);
 #endif
+}
+
+F sincos(F x, private F *cosine) { return sine_and_cosine(x, cosine); }
+
+F sin(F x) {
+	F cosine;
+	return sine_and_cosine(x, &cosine);
+}
+
+F cos(F x) {
+	F cosine;
+	sine_and_cosine(x, &cosine);
+	return cosine;
 }
 
 F tan(F x) {
