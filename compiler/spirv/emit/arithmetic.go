@@ -57,6 +57,10 @@ func (e *emitter) arithmetic(v *ir.Value) id {
 	switch {
 	case v.Op == ir.OpExtract:
 		return e.emit(spv.OpCompositeExtract, e.typeOf(v), e.operand(v.Args[0]), uint32(v.Index))
+	case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU:
+		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeDivisor(v))
+	case v.Op >= ir.OpShl && v.Op <= ir.OpShrU:
+		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeCount(v.Args[1]))
 	case standardNames[v.Op] != "":
 		function, _ := spv.ExtendedNumber(standardNames[v.Op])
 		return e.standard(v, function)
@@ -64,6 +68,34 @@ func (e *emitter) arithmetic(v *ir.Value) id {
 		return e.emit(logicalOps[v.Op], e.typeOf(v), e.operands(v)...)
 	}
 	return e.emit(coreOps[v.Op], e.typeOf(v), e.operands(v)...)
+}
+
+// safeDivisor gives 1 where the division is undefined. The optimiser may have
+// moved it ahead of its guard, from which LLVM would conclude that the guard holds.
+func (e *emitter) safeDivisor(v *ir.Value) id {
+	x, y, signed := v.Args[0], v.Args[1], v.Op == ir.OpDivS || v.Op == ir.OpRemS
+	if y.IsConst() && !y.IsInt(0) && !y.IsInt(-1) {
+		return e.operand(y)
+	}
+	truth := e.valueType(ir.Bool)
+	equals := func(v *ir.Value, bits uint64) id {
+		return e.emit(spv.OpIEqual, truth, e.operand(v), e.constant(v.Type, bits))
+	}
+	undefined := equals(y, 0)
+	if signed {
+		overflows := e.emit(spv.OpLogicalAnd, truth, equals(x, 1<<(x.Type.Bits()-1)), equals(y, y.Type.Mask()))
+		undefined = e.emit(spv.OpLogicalOr, truth, undefined, overflows)
+	}
+	return e.emit(spv.OpSelect, e.typeOf(v), undefined, e.constant(v.Type, 1), e.operand(y))
+}
+
+// safeCount does what the hardware does anyway. To LLVM, a larger count poisons all that follows.
+func (e *emitter) safeCount(count *ir.Value) id {
+	mask := uint64(count.Type.Bits() - 1)
+	if count.IsConst() {
+		return e.constant(count.Type, count.Bits&mask)
+	}
+	return e.emit(spv.OpBitwiseAnd, e.typeOf(count), e.operand(count), e.constant(count.Type, mask))
 }
 
 // number returns a value, or a pointer's address.
