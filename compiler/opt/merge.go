@@ -19,6 +19,14 @@ const (
 // by side. Loads meet at the first of them, and stores at the last.
 func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
 	m := merger{ranges: Ranges(f), needsAlignment: !p.Target.ISA.IsCPU()}
+	// On a CPU, the items of a gang interleave their private memory.
+	if m.inPrivate = m.needsAlignment && !p.leavesTradesToVendor(); m.inPrivate {
+		for _, variable := range f.Privates {
+			if variable.Layout.Size >= maxVectorBytes {
+				variable.Align = max(variable.Align, maxVectorBytes)
+			}
+		}
+	}
 	f.RemoveUnreachable()
 	// One kind moves at a time, so that only its path needs checking.
 	for _, m.op = range []ir.Op{ir.OpLoad, ir.OpStore} {
@@ -73,6 +81,7 @@ type merger struct {
 	aliases
 	ranges         *RangeTable
 	needsAlignment bool
+	inPrivate      bool
 	op             ir.Op
 	open           []*run
 	// vectors holds each new access by the old one whose place it takes.
@@ -107,7 +116,7 @@ func (m *merger) scan(b *ir.Block) {
 		}
 		var base *ir.Value
 		var part piece
-		if v.Op == m.op && isMergeable(v) {
+		if v.Op == m.op && m.isMergeable(v) {
 			base, part = accessedPiece(v)
 		}
 		var joined *run
@@ -135,9 +144,9 @@ func (m *merger) scan(b *ir.Block) {
 	m.open = m.open[:0]
 }
 
-func isMergeable(v *ir.Value) bool {
+func (m *merger) isMergeable(v *ir.Value) bool {
 	t := v.Accessed()
-	return !v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private && !t.IsVector() && !t.IsPointer()
+	return !v.Has(ir.Volatile) && (m.inPrivate || v.Args[0].Type.Space != ir.Private) && !t.IsVector() && !t.IsPointer()
 }
 
 // ends reports whether a run cannot go on past v, and notes what it passes.
