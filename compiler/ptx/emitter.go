@@ -67,6 +67,8 @@ type emitter struct {
 	loadSigns []signedness // likewise
 	registers [classCount]int
 	variables map[*ir.Variable]result
+	// frames is nil unless private variables lie in shared memory.
+	frames *frames
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
 	dynamicStart int64
 	// active names the lanes of the warp that run the current block together.

@@ -40,16 +40,17 @@ func newAccess(opcode, base string, offset int64, t ir.Type, align int) access {
 
 func (e *emitter) accessOf(v *ir.Value, opcode string) access {
 	space := v.Args[0].Type.Space
+	place, align := e.placeOf(v)
 	switch {
 	case v.Has(ir.Volatile) && space != ir.Private:
-		opcode += ".volatile" + stateSpace(space)
+		opcode += ".volatile" + place
 	case v.Op == ir.OpLoad && (space == ir.Constant || space == ir.Global && v.Has(ir.Invariant)):
 		opcode += ".global.nc"
 	default:
-		opcode += stateSpace(space)
+		opcode += place
 	}
 	base, offset := e.splitAddress(v.Args[0])
-	return newAccess(opcode, base, offset, v.Accessed(), int(v.Align))
+	return newAccess(opcode, base, offset, v.Accessed(), align)
 }
 
 func classOfSize(bytes int) class {

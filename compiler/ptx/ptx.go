@@ -49,10 +49,12 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		return nil, err
 	}
 	e := &emitter{dialect: d, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f)}
-	variables, err := e.declareVariables(f)
+	memory, err := gpu.MemoryOf(f)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("ptx: %w", err)
 	}
+	e.frames = planFrames(f, memory, t, v)
+	variables := e.declareVariables(memory)
 	newFlow(e, f).write()
 	if e.err != nil {
 		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, e.err)
@@ -70,7 +72,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		}
 	}
 	code = append(append(code, e.code...), "}\n"...)
-	return &target.Image{Kernel: f.Kernel, Variant: v, Code: code, LocalBytes: int(variables.localBytes)}, nil
+	return &target.Image{Kernel: f.Kernel, Variant: v, Code: code, LocalBytes: int(memory.LocalBytes)}, nil
 }
 
 // launchBounds keeps the register count low enough for every group that the variant allows.

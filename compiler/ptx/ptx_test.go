@@ -17,7 +17,7 @@ import (
 
 func compile(t *testing.T, f *ir.Function, family string, v target.Variant) *target.Image {
 	t.Helper()
-	image, err := ptx.Compile(f, &target.Target{Family: family, ISA: target.PTX, SubGroupSize: 32, Double: true}, v)
+	image, err := ptx.Compile(f, &target.Target{Family: family, ISA: target.PTX, SubGroupSize: 32, Double: true, MaxLocalBytes: 227 << 10}, v)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -133,6 +133,40 @@ func TestNarrowStoresTakeNarrowRegisters(t *testing.T) {
 	}
 	if len(stores) == 0 {
 		t.Error("found no narrow store")
+	}
+}
+
+func TestSmallPrivateArraysMoveToSharedMemory(t *testing.T) {
+	const text = `kernel @k() void exported {
+  var @a private [COUNT x i64]
+b0:
+  %out = argument ptr.global offset=168
+  %i = argument i64 offset=176
+  %at = address ptr.private @a, %i scale=8
+  store %at, %i align=8
+  %x = load i64 @a align=8
+  store %out, %x align=8
+  MORE
+  return
+}`
+	for _, c := range []struct {
+		count, more string
+		group       uint32
+		want        string
+	}{
+		{"32", "", 64, ".b8 frames[16640]"},
+		{"32", "", 0, "st.local.u64"},
+		{"32", "", 256, "st.local.u64"},
+		{"64", "", 32, "st.local.u64"},
+		{"32", "%n = ptrtoint i64 %at", 64, "st.local.u64"},
+		{"32", "store %out, %at align=8", 64, "st.local.u64"},
+		{"32", "%l = localargument ptr.local offset=184", 64, "st.local.u64"},
+	} {
+		f := parse(t, strings.NewReplacer("COUNT", c.count, "MORE", c.more).Replace(text))
+		code := compile(t, f, "sm_90", target.Variant{GroupSize: [3]uint32{c.group, 1, 1}}).Code
+		if !bytes.Contains(code, []byte(c.want)) || bytes.Contains(code, []byte("shared.u64")) {
+			t.Errorf("%+v gives\n%s", c, code)
+		}
 	}
 }
 

@@ -19,28 +19,31 @@ const (
 // declarations is the text that declares a kernel's variables.
 type declarations struct {
 	module, entry []byte
-	localBytes    int64
 }
 
 // declareVariables also takes their addresses. Symbols are numbered, so that no
 // name from the source reaches the driver's parser.
-func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
-	memory, err := gpu.MemoryOf(f)
-	if err != nil {
-		return nil, fmt.Errorf("ptx: %w", err)
-	}
-	d, usesDynamic := &declarations{localBytes: memory.LocalBytes}, memory.HasLocalArguments
+func (e *emitter) declareVariables(memory *gpu.Memory) *declarations {
+	d, usesDynamic := &declarations{}, memory.HasLocalArguments
 	e.variables = make(map[*ir.Variable]result, len(memory.Variables))
 	// Static variables tell the driver what cannot alias, and how many groups fit.
-	static := d.localBytes <= maxStaticShared
+	static := memory.LocalBytes <= maxStaticShared
 	if !static {
-		usesDynamic, e.dynamicStart = true, d.localBytes
+		usesDynamic, e.dynamicStart = true, memory.LocalBytes
 	}
 
+	var frame string
+	if e.frames != nil {
+		d.entry = fmt.Appendf(d.entry, ".shared .align %d .b8 frames[%d];\n", frameAlign, e.frames.stride*e.frames.items())
+		frame = e.ownFrame("frames")
+	}
 	dynamicAlign := int64(target.LocalAlign)
 	for i, variable := range memory.Variables {
 		symbol, offset := "v"+strconv.Itoa(i), int64(0)
 		switch {
+		case variable.Space == ir.Private && e.frames != nil:
+			e.variables[variable.Variable] = result{register: frame, offset: e.frames.offsets[variable.Variable]}
+			continue
 		case variable.Space == ir.Local && !static:
 			symbol, offset, dynamicAlign = dynamicName, variable.LocalOffset, max(dynamicAlign, variable.Align)
 		case variable.Space == ir.Constant:
@@ -55,7 +58,7 @@ func (e *emitter) declareVariables(f *ir.Function) (*declarations, error) {
 	if usesDynamic {
 		d.module = fmt.Appendf(d.module, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
 	}
-	return d, nil
+	return d
 }
 
 // appendConstant puts a table in global memory: the constant bank would
