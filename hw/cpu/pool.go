@@ -111,7 +111,7 @@ func (p *pool) wakeSome() {
 // helpAll helps each queue in turn, and reports whether any had work.
 func (p *pool) helpAll(h *helper) (worked bool) {
 	for _, q := range *p.queues.Load() {
-		worked = h.help(q, q.completed.Load()+1) || worked
+		worked = h.helpIfNeeded(q) || worked
 	}
 	return worked
 }

@@ -155,6 +155,7 @@ func TestWrongPredictionHandsOverTheRest(t *testing.T) {
 }
 
 func TestFaultsAreErrors(t *testing.T) {
+	spareRunners.list = nil // another test may have grown their stacks
 	r := newRig(t, 2)
 	end := int64(r.info.Target.MaxLocalBytes + target.CPULocalSlack)
 	for name, value := range map[string]int64{"touch_local": end + pageSize, "divide": 0, "trap": 0, "deep": 0} {
@@ -240,5 +241,30 @@ func BenchmarkLaunchAndWait(b *testing.B) {
 				r.q.Finish()
 			}
 		})
+	}
+}
+
+func TestThreadsGrowWithTheRootOfTheWork(t *testing.T) {
+	s := share{seats: make([]seat, 24)}
+	for work, want := range map[time.Duration]int{1000: 1, 6000: 2, 20000: 4, 150000: 16, time.Millisecond: 24} {
+		if got := s.open(&task{end: 1000, nanoseconds: float64(work)}, 1); got != want {
+			t.Errorf("%v of work goes to %d threads, want %d", work, got, want)
+		}
+	}
+}
+
+// Nobody waits here, so a task that the workers overlook is never run.
+func TestWorkersMissNoSmallTask(t *testing.T) {
+	r := newRig(t, 8)
+	k := r.load("count", 0)
+	for i := range 4000 {
+		launch := r.grid(k, [3]uint32{uint32(1 + i%5), 1, 1}, int64(i%7*1000))
+		launch.MeetsHost = true
+		if r.q.Launch(launch); i%100 == 99 {
+			poll(must(r.q.Record(false)))
+		}
+	}
+	if r.words[0] != 4000 {
+		t.Errorf("%d launches ran", r.words[0])
 	}
 }

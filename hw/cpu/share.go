@@ -1,15 +1,20 @@
 package cpu
 
 import (
+	"math"
 	"math/bits"
 	"sync/atomic"
 	"time"
 )
 
 const (
-	// seatTime and grainTime are the least work, in nanoseconds, that repays a
-	// further thread and a separate call.
-	seatTime  = 2500
+	// seatTime is what each further thread adds to a launch, in nanoseconds, by
+	// contending with the others. So work is done soonest by sqrt(work/seatTime) threads.
+	seatTime = 500
+	// joinTime is what a thread loses to cold caches. If that counted as work, a
+	// short kernel that had once been shared would never again seem short.
+	joinTime = 1500 * time.Nanosecond
+	// grainTime is the least work, in nanoseconds, that repays a separate call.
 	grainTime = 1000
 	// A thread takes no more than 1/chunksPerSeat of a seat at once, so that
 	// others can relieve it of groups that turn out slow.
@@ -41,7 +46,9 @@ type share struct {
 	// unreported counts the grains that have not been reported as run.
 	unreported atomic.Int64
 	busy       atomic.Int64
-	_          [cacheLinePair]byte
+	// workers counts those at a task that has too little work for all.
+	workers atomic.Int32
+	_       [cacheLinePair]byte
 }
 
 // A seat's run packs its first grain, the end of its grains, and the low bits of
@@ -63,7 +70,7 @@ func bounds(run uint64) (front, back uint64) {
 func (s *share) open(t *task, position uint64) int {
 	groups := t.end - t.first
 	used := min(uint64(len(s.seats)), groups)
-	if worth := t.nanoseconds / seatTime; worth < float64(used) {
+	if worth := math.Sqrt(t.nanoseconds / seatTime); worth < float64(used) {
 		// A power of two keeps the division steady while the prediction wavers.
 		used = 1 << (bits.Len64(uint64(worth)|1) - 1)
 	}
@@ -125,6 +132,22 @@ type helper struct {
 	worker bool
 }
 
+// helpIfNeeded is help for the pool's threads, of which a small task admits only a few.
+func (h *helper) helpIfNeeded(q *queue) bool {
+	s := &q.share
+	if int(s.used.Load()) == len(s.seats) {
+		return h.help(q, q.completed.Load()+1)
+	}
+	for s.unclaimed() {
+		worked := s.workers.Add(1) <= int32(s.used.Load()) && h.help(q, q.completed.Load()+1)
+		// The last to leave looks again, because it may have kept others out.
+		if others := s.workers.Add(-1); worked || others > 0 {
+			return worked
+		}
+	}
+	return false
+}
+
 // help runs groups of the task at a position while there are any, and reports
 // whether there were. The helper that reports the last grain advances the queue.
 func (h *helper) help(q *queue, position uint64) bool {
@@ -150,7 +173,8 @@ func (h *helper) help(q *queue, position uint64) bool {
 			break
 		}
 	}
-	s.busy.Add(int64(now() - start))
+	spent := now() - start
+	s.busy.Add(int64(max(spent-joinTime, spent/4)))
 	if s.unreported.Add(-int64(grains)) == 0 {
 		busy := time.Duration(s.busy.Swap(0))
 		if !s.failed.CompareAndSwap(true, false) && t.groupItems > 0 {
