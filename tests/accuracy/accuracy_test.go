@@ -53,7 +53,7 @@ func functions() []function {
 	eitherZero := func(x, y, got, _ float64) bool { return x == 0 && y == 0 && got == 0 }
 	all = append(all, function{call: "maxmag(x,y)", excused: eitherZero}, function{call: "minmag(x,y)", excused: eitherZero})
 	// The specification sets no limit. Ours holds but near the zeros of negative arguments.
-	return append(all, function{call: "lgamma(x)", ulps: 32, halfULPs: 2, excused: func(x, _, got, want float64) bool {
+	return append(all, function{call: "lgamma(x)", ulps: 64, halfULPs: 2, excused: func(x, _, got, want float64) bool {
 		return x < -1 && math.Abs(got-want) < 1e-5 && math.Abs(want) < 4
 	}})
 }

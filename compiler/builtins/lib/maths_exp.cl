@@ -32,10 +32,15 @@ static F exp2_split(F x, F high, F low, int bias, private F *rounded) {
 	return fma(x, low, fma(x, high, (ROUNDER + bias) - *rounded));
 }
 
-// 2^(x (high + low) + bias).
+// 2^(x (high + low) + bias), where high and low are positive.
 static F exp2_product(F x, F high, F low, int bias) {
 #if HARDWARE_RELAXED
 	return __gocl_approx_exp2(x * high) * power_of_two(bias);
+#elif BITS == 32 && GOCL_NVIDIA
+	// The instruction takes any fraction, so a clamped integer spares the branch.
+	F base = ROUNDER + EXPONENT_BIAS + bias;
+	F rounded = fmin(fmax(fma(x, high, base), ROUNDER + 1), ROUNDER + 2 * EXPONENT_BIAS);
+	return __gocl_approx_exp2(fma(x, low, fma(x, high, base - rounded))) * as_T(as_U(rounded) << FRACTION_BITS);
 #else
 	F rounded;
 	F f = exp2_split(x, high, low, bias, &rounded);

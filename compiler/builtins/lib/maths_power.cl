@@ -91,9 +91,13 @@ F cbrt(F x) {
 	F rounded = fma(exponent, ONE_THIRD, ROUNDER);
 	F spare = fma(rounded - ROUNDER, (F)-3, exponent);
 	F a = as_T(as_U(m) + (as_U(spare + ROUNDER) << FRACTION_BITS));
-	// Each step for a^(-1/3) triples the bits, and none divides.
+#if GOCL_NVIDIA
+	F r = __gocl_approx_exp2(__gocl_approx_log2((float)a) * (-1.0f / 3));
+#else
 	F r = inverse_cbrt_series(a);
-	for (int step = 0; step < BY_WIDTH(1, 2); step++) {
+#endif
+	// Each step for a^(-1/3) triples the bits, and none divides. NVIDIA's estimate is a step ahead.
+	for (int step = GOCL_NVIDIA; step < BY_WIDTH(1, 2); step++) {
 		F miss = fma(-a * r, r * r, (F)1);
 		r = fma(r * miss, fma(miss, 2 * ONE_THIRD * ONE_THIRD, ONE_THIRD), r);
 	}
