@@ -259,56 +259,16 @@ func unrollFactor(loop *ir.Loop) int {
 	return 4
 }
 
-// counter describes a loop that goes on while phi+step, which is next, is below a bound.
-type counter struct {
-	phi, next, step, bound *ir.Value
-	signed                 bool
-}
-
-func counterOf(loop *ir.Loop) (c counter, ok bool) {
-	latch := loop.Latches[0]
-	stay := stayingSide(loop, latch)
-	if stay < 0 || latch.Control.Op < ir.OpLtS || latch.Control.Op > ir.OpLeU {
-		return c, false
-	}
-	c.next, c.bound = latch.Control.Args[stay], latch.Control.Args[1-stay]
-	c.signed = isSignedComparison(latch.Control.Op)
-	if c.next.Op != ir.OpAdd || c.next.Type.Bits() < 32 || !isInvariant(loop, c.bound) {
-		return c, false
-	}
-	for _, c.phi = range loop.Header.Phis {
-		if c.step = stepOf(c.phi, c.next); c.step != nil && c.phi.Args[loop.Header.PredIndex(latch)] == c.next {
-			return c, isInvariant(loop, c.step)
-		}
-	}
-	return c, false
-}
-
-// limit returns the value below which the counter passes its test so many more times.
-func (c counter) limit(b *ir.Builder, times int) *ir.Value {
-	lowest, maximum := b.Int(c.phi.Type, 0), ir.OpMaxU
-	if c.signed {
-		lowest, maximum = b.Int(c.phi.Type, minSigned(c.phi.Type)), ir.OpMaxS
-	}
-	const maxStep = 1 << 24
-	span := b.BinaryInt(ir.OpMul, c.step, int64(times))
-	limit := b.Binary(ir.OpSub, b.Binary(maximum, c.bound, b.Binary(ir.OpAdd, lowest, span)), span)
-	return b.Select(b.BinaryInt(ir.OpLtU, c.step, maxStep), limit, lowest)
-}
-
 func (c *loopCopier) unrollPartly() {
 	header, b := c.loop.Header, ir.At(c.loop.Preheader())
 	count, _ := counterOf(c.loop)
-	limit, below, which := count.limit(b, c.count-1), ir.OpLtU, slices.Index(header.Phis, count.phi)
-	if count.signed {
-		below = ir.OpLtS
-	}
+	lasts, which := count.lasts(b, c.count-1), slices.Index(header.Phis, count.phi)
 	// The new loop is entered in the same way at first and after each round.
 	top := c.f.NewBlock()
 	enter := func(from *ir.Block, values []*ir.Value) {
 		otherwise := from.SplitAt(len(from.Values))
 		b.Block = from
-		b.Branch(b.Binary(below, values[which], limit), top, otherwise)
+		b.Branch(lasts(values[which]), top, otherwise)
 		for i, phi := range top.Phis {
 			phi.Args = append(phi.Args, values[i])
 		}
