@@ -4,15 +4,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 )
 
 func clblast() application {
+	// These three, in half precision, fail on Intel's runtime too.
+	failEverywhere := []string{"iHAMAX", "HAXPYBATCHED", "HGEMMBATCHED"}
 	// The programs compare each routine with CBLAS, in every precision.
 	routines := func(s *session, programs ...string) {
 		for _, program := range programs {
-			out := s.run(`[1-9]\d* test\(s\) passed`, program, "-q")
-			if failed := regexp.MustCompile(`[1-9]\d* test\(s\) failed`).FindString(out); failed != "" {
-				s.failf("%s: %s", program, failed)
+			// Status 1 only says that some case failed.
+			out := s.run(`[1-9]\d* test\(s\) passed`, "sh", "-c", program+" -q; [ $? -le 1 ]")
+			for _, result := range regexp.MustCompile(`(?s)tests for the '(\w+)'.*? (\d+) test\(s\) failed`).FindAllStringSubmatch(out, -1) {
+				if routine, failed := result[1], result[2]; failed != "0" && !slices.Contains(failEverywhere, routine) {
+					s.failf("%s: %s cases failed", routine, failed)
+				}
 			}
 		}
 	}

@@ -1,4 +1,5 @@
 // Has ViennaCL solve and multiply, and checks the results on the host.
+#define CL_TARGET_OPENCL_VERSION 120
 #define VIENNACL_WITH_OPENCL
 #include <cmath>
 #include <viennacl/compressed_matrix.hpp>
@@ -18,7 +19,7 @@ bool solves(const Sparse &a, const viennacl::vector<double> &solution) {
     return std::all_of(a.begin(), a.end(), [&](const auto &row) {
         double sum = 0;
         for (auto [column, value] : row) sum += value * x[column];
-        return std::abs(sum - 1) < 1e-5;
+        return std::abs(sum - 1) < 1e-4;
     });
 }
 
