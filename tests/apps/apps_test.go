@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	all   = flag.Bool("apps", false, "run and time every application, not only the quick ones")
-	wide  = flag.Bool("wide", false, "run every application's long list of cases, on gocl alone, and time nothing")
-	peers = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
+	all     = flag.Bool("apps", false, "run and time every application, not only the quick ones")
+	wide    = flag.Bool("wide", false, "run every application's long list of cases, on gocl alone, and time nothing")
+	cpuTime = flag.Bool("cputime", false, "report processor time, which other load disturbs less than the time that passes")
+	peers   = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -73,6 +74,7 @@ func TestApplications(t *testing.T) {
 				row += "\t" + peer.coldAndWarm(app.usual, peer.try)
 			}
 			verdict := map[bool]string{false: "pass", true: "FAIL"}[t.Failed()]
+			t.Log(verdict, row)
 			fmt.Fprintf(table, "%s\t%s\t%d%s\n", app.name, verdict, s.launches, row)
 		})
 	}

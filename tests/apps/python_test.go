@@ -23,7 +23,10 @@ func pyopencl() application {
 		name: "pyopencl", quick: true,
 		needs: map[string]string{modules + "pyopencl": "python3-pyopencl", modules + "pytest": "python3-pytest", tests + "wrapper.py": "python-pyopencl-doc"},
 		usual: pytest(tests, "wrapper.py enqueue_copy.py arrays_in_structs.py"),
-		wide:  pytest(tests, "array.py algorithm.py clmath.py clrandom.py"),
+		wide: func(s *session) {
+			pytest(tests, "array.py clmath.py clrandom.py")(s)
+			pytest(tests, "algorithm.py")(s) // which clashes with test_array.py over the name of a type
+		},
 	}
 }
 

@@ -91,7 +91,11 @@ func (s *session) run(pattern string, words ...string) string {
 	command.Dir, command.Env, command.WaitDelay = s.dir, s.environment, time.Second
 	start := time.Now()
 	bytes, err := command.CombinedOutput()
-	s.elapsed += time.Since(start)
+	if state := command.ProcessState; *cpuTime && state != nil {
+		s.elapsed += state.UserTime() + state.SystemTime()
+	} else {
+		s.elapsed += time.Since(start)
+	}
 	out := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(string(bytes), "")
 	for _, stats := range regexp.MustCompile(`gocl: (\d+) launches, \d+ builds, (\d+) failed`).FindAllStringSubmatch(out, -1) {
 		launches, _ := strconv.Atoi(stats[1])
