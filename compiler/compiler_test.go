@@ -76,6 +76,9 @@ func TestFacts(t *testing.T) {
 		size_t lane(void) { return get_sub_group_local_id(); }
 		kernel void plain(global int *o) { o[get_global_id(0)] = table[get_global_size(0) & 1]; }
 		kernel void grouped(global int *o) { *o = get_group_id(0); }
+		int first(int a, int b) { return a; }
+		kernel void ignoring(global int *o) { const int id = get_local_id(0); *o = first(1, id + 1); }
+		kernel void passing(global int *o) { *o = first(get_local_size(0), 1); }
 		kernel void lanes(global int *o) { *o = lane(); }
 		kernel void memory(global int *o) { local char a; local int b[10]; b[*o] = a; counter++; printf("x"); }`,
 		"-cl-std=CL3.0", avx2))
@@ -85,6 +88,7 @@ func TestFacts(t *testing.T) {
 	}
 	want := []string{
 		"plainfalse false false false false", "groupedtrue false false false false",
+		"ignoringfalse false false false false", "passingtrue false false false false",
 		"lanestrue true false false false", "memorytrue false true true true",
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -24,6 +24,8 @@ type summary struct {
 	usesPrintf, usesSegment bool
 	// written says, for each parameter, whether memory may be written through it.
 	written []bool
+	// needed says, for each parameter, whether its value matters.
+	needed []bool
 }
 
 // saturation keeps sums of sizes from overflowing; it is above every limit.
@@ -65,10 +67,16 @@ func (ff *factFinder) summarize(f *ir.Function) *summary {
 		return s
 	}
 	s = &summary{}
+	needed := neededValues(f, func(callee *ir.Function) []bool { return ff.summarize(callee).needed })
+	for _, param := range f.Params {
+		s.needed = append(s.needed, needed[param.ID])
+	}
 	for _, b := range f.Blocks {
 		s.values += int64(len(b.Phis) + len(b.Values) + 1)
 		for v := range b.All {
-			ff.note(s, v)
+			if needed[v.ID] || v.Op != ir.OpWorkItem || v.Query == ir.QueryPrintfBuffer {
+				ff.note(s, v)
+			}
 			for _, arg := range v.Args {
 				ff.noteOperand(s, arg)
 			}
