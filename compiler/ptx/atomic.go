@@ -58,7 +58,11 @@ func (e *emitter) atomic(v *ir.Value) string {
 	if v.Order == ir.OrderSeqCst || releases && e.capability < volta {
 		e.fence(v.Order, v.Scope)
 	}
-	old := e.atomicAccess(v, e.semantics(v, acquires, releases)+stateSpace(space))
+	access := e.atomicAccess
+	if v.Type == ir.F32 && space != ir.Local {
+		access = e.addWithDenormals
+	}
+	old := access(v, e.semantics(v, acquires, releases)+stateSpace(space))
 	if acquires && e.capability < volta {
 		e.fence(v.Order, v.Scope)
 	}
@@ -97,6 +101,30 @@ func (e *emitter) atomicAccess(v *ir.Value, qualifiers string) string {
 		return ""
 	}
 	return e.define(c, "atom"+qualifiers+"."+atomicOperation(v), operands...)
+}
+
+// addWithDenormals makes up for the flushing of denormals by the F32 addition in
+// global memory. With an addend of 2^-100 or more, a denormal in memory rounds away
+// and no sum is one, so only smaller addends take the slow way.
+func (e *emitter) addWithDenormals(v *ir.Value, qualifiers string) string {
+	const leastSafe = "0f0D800000"
+	old, addend, at := e.newRegister(word), e.register(v.Args[1]), location(e.splitAddress(v.Args[0]))
+	tiny, retry, done := e.newLabel(), e.newLabel(), e.newLabel()
+	e.emit("@"+e.define(predicate, "setp.lt.f32", e.define(word, "abs.f32", addend), leastSafe)+" bra", tiny)
+	e.emit("atom"+qualifiers+".add.f32", old, at, addend)
+	e.emit("bra", done)
+
+	e.place(tiny)
+	// Unlike a load, this sees the latest value, and has the operation's order.
+	e.emit("atom"+qualifiers+".or.b32", old, at, "0")
+	e.place(retry)
+	expected := e.define(word, "mov.b32", old)
+	sum := e.define(word, "add.rn.f32", expected, addend)
+	e.emit("@"+e.define(predicate, "setp.eq.b32", sum, expected)+" bra", done) // as when a zero is added
+	e.emit("atom"+qualifiers+".cas.b32", old, at, expected, sum)
+	e.emit("@"+e.define(predicate, "setp.ne.b32", old, expected)+" bra", retry)
+	e.place(done)
+	return old
 }
 
 // privateAtomic uses plain accesses: the hardware has no atomics on memory that

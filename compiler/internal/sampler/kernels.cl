@@ -116,6 +116,13 @@ KERNEL(atomics) {
     atomic_xchg(&out[ID], atomic_or(&out[ID], x) + 1);
 }
 
+// Every order of these additions is exact. A group's sums lie in its first two words.
+KERNEL(float_atomics) {
+    global atomic_float *sums = (global atomic_float *)out + (ID - get_local_id(0));
+    atomic_fetch_add_explicit(sums, as_float(in[ID] % 4), memory_order_relaxed, memory_scope_device);
+    atomic_fetch_add_explicit(sums + 1, (float)(in[ID] % 4), memory_order_acq_rel, memory_scope_device);
+}
+
 KERNEL(branches) {
     uint x = in[ID], y = 1;
     for (uint n = 0; n < 20; n++) {
