@@ -47,8 +47,8 @@ static int copy_own_file(void) {
 	int from = open(own_path, O_RDONLY | O_CLOEXEC), to = -1;
 	if (from < 0)
 		return -1;
-	struct stat file;
-	if (fstat(from, &file) == 0 && file.st_ino == own_file.st_ino && file.st_mtime == own_file.st_mtime)
+	struct stat file; // an upgrade may have put another library in its place
+	if (fstat(from, &file) == 0 && file.st_dev == own_file.st_dev && file.st_ino == own_file.st_ino)
 		to = memfd_create("libgocl.so", MFD_CLOEXEC);
 	for (off_t done = 0; to >= 0 && done < file.st_size;) {
 		if (sendfile(to, from, &done, file.st_size - done) <= 0) {

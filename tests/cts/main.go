@@ -12,7 +12,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -175,7 +174,11 @@ func test(o options, device *hw.Info) (good bool, err error) {
 	known := parseBaseline(string(text))
 	good = report(os.Stdout, chosen, r.store, known)
 	if o.save != "" {
-		maps.Copy(known, r.store.latest)
+		for _, test := range chosen {
+			if latest, ok := r.store.latest[test]; ok {
+				known[test] = latest
+			}
+		}
 		err = os.WriteFile(filepath.Join(o.save, family+".txt"), known.format(family, o.revision), 0o644)
 	}
 	return good, err

@@ -71,6 +71,7 @@ func TestInstallInAFolderOfTheUsersOwn(t *testing.T) {
 }
 
 func TestDebianPackage(t *testing.T) {
+	t.Setenv("DPKG_DEB_COMPRESSOR_TYPE", "none")
 	dpkg, root := harness.Tool(t, "dpkg-deb", "dpkg"), t.TempDir()
 	name := regexp.MustCompile(`build/gocl_\S+_amd64\.deb`).FindString(runMake(t, "deb"))
 	file := filepath.Join(harness.Checkout(), name)

@@ -64,9 +64,13 @@ func TestSignaturesMatchTheHeaders(t *testing.T) {
 	text := headers(t, "cl.h", "cl_ext.h", "cl_gl.h", "cl_egl.h")
 	text = regexp.MustCompile(`\(\s*CL_CALLBACK[^)]*\)\s*\([^)]*\)`).ReplaceAllString(text, "*callback")
 	narrow := regexp.MustCompile(`^\s*cl_(u?int|bool|\w+_(info|info_intel|info_khr|mode|advice_intel)|(mem_object|buffer_create)_type)\s+\w+\s*$`)
+	prototypes := map[string][]string{}
+	for _, m := range regexp.MustCompile(`(\*?)\s*CL_API_CALL\s+(\w+)\s*\(([^)]*)\)`).FindAllStringSubmatch(text, -1) {
+		prototypes[m[2]] = m
+	}
 	checked := 0
 	for _, e := range entries(t) {
-		m := regexp.MustCompile(`(\w+)\s*(\*?)\s*CL_API_CALL\s+` + e.name + `\s*\(([^)]*)\)`).FindStringSubmatch(text)
+		m := prototypes[e.name]
 		if m == nil || strings.HasPrefix(e.name, "clCommand") { // the distribution may hold an older revision of these
 			continue
 		}
@@ -85,7 +89,7 @@ func TestSignaturesMatchTheHeaders(t *testing.T) {
 		returns := "STATUS"
 		if strings.Contains(m[3], "errcode_ret") {
 			returns = "CREATE"
-		} else if m[2] == "*" {
+		} else if m[1] == "*" {
 			returns = "POINTER"
 		}
 		if checked++; sizes != e.sizes || returns != e.returns {
