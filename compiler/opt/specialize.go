@@ -129,7 +129,7 @@ func (p *pipeline) unroll(f *ir.Function) {
 		f.Renumber()
 		changed = p.clean(f)
 	}
-	if p.run(f, lowerBulk, p.selectFromSmallArrays) {
+	if p.run(f, p.peelFirstTrips, lowerBulk, p.selectFromSmallArrays) {
 		changed = p.clean(f)
 	}
 	// A loop's counter has a range only once its step has the flags that the last round proved.
