@@ -13,8 +13,8 @@ import (
 
 	"gocl/compiler"
 	"gocl/compiler/comgr"
-	"gocl/compiler/internal/sampler"
 	"gocl/compiler/llvm"
+	"gocl/internal/kerneltest/sampler"
 	"gocl/target"
 )
 
@@ -69,7 +69,7 @@ func checkMetadata(t *testing.T, on *target.Target, image *target.Image, err err
 			t.Errorf("%s: no %q in %q", k.Name, want, metadata)
 		}
 	}
-	if object.ABIVersion != version4 || object.SectionByType(elf.SHT_RELA) != nil {
+	if object.ABIVersion != version4 || object.SectionByType(elf.SHT_RELA) != nil { //nolint:misspell // ELF names it so
 		t.Errorf("%s: ABI version %d, or something is left for the loader to find", k.Name, object.ABIVersion)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"gocl/compiler"
-	"gocl/compiler/internal/sampler"
 	"gocl/compiler/llvm"
+	"gocl/internal/kerneltest/sampler"
 	"gocl/target"
 )
 

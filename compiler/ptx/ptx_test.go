@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"gocl/compiler/internal/sampler"
 	"gocl/compiler/ir"
 	"gocl/compiler/ptx"
+	"gocl/internal/kerneltest/sampler"
 	"gocl/target"
 )
 

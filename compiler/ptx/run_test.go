@@ -3,8 +3,9 @@ package ptx_test
 import (
 	"testing"
 
-	"gocl/compiler/internal/sampler"
+	"gocl/cl"
 	"gocl/internal/kerneltest"
+	"gocl/internal/kerneltest/sampler"
 )
 
 func TestGPUsAgreeWithTheCPU(t *testing.T) {
@@ -65,6 +66,28 @@ func TestSubGroupsMeetAgainAfterDiverging(t *testing.T) {
 				if got := seen[item*sites+site]; got != want && (got != 0 || site == 0) || want == 0 && site == 0 {
 					d.Fatalf("item %d meets %#x at site %d, which %#x reach", item, got, site, want)
 				}
+			}
+		}
+	})
+}
+
+func TestIDsAndOffsetsPassFourGiB(t *testing.T) {
+	const size = 1<<32 + 1<<20
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		kind, _ := d.Device.Info(cl.DeviceType)
+		if most, _ := d.Device.Info(cl.DeviceMaxMemAllocSize); kind != uint64(cl.DeviceTypeGPU) || most.(uint64) < size {
+			d.Skip("it is no GPU with that much memory")
+		}
+		buffer, err := d.Context.NewBuffer(0, size, cl.Data{}, nil)
+		d.Own(buffer, err)
+		d.Check(d.Queue.Fill(buffer, cl.Slice([]byte{0, 1, 2, 3, 4, 5, 6, 7}), 0, size, cl.Sync{}))
+		d.Build(`kernel void k(global uchar *p) { p[get_global_id(0)] += 10 * (1 + (get_global_id(0) >> 32)); }`, "").
+			Run("k", kerneltest.Items(size, 256), buffer)
+		for offset, want := range map[uint64][2]byte{0: {10, 11}, 1<<31 - 1: {17, 10}, 1<<32 - 1: {17, 20}, size - 2: {26, 27}} {
+			var got [2]byte
+			d.Check(d.Queue.Read(buffer, offset, cl.Slice(got[:]), cl.Sync{Block: true}))
+			if got != want {
+				d.Errorf("at %#x: got %v, want %v", offset, got, want)
 			}
 		}
 	})

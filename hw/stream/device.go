@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"gocl/hw"
-	"gocl/internal/dynlib"
 	"gocl/hw/internal/pool"
+	"gocl/internal/dynlib"
 )
 
 // device is an hw.Device. Its context is made on first use and kept for the
