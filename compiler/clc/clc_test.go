@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -104,7 +105,7 @@ func TestClangAgrees(t *testing.T) {
 	// One process reads all the examples of a version, since starting it costs most.
 	dir, byVersion := t.TempDir(), map[int][]string{}
 	accepted := examples(t, "accepted.txt")
-	all := append(accepted, examples(t, "refused.txt")...)
+	all := slices.Concat(accepted, examples(t, "refused.txt"))
 	path := func(i int) string { return filepath.Join(dir, strconv.Itoa(i)+".cl") }
 	for i, e := range all {
 		os.WriteFile(path(i), []byte(e.source+"\n"), 0o600)

@@ -87,7 +87,7 @@ func (app application) require(t *testing.T) {
 	for need, debianPackage := range app.needs {
 		if !filepath.IsAbs(need) {
 			harness.Tool(t, need, debianPackage)
-		} else if _, err := os.Stat(need); err != nil {
+		} else if !exists(need) {
 			t.Skipf("%s is absent (package %s)", need, debianPackage)
 		}
 	}
@@ -96,11 +96,12 @@ func (app application) require(t *testing.T) {
 // coldAndWarm runs a workload with empty caches, and again with what that left in them.
 func (s *session) coldAndWarm(work func(*session), run func(func(*session)) bool) string {
 	var times [2]time.Duration
+	note := ""
 	for i := range times {
 		if s.elapsed = 0; !run(work) {
-			return "fails"
+			note = " (fails)"
 		}
 		times[i] = s.elapsed
 	}
-	return fmt.Sprintf("%.2f / %.2f", times[0].Seconds(), times[1].Seconds())
+	return fmt.Sprintf("%.2f / %.2f%s", times[0].Seconds(), times[1].Seconds(), note)
 }

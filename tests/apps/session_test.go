@@ -42,8 +42,17 @@ func newSession(t *testing.T, dir, icd string) *session {
 			t.Fatal(err)
 		}
 		environment = append(environment, "OCL_ICD_VENDORS="+vendors+"/")
+		// A peer under a prefix of its own may need a newer C++ library than the application would load.
+		if own := filepath.Join(icd, "../../../../lib/libstdc++.so.6"); exists(own) {
+			environment = append(environment, "LD_PRELOAD="+own)
+		}
 	}
 	return &session{t: t, dir: dir, environment: environment}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (s *session) failf(format string, args ...any) {

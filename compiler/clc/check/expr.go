@@ -315,14 +315,14 @@ func (c *Checker) swizzle(x *tree.Expr, e *syntax.Expr) *tree.Expr {
 // parseSwizzle appends the lanes that a name selects among count, or none if it is invalid.
 func parseSwizzle(lanes []int, name string, count int) []int {
 	half, first, step, alphabet := (count+1)/2, 0, 1, "xyzw"
-	switch {
-	case name == "hi":
+	switch name {
+	case "hi":
 		first = half
-	case name == "even":
+	case "even":
 		step = 2
-	case name == "odd":
+	case "odd":
 		first, step = 1, 2
-	case name == "lo":
+	case "lo":
 	default:
 		if name[0] == 's' || name[0] == 'S' {
 			name, alphabet = strings.ToLower(name[1:]), "0123456789abcdef"

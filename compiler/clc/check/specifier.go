@@ -38,7 +38,7 @@ func (c *Checker) specified(s *syntax.Specifiers, standsAlone bool) types.Type {
 
 func (c *Checker) basic(s *syntax.Specifiers) types.Kind {
 	kind, sized := types.Int, s.Short || s.Longs > 0
-	valid := !(s.Signed && s.Unsigned) && !(s.Short && s.Longs > 0) && s.Longs <= 2
+	valid := (!s.Signed || !s.Unsigned) && (!s.Short || s.Longs == 0) && s.Longs <= 2
 	switch {
 	case s.Basic == token.AutoType:
 		c.fail(s.Pos, "'__auto_type' needs a plain name with an initialiser")

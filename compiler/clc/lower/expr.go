@@ -142,11 +142,11 @@ func (f *function) call(e *tree.Expr, result *ir.Value) *ir.Value {
 }
 
 func (f *function) unary(e *tree.Expr) *ir.Value {
-	switch {
-	case e.Type.Kind == types.Void:
+	switch e.Type.Kind {
+	case types.Void:
 		f.discard(e.X)
 		return nil
-	case e.Type.Kind == types.Bool:
+	case types.Bool:
 		return f.test(e.X)
 	}
 	x := f.value(e.X)

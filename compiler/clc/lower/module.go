@@ -35,10 +35,10 @@ type module struct {
 	functions map[*tree.Function]*ir.Function
 	builtins  map[string]*ir.Function
 	variables map[*tree.Variable]*ir.Variable
-	// unlisted holds what is declared for code that may prove unreachable.
+	// These two hold what is declared for code that may prove unreachable.
 	unlistedFunctions map[*ir.Function]*tree.Function
 	unlistedVariables map[*ir.Variable]*tree.Variable
-	// pending holds, for each function of the output, its source.
+	// pending holds the listed functions whose bodies are still to be lowered.
 	pending []*tree.Function
 	// strings holds the variable for each string literal.
 	strings map[string]*ir.Variable
@@ -76,10 +76,10 @@ func Unit(unit *tree.Unit, files *source.Set, config Config) *ir.Module {
 			m.listVariable(m.variable(v))
 		}
 	}
-	for i := 0; i < len(m.pending); i++ {
-		if f := m.out.Functions[i]; m.pending[i].Body != nil {
-			m.define(f, m.pending[i])
-			m.listUsed(f)
+	for ; len(m.pending) > 0; m.pending = m.pending[1:] {
+		if from := m.pending[0]; from.Body != nil {
+			m.define(m.functions[from], from)
+			m.listUsed(m.functions[from])
 		}
 	}
 	return new(m.out)
