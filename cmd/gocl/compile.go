@@ -75,6 +75,9 @@ func (c *compilation) run(con console, path string) error {
 	if err != nil {
 		return err
 	}
+	if c.object && (c.explain || form.name != "binary" && form.name != "portable") {
+		return usagef("an object has no code yet, so -c suits only -emit binary and -emit portable")
+	}
 	targets, err := c.targets(form)
 	if err != nil {
 		return err
@@ -117,7 +120,7 @@ func (c *compilation) targets(f form) ([]*target.Target, error) {
 	}
 	var targets []*target.Target
 	for family := range strings.SplitSeq(families, ",") {
-		t, err := target.ForFamily(family)
+		t, err := target.ForFamily(strings.TrimSpace(family))
 		if err != nil {
 			return nil, usageError{err}
 		}

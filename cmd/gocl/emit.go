@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -70,6 +71,9 @@ func writeBinary(c *compilation, programs []*compiler.Program) ([]byte, error) {
 }
 
 func writeNative(c *compilation, programs []*compiler.Program) ([]byte, error) {
+	if len(programs[0].Kernels) == 0 {
+		return nil, errors.New("the program has no kernel")
+	}
 	if n := len(programs[0].Kernels); n != 1 && c.kernel == "" {
 		return nil, usagef("the program has %d kernels: choose one with -kernel", n)
 	}

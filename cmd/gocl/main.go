@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"gocl/cl"
 )
 
 // The exit codes.
@@ -53,7 +55,11 @@ func run(args []string, c console) int {
 		c.warnf("%s", overview())
 		return exitUsage
 	}
-	if name := strings.TrimLeft(args[0], "-"); name == "help" || name == "h" {
+	switch strings.TrimLeft(args[0], "-") {
+	case "version":
+		c.printf("gocl %s\n", cl.Version)
+		return exitSuccess
+	case "help", "h":
 		if len(args) == 1 {
 			c.printf("%s", overview())
 			return exitSuccess
@@ -74,7 +80,7 @@ func overview() string {
 	for _, cmd := range commands() {
 		text += fmt.Sprintf("  %-9s %s\n", cmd.name, cmd.summary)
 	}
-	return text + "\n'gocl COMMAND --help' lists a command's flags.\n" +
+	return text + "\n'gocl COMMAND --help' lists a command's flags, and 'gocl --version' gives the version.\n" +
 		"The exit code is 0 on success, 1 on failure, and 2 for a wrong command line.\n"
 }
 

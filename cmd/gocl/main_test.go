@@ -39,6 +39,8 @@ func TestCommandLines(t *testing.T) {
 	enterFolder(t)
 	gocl(t, "--help", exitSuccess, "selftest")
 	gocl(t, "compile --help", exitSuccess, "-emit", "spirv")
+	gocl(t, "--version", exitSuccess, "gocl 0.")
+	gocl(t, "compile -c -emit asm two.cl", exitUsage, "object")
 	gocl(t, "", exitUsage, "Usage")
 	gocl(t, "frobnicate", exitUsage, "frobnicate")
 	gocl(t, "compile", exitUsage, "one file")

@@ -264,4 +264,3 @@ func TestClangAgreesWithSource(t *testing.T) {
 		}
 	})
 }
-
