@@ -22,7 +22,7 @@ func (p *pipeline) inline(source *ir.Function) *ir.Function {
 	p.inlined[source] = nil
 	f := source.Clone()
 	// Calls that constants rule out must go before they grow.
-	p.run(f, Promote, Simplify)
+	p.run(f, promoteAll, Simplify)
 	total := size(f.Blocks)
 	for v := range eachValue(f.Blocks) {
 		if !isCall(v) {

@@ -15,16 +15,30 @@ const maxPromotedBytes = 1024
 // Promote turns private variables into values. It takes those whose address
 // does not escape and whose accesses all have constant offsets, and drops those
 // that are never read. A variable that is always accessed whole may have any
-// type; the others are cut into scalars. What was never stored reads as Undef.
-func Promote(f *ir.Function) bool {
+// type; the others are cut into scalars, unless that would take a vector apart.
+// What was never stored reads as Undef.
+func Promote(f *ir.Function) bool { return promote(f, true) }
+
+// promoteAll is Promote for source vectors, which may be taken apart.
+func promoteAll(f *ir.Function) bool { return promote(f, false) }
+
+func promote(f *ir.Function, keepVectors bool) bool {
 	if len(f.Privates) == 0 {
 		return false
 	}
 	f.RemoveUnreachable()
-	uses := findPrivateUses(f)
+	survey := func() *privateUses {
+		uses := findPrivateUses(f)
+		for i := range uses.all {
+			v := &uses.all[i]
+			v.escapes = v.escapes || keepVectors && v.read && slices.ContainsFunc(v.accesses, movesVector) && !uses.isAccessedWhole(v)
+		}
+		return uses
+	}
+	uses := survey()
 	if slices.ContainsFunc(uses.all, func(p private) bool { return p.isPromotable() && p.copied > 0 }) {
 		expandPrivateCopies(f, uses)
-		uses = findPrivateUses(f)
+		uses = survey()
 	}
 	p := promoter{privateUses: uses, cells: cells{f: f}, slices: map[*private][]slice{}}
 	gone := func(v *private) bool { return v.isUnread() || v.isPromotable() }
@@ -40,6 +54,18 @@ func Promote(f *ir.Function) bool {
 	p.finish()
 	uses.discard(f, gone)
 	return true
+}
+
+func movesVector(v *ir.Value) bool { return isPlainAccess(v) && v.Accessed().IsVector() }
+
+func (u *privateUses) pieceOf(access *ir.Value) piece {
+	return piece{u.places[access.Args[0].ID].offset, access.Accessed()}
+}
+
+func (u *privateUses) isAccessedWhole(v *private) bool {
+	return !slices.ContainsFunc(v.accesses, func(access *ir.Value) bool {
+		return isBulk(access) || u.pieceOf(access) != u.pieceOf(v.accesses[0])
+	})
 }
 
 func (p *private) isUnread() bool { return !p.escapes && !p.read }
@@ -75,10 +101,6 @@ type slice struct {
 	cell *ir.Value
 }
 
-func (p *promoter) pieceOf(access *ir.Value) piece {
-	return piece{p.places[access.Args[0].ID].offset, access.Accessed()}
-}
-
 func (p *promoter) prepare(v *private) {
 	if v.isUnread() || v.isPromotable() {
 		// Of an unread variable, nothing stays; of the others, no copy of zero bytes.
@@ -92,12 +114,11 @@ func (p *promoter) prepare(v *private) {
 	if !v.isPromotable() || len(v.accesses) == 0 {
 		return
 	}
-	whole := p.pieceOf(v.accesses[0])
-	if slices.ContainsFunc(v.accesses, func(access *ir.Value) bool { return p.pieceOf(access) != whole }) {
+	if !p.isAccessedWhole(v) {
 		p.slices[v] = p.cut(v)
 		return
 	}
-	cell := p.add(whole.typ)
+	cell := p.add(v.accesses[0].Accessed())
 	for _, access := range v.accesses {
 		access.Args[0] = cell
 	}

@@ -343,7 +343,7 @@ func TestSpecializeKeepsResults(t *testing.T) {
 func TestPassesKeepResultsInAnyOrder(t *testing.T) {
 	p := &pipeline{Config: Config{Target: gpu}}
 	passes := []pass{
-		Promote, Simplify, SimplifyCFG, NumberValues, HoistInvariants, RemoveDead, MakeReducible, LowerSwitches,
+		promoteAll, Promote, Simplify, SimplifyCFG, NumberValues, HoistInvariants, RemoveDead, MakeReducible, LowerSwitches,
 		CanonicalizeLoops, CloseLoops, combine, convertBranches, threadJumps, rotateLoops, p.unrollFully,
 		p.unrollPartly, p.stepPointers, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
 	}

@@ -88,10 +88,10 @@ const maxRounds = 8
 
 // clean promotes and simplifies until no more variables come free.
 func (p *pipeline) clean(f *ir.Function) bool {
-	p.run(f, Promote, scalarize)
+	p.run(f, promoteAll, scalarize)
 	for range maxRounds {
 		// Pointers that were kept in variables can be followed only now.
-		if p.run(f, resolveSpaces, Simplify, RemoveDead, SimplifyCFG); !p.run(f, Promote) {
+		if p.run(f, resolveSpaces, Simplify, RemoveDead, SimplifyCFG); !p.run(f, promoteAll) {
 			break
 		}
 	}
@@ -161,7 +161,7 @@ func (p *pipeline) optimize(f *ir.Function) {
 		p.run(f, hoistWithLoads, eliminateLoads)
 		changed = true
 	}
-	if p.run(f, eliminateStores, Promote) || changed {
+	if p.run(f, eliminateStores, promoteAll) || changed {
 		if p.run(f, p.tidy, convertBranches); p.run(f, eliminateLoads) {
 			p.run(f, Simplify)
 		}

@@ -118,3 +118,18 @@ func TestExportedPassesLeaveGangsWhole(t *testing.T) {
 		t.Errorf("got\n%v\nwant %s", f, want)
 	}
 }
+
+// A back end cannot take a lane out of a gang, but through memory.
+func TestPromoteTakesNoVectorApart(t *testing.T) {
+	f := parse(t, `func @f(%gang i64x8) i64 {
+		var @lanes private [8 x i64]
+	entry:
+		store @lanes, %gang align=8
+		%second = address ptr.private @lanes offset=8
+		%lane = load i64 %second align=8
+		return %lane
+	}`)
+	if Promote(f) || !promoteAll(f) {
+		t.Errorf("only promoteAll should free the variable:\n%v", f)
+	}
+}
