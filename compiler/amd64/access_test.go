@@ -120,7 +120,7 @@ func (p *processor) checkAccess(pattern pattern, t ir.Type, storing bool, active
 			copy(to[i:i+lane], from[size-lane-i:])
 		}
 	}
-	if p.run(k, 1, items, known, places, ordered) && !(bytes.Equal(places, wantPlaces) && bytes.Equal(ordered, wantOrdered)) {
+	if p.run(k, 1, items, known, places, ordered) && (!bytes.Equal(places, wantPlaces) || !bytes.Equal(ordered, wantOrdered)) {
 		p.Errorf("%s %v, storing %v, mask %#x, %d items: wrong bytes", pattern.name, t, storing, active, items)
 	}
 }

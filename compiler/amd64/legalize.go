@@ -143,7 +143,7 @@ func (z legalizer) integer(v *ir.Value) *ir.Value {
 		return z.Select(z.op(less, x, y), x, y)
 	case lacking && op == ir.OpAbs:
 		return z.Select(z.with(ir.OpLtS, x, 0), z.negate(x), x)
-	case op == ir.OpRotl && !(isVector && z.avx512) && (!y.IsConst() || isVector && y.Bits%8 != 0):
+	case op == ir.OpRotl && (!isVector || !z.avx512) && (!y.IsConst() || isVector && y.Bits%8 != 0):
 		return z.rotate(v)
 	case op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return z.mulHigh(v)

@@ -37,9 +37,9 @@ func (n *nest) splitAtBarriers() {
 	n.dispatch.AddCase(0, n.body)
 
 	notePlace := func(b *ir.Block) { ir.At(b).Store(context, f.Int(ir.I32, int64(len(n.dispatch.Cases))), 4) }
-	for i := 0; i < len(f.Blocks); i++ { // the new blocks too
-		b := f.Blocks[i]
-		if at := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpBarrier }); at >= 0 {
+	isBarrier := func(v *ir.Value) bool { return v.Op == ir.OpBarrier }
+	for _, b := range f.Blocks {
+		for at := slices.IndexFunc(b.Values, isBarrier); at >= 0; at = slices.IndexFunc(b.Values, isBarrier) {
 			rest := b.SplitAt(at + 1)
 			if j := slices.Index(ends, b); j >= 0 {
 				ends[j] = rest
@@ -49,6 +49,7 @@ func (n *nest) splitAtBarriers() {
 			paused.set(ir.At(b), f.Int(ir.I32, -1))
 			ir.At(b).Jump(n.next)
 			n.dispatch.AddCase(uint64(len(n.dispatch.Cases)), rest)
+			b = rest
 		}
 	}
 	for _, b := range ends {

@@ -55,7 +55,7 @@ func sinkLaneArithmetic(f *ir.Function) (changed bool) {
 	}
 	for _, b := range dom.Order {
 		slices.Reverse(arrivals[b.ID])
-		b.Values = append(arrivals[b.ID], slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b })...)
+		b.Values = slices.Concat(arrivals[b.ID], slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b }))
 	}
 	return changed
 }

@@ -178,7 +178,7 @@ func (a *shapes) isUneven(loop *ir.Loop) bool {
 func (a *shapes) needsVector(v *ir.Value) bool {
 	s := a.shape(v)
 	isIndex := v.Type.IsPointer() || v.Type == ir.I64 && v.Op == ir.OpSExt
-	return s.kind != exact && !(s.kind == likely && s.derived) && !isIndex && v.Op != ir.OpBuild && v.Op != ir.OpExtract
+	return s.kind != exact && (s.kind != likely || !s.derived) && !isIndex && v.Op != ir.OpBuild && v.Op != ir.OpExtract
 }
 
 // add counts a value, and returns its latency.
