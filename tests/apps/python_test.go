@@ -6,10 +6,9 @@ import "strings"
 const python, modules = "/usr/bin/python3", "/usr/lib/python3/dist-packages/"
 
 // pytest returns a workload that runs some of a package's own tests.
-func pytest(prefix, names string, options ...string) func(*session) {
+func pytest(prefix, names string) func(*session) {
 	return func(s *session) {
-		// With an empty PYOPENCL_TEST, pyopencl's tests take every device.
-		words := append([]string{"PYOPENCL_CTX=0", python, "-B", "-m", "pytest", "-q", "--tb=short", "--disable-warnings", "-p", "no:cacheprovider"}, options...)
+		words := strings.Fields("PYOPENCL_CTX=0 " + python + " -B -m pytest -q --tb=short --disable-warnings -p no:cacheprovider")
 		for name := range strings.FieldsSeq(names) {
 			words = append(words, prefix+name)
 		}
@@ -21,7 +20,9 @@ func pyopencl() application {
 	const tests = "/usr/share/doc/python-pyopencl-doc/examples/test_"
 	return application{
 		name: "pyopencl", quick: true,
-		needs: map[string]string{modules + "pyopencl": "python3-pyopencl", modules + "pytest": "python3-pytest", tests + "wrapper.py": "python-pyopencl-doc"},
+		needs: map[string]string{
+			modules + "pyopencl": "python3-pyopencl", modules + "pytest": "python3-pytest", tests + "wrapper.py": "python-pyopencl-doc",
+		},
 		usual: pytest(tests, "wrapper.py enqueue_copy.py arrays_in_structs.py"),
 		wide: func(s *session) {
 			pytest(tests, "array.py clmath.py clrandom.py")(s)
@@ -44,8 +45,11 @@ func pyfai() application {
 	const tests = modules + "pyFAI/opencl/test/"
 	return application{
 		name: "pyFAI", needs: map[string]string{tests: "python3-pyfai", modules + "pytest": "python3-pytest"},
-		usual: pytest(tests, "test_ocl_histo.py"),
-		wide:  pytest(tests, "test_addition.py test_ocl_azim_csr.py test_ocl_azim_lut.py test_ocl_sort.py"),
+		usual: func(s *session) {
+			s.expectedFailedBuilds = 2 // it tries atomic_cmpxchg on a ulong, which clang refuses too
+			pytest(tests, "test_ocl_histo.py")(s)
+		},
+		wide: pytest(tests, "test_addition.py test_ocl_azim_csr.py test_ocl_azim_lut.py test_ocl_sort.py"),
 	}
 }
 

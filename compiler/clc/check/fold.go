@@ -1,12 +1,9 @@
 package check
 
 import (
-	"math"
-
 	"gocl/compiler/clc/token"
 	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
-	"gocl/compiler/ir"
 )
 
 // These functions compute on scalars, or on one lane of a vector, in the form
@@ -30,19 +27,9 @@ func wrap(t types.Type, bits uint64) uint64 {
 	return bits << unused >> unused
 }
 
-func floatOf(t types.Type, bits uint64) float64 {
-	return (&ir.Value{Type: t.IR(), Attributes: ir.Attributes{Bits: bits}}).Float()
-}
+func floatOf(t types.Type, bits uint64) float64 { return t.IR().FloatValue(bits) }
 
-func floatBits(t types.Type, x float64) uint64 {
-	switch t.Kind {
-	case types.Half:
-		return uint64(ir.FloatToHalf(x))
-	case types.Float:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(x)
-}
+func floatBits(t types.Type, x float64) uint64 { return t.IR().FloatBits(x) }
 
 func isTrue(t types.Type, bits uint64) bool { return foldCompare(token.Ne, t, bits, 0) }
 
