@@ -19,6 +19,9 @@ var conversions = map[ir.Op][2]widths{
 func (l *lowering) convert(v *ir.Value) parts {
 	source := v.Args[0]
 	from, to := source.Type.Bits(), v.Type.Bits()
+	if v.Op == ir.OpFConvert && min(from, to) == 16 {
+		return l.convertHalves(v)
+	}
 	if from < 32 || to < 32 {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.convertNarrow(v, x[0]) })
 	}
@@ -43,6 +46,27 @@ func (l *lowering) convert(v *ir.Value) parts {
 	}
 }
 
+// convertHalves goes through packed halves, which a conversion back then starts from.
+func (l *lowering) convertHalves(v *ir.Value) parts {
+	source := v.Args[0]
+	x, packed := l.lanesOf(source), l.forms[source.ID].halves
+	return l.eachPart(len(x), func(i int) virtual {
+		if v.Type.Kind == ir.KindF16 {
+			half := l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+				e.rvm(x86.VCVTPS2PH, u[0].Base, 0, x86.R(d[0]), 0)
+			}, inRegister(x[i]))
+			l.forms[v.ID].halves = append(l.forms[v.ID].halves, half)
+			return l.unary(x86.VPMOVZXWD, half)
+		}
+		if packed != nil && source.Block == l.block {
+			return l.unary(x86.VCVTPH2PS, packed[i])
+		}
+		return l.unary(x86.VCVTPH2PS, l.apart(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+			e.packWords(d[0], u[0].Base)
+		}, inRegister(x[i])))
+	})
+}
+
 // convertNarrow converts within 32-bit lanes.
 func (l *lowering) convertNarrow(v *ir.Value, x virtual) virtual {
 	switch v.Op {
@@ -54,17 +78,6 @@ func (l *lowering) convertNarrow(v *ir.Value, x virtual) virtual {
 	case ir.OpSExt:
 		unused := uint8(32 - v.Args[0].Type.Bits())
 		return l.shift(ir.OpShrS, ir.I32, l.shift(ir.OpShl, ir.I32, x, unused), unused)
-	case ir.OpFConvert:
-		return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
-			half := e.scratch(vector)
-			if v.Type.Kind == ir.KindF16 {
-				e.rvm(x86.VCVTPS2PH, u[0].Base, 0, x86.R(half), 0)
-				e.rm(x86.VPMOVZXWD, d[0], x86.R(half))
-				return
-			}
-			e.packWords(half, u[0].Base)
-			e.rm(x86.VCVTPH2PS, d[0], x86.R(half))
-		}, inRegister(x))
 	}
 	return x
 }

@@ -3,6 +3,7 @@ package amd64
 import "gocl/compiler/ir"
 
 // conversion leaves only the conversions that convert.go has instructions for.
+// opt.PromoteHalf has seen to halves.
 func (z legalizer) conversion(v *ir.Value) *ir.Value {
 	x := v.Args[0]
 	from, to := x.Type.Elem(), v.Type.Elem()
@@ -20,29 +21,12 @@ func (z legalizer) conversion(v *ir.Value) *ir.Value {
 		if from == ir.I64 && to != ir.I32 {
 			return z.to(ir.OpTrunc, to, z.to(ir.OpTrunc, ir.I32, x))
 		}
-	case ir.OpFConvert:
-		switch {
-		case from == ir.F16 && to == ir.F64:
-			return z.to(v.Op, to, z.to(v.Op, ir.F32, x))
-		case from == ir.F64 && to == ir.F16:
-			return z.to(v.Op, to, z.roundToOdd(x))
-		}
 	case ir.OpSToF, ir.OpUToF:
 		return z.intToFloat(v)
 	case ir.OpFToS, ir.OpFToU:
 		return z.floatToInt(v)
 	}
 	return v
-}
-
-// roundToOdd narrows a double so that rounding the result again is like rounding once.
-func (z legalizer) roundToOdd(x *ir.Value) *ir.Value {
-	nearest := z.to(ir.OpFConvert, ir.F32, x)
-	size, nearestSize := z.op(ir.OpFAbs, x), z.op(ir.OpFAbs, z.to(ir.OpFConvert, ir.F64, nearest))
-	bits := z.to(ir.OpBitcast, ir.I32, nearest)
-	bits = z.Select(z.op(ir.OpFLt, size, nearestSize), z.with(ir.OpOr, z.with(ir.OpAdd, bits, -1), 1), bits)
-	bits = z.Select(z.op(ir.OpFLt, nearestSize, size), z.with(ir.OpOr, bits, 1), bits)
-	return z.to(ir.OpBitcast, ir.F32, bits)
 }
 
 func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
@@ -52,8 +36,6 @@ func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 		return z.op(ir.OpFMA, high, z.Float(high.Type, factor), low)
 	}
 	switch {
-	case to == ir.F16: // an integer that a float cannot hold is infinite as a half anyway
-		return z.to(ir.OpFConvert, to, z.to(v.Op, ir.F32, x))
 	case from.Bits() < 32 && signed:
 		return z.to(ir.OpSToF, to, z.to(ir.OpSExt, ir.I32, x))
 	case from.Bits() < 32:
@@ -81,10 +63,8 @@ func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 
 func (z legalizer) floatToInt(v *ir.Value) *ir.Value {
 	x := v.Args[0]
-	from, to := x.Type.Elem(), v.Type.Elem()
+	to := v.Type.Elem()
 	switch {
-	case from == ir.F16:
-		return z.to(v.Op, to, z.to(ir.OpFConvert, ir.F32, x))
 	case to.Bits() < 32:
 		return z.to(ir.OpTrunc, to, z.to(ir.OpFToS, ir.I32, x))
 	case z.avx512 || to == ir.I32 && v.Op == ir.OpFToS:

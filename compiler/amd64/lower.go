@@ -62,6 +62,8 @@ type otherForms struct {
 	complement parts
 	// packed is a vector of narrow lanes as it lies in memory.
 	packed parts
+	// halves has each part of F16 lanes packed into half a register.
+	halves parts
 }
 
 func lower(f *ir.Function, set *isa, streaming bool) *lowering {

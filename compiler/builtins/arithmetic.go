@@ -5,8 +5,12 @@ import "gocl/compiler/ir"
 // maths covers the floating-point functions that are operations of the IR.
 func (c *call) maths() *ir.Value {
 	switch c.name {
-	case "fma", "mad":
+	case "fma":
 		return c.operation(ir.OpFMA)
+	case "mad":
+		v := c.operation(ir.OpFMA)
+		v.Flags |= ir.Contract
+		return v
 	case "fabs":
 		return c.operation(ir.OpFAbs)
 	case "fmin":

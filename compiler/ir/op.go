@@ -269,7 +269,7 @@ type Flags uint16
 const (
 	NoSignedWrap   Flags = 1 << iota // Add, Sub, Mul, Shl
 	NoUnsignedWrap                   // likewise
-	Contract                         // may fuse with a neighbour that has the flag too
+	Contract                         // may fuse with a neighbour that has the flag too; an FMA may come apart
 	Relaxed                          // an F32 FDiv may be off by 2.5 ulp, an FSqrt by 3
 	Finite                           // no operand or result is NaN or infinite
 	NoSignedZeros
