@@ -32,11 +32,11 @@ import (
 const familyVariable = "CTS_OFFLINE_FAMILY"
 
 type options struct {
-	self, root, driver, results, extra, save, revision string
-	index, jobs, batch                                 int
-	limit, deadline                                    time.Duration
-	run, except                                        *regexp.Regexp
-	reduced, again, unfinished, reportOnly             bool
+	self, root, driver, results, extra, save, revision, family string
+	index, jobs, batch                                         int
+	limit, deadline                                            time.Duration
+	run, except                                                *regexp.Regexp
+	reduced, again, unfinished, reportOnly                     bool
 }
 
 func (o *options) declare(flags *flag.FlagSet) {
@@ -61,6 +61,7 @@ func (o *options) declare(flags *flag.FlagSet) {
 	flags.DurationVar(&o.deadline, "for", 0, "stop after this `time`; a later run resumes")
 	flags.StringVar(&o.results, "results", "", "the `folder` for results and logs; by default cts-results beside this program")
 	flags.BoolVar(&o.reportOnly, "report", false, "run nothing, and show the results so far")
+	flags.StringVar(&o.family, "family", "", "report on the results of this product `family`, which the machine need not have")
 	flags.StringVar(&o.save, "save", "", "write the baseline, updated with the results, into this `folder`")
 	flags.StringVar(&o.revision, "revision", "", "the suite's `commit`, for -save")
 }
@@ -104,11 +105,16 @@ func start() (good bool, err error) {
 	if o.results == "" {
 		o.results = filepath.Join(filepath.Dir(o.self), "cts-results")
 	}
+	if o.family != "" {
+		o.reportOnly = true
+		return test(o, o.family)
+	}
 	device, err := chooseDevice(o.driver, o.index)
 	if err != nil {
 		return false, err
 	}
-	return test(o, device.Info())
+	fmt.Println("device:", device.Info().Name)
+	return test(o, device.Info().Target.Family)
 }
 
 // compileOffline has the interface that the suite asks of an offline compiler.
@@ -141,24 +147,23 @@ func chooseDevice(driver string, index int) (hw.Device, error) {
 	return nil, reasons
 }
 
-func test(o options, device *hw.Info) (good bool, err error) {
-	family := device.Target.Family
+func test(o options, family string) (good bool, err error) {
 	vendors, err := os.MkdirTemp("", "gocl-cts")
 	if err != nil {
 		return false, err
 	}
 	defer os.RemoveAll(vendors)
-	r, err := newRunner(o, device, vendors)
+	r, err := newRunner(o, family, vendors)
 	if err != nil {
 		return false, err
 	}
-	suites := slices.DeleteFunc(readSuites(suiteTable), func(s *suite) bool { return s.cpuOnly && !device.Target.ISA.IsCPU() })
+	suites := slices.DeleteFunc(readSuites(suiteTable), func(s *suite) bool { return s.cpuOnly && !isCPU(family) })
 	chosen, batches := r.plan(suites)
 	if len(chosen) == 0 {
 		return false, errors.New("no test is chosen")
 	}
 	if !o.reportOnly {
-		fmt.Printf("%s (%s): %d of %d tests need a run\n", device.Name, family, r.total, len(chosen))
+		fmt.Printf("%s: %d of %d tests need a run\n", family, r.total, len(chosen))
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		if o.deadline > 0 {
@@ -184,10 +189,12 @@ func test(o options, device *hw.Info) (good bool, err error) {
 	return good, err
 }
 
+func isCPU(family string) bool { return strings.HasPrefix(family, "x86-64") }
+
 // newRunner registers a copy of the library in the folder vendors, so that a rebuild does not change a run.
-func newRunner(o options, device *hw.Info, vendors string) (*runner, error) {
-	family, deviceType := device.Target.Family, "gpu"
-	if device.Target.ISA.IsCPU() {
+func newRunner(o options, family, vendors string) (*runner, error) {
+	deviceType := "gpu"
+	if isCPU(family) {
 		deviceType = "cpu"
 	}
 	code, err := os.ReadFile(filepath.Join(filepath.Dir(o.self), "libgocl.so"))
