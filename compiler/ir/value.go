@@ -101,3 +101,11 @@ func (v *Value) UpdateArgs() {
 		}
 	}
 }
+
+// SplitOffset takes the constant offsets off a pointer.
+func SplitOffset(pointer *Value) (base *Value, offset int64) {
+	for pointer.Op == OpAddress && len(pointer.Args) == 1 {
+		pointer, offset = pointer.Args[0], offset+pointer.Offset
+	}
+	return pointer, offset
+}

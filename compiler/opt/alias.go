@@ -62,7 +62,7 @@ func findAliases(f *ir.Function) aliases {
 }
 
 func (a aliases) reach(pointer *ir.Value) regions {
-	base, _ := splitOffset(pointer)
+	base, _ := ir.SplitOffset(pointer)
 	if set := a.origins.get(base); set != 0 {
 		return set
 	}
@@ -112,7 +112,7 @@ func (a aliases) conflict(x, y *ir.Value) bool {
 }
 
 func accessedPiece(v *ir.Value) (base *ir.Value, p piece) {
-	base, offset := splitOffset(v.Args[0])
+	base, offset := ir.SplitOffset(v.Args[0])
 	return base, piece{offset, v.Accessed()}
 }
 

@@ -103,7 +103,7 @@ func (p *pipeline) selectFromSmallArrays(f *ir.Function) bool {
 	for i := range uses.all {
 		v := &uses.all[i]
 		small[v] = v.indexed && !v.escapes && !slices.ContainsFunc(v.accesses, func(access *ir.Value) bool {
-			base, _ := splitOffset(access.Args[0])
+			base, _ := ir.SplitOffset(access.Args[0])
 			isSimple := base.Op == ir.OpAddress && base.Args[0].Op == ir.OpVariable && base.Offset == 0 &&
 				base.Scale > 0 && v.Layout.Size/maxElements <= base.Scale
 			return !isPlainAccess(access) || base.Op != ir.OpVariable && !isSimple

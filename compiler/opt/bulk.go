@@ -39,7 +39,7 @@ func lowerBulk(f *ir.Function) bool {
 
 // declaredAt returns the layout of the variable that a pointer plainly points into, or nil.
 func declaredAt(pointer *ir.Value) (layout *ir.Layout, offset int64) {
-	base, offset := splitOffset(pointer)
+	base, offset := ir.SplitOffset(pointer)
 	if base.Op != ir.OpVariable {
 		return nil, 0
 	}

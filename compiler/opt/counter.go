@@ -39,7 +39,7 @@ func counterOf(loop *ir.Loop) (c counter, ok bool) {
 
 // constantStride returns the constant by which next lies beyond a pointer, or nil.
 func constantStride(pointer, next *ir.Value) *ir.Value {
-	if base, offset := splitOffset(next); base == pointer && offset != 0 {
+	if base, offset := ir.SplitOffset(next); base == pointer && offset != 0 {
 		return pointer.Block.Func.Int(ir.I64, offset)
 	}
 	return nil

@@ -25,7 +25,7 @@ func (p *pipeline) applyFormats(f *ir.Function) bool {
 		case ir.OpArgument:
 			known = uint32(samplers[v.Offset])
 		case ir.OpLoad:
-			if base, offset := splitOffset(v.Args[0]); base.Op == ir.OpArgument {
+			if base, offset := ir.SplitOffset(v.Args[0]); base.Op == ir.OpArgument {
 				known = formatField(formats[base.Offset], uintptr(offset))
 			}
 		}

@@ -68,7 +68,7 @@ func placeOffsets(f *ir.Function) bool {
 		if !isPlainAccess(v) && v.Op != ir.OpAtomic || v.Args[0].Block == v.Block {
 			return nil
 		}
-		base, offset := splitOffset(v.Args[0])
+		base, offset := ir.SplitOffset(v.Args[0])
 		if offset == 0 {
 			return nil
 		}

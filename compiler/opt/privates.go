@@ -110,11 +110,3 @@ func (u *privateUses) discard(f *ir.Function, gone func(*private) bool) {
 }
 
 func isBulk(v *ir.Value) bool { return v.Op == ir.OpMemCopy || v.Op == ir.OpMemSet }
-
-// splitOffset returns a pointer as another one plus a constant.
-func splitOffset(pointer *ir.Value) (base *ir.Value, offset int64) {
-	for pointer.Op == ir.OpAddress && len(pointer.Args) == 1 {
-		pointer, offset = pointer.Args[0], offset+pointer.Offset
-	}
-	return pointer, offset
-}

@@ -52,8 +52,8 @@ func (s *simplifier) mayCompare(v, x, y *ir.Value) outcomes {
 func order[T int64 | uint64](x, y T) outcomes { return intervalOutcomes(x, x, y, y) }
 
 func mayComparePointers(x, y *ir.Value) outcomes {
-	xBase, xOffset := splitOffset(x)
-	yBase, yOffset := splitOffset(y)
+	xBase, xOffset := ir.SplitOffset(x)
+	yBase, yOffset := ir.SplitOffset(y)
 	switch {
 	case xBase == yBase && !xBase.IsConst():
 		return order(xOffset, yOffset)

@@ -49,7 +49,7 @@ func (s *simplifier) indexed(pointer, index *ir.Value, scale, offset int64) *ir.
 // address brings addresses to one form: indices first, without offsets, and then
 // at most one constant offset. Neighbouring accesses then share a base.
 func (s *simplifier) address(v, pointer *ir.Value) *ir.Value {
-	base, offset := splitOffset(pointer)
+	base, offset := ir.SplitOffset(pointer)
 	switch {
 	case isCastToGeneric(pointer):
 		inner := s.fresh(ir.OpAddress, pointer.Args[0].Type, v.Args...)
@@ -136,7 +136,7 @@ func (s *simplifier) peelIndex(pointer, index *ir.Value, scale int64) *ir.Value 
 }
 
 func (s *simplifier) load(v, pointer *ir.Value) *ir.Value {
-	base, offset := splitOffset(pointer)
+	base, offset := ir.SplitOffset(pointer)
 	switch {
 	case v.Type.IsVector():
 	case base.Op == ir.OpVariable && base.Variable.Space == ir.Constant:
@@ -158,7 +158,7 @@ func (s *simplifier) load(v, pointer *ir.Value) *ir.Value {
 // liesWithin reports whether a piece at a pointer plainly lies, aligned, within a
 // variable, so that it may be loaded at any time.
 func liesWithin(pointer *ir.Value, p piece) bool {
-	base, offset := splitOffset(pointer)
+	base, offset := ir.SplitOffset(pointer)
 	p.offset += offset
 	return base.Op == ir.OpVariable && p.offset >= 0 && p.offset <= base.Variable.Layout.Size-int64(p.typ.Size()) &&
 		alignAt(base.Variable.Align, p.offset) >= int64(p.typ.Size())

@@ -69,7 +69,7 @@ func TestSegmentVariablesAreFoundThroughTheArguments(t *testing.T) {
 		t.Fatal(err)
 	}
 	values := f.Entry().Values
-	if base, offset := splitOffset(values[len(values)-1].Args[0]); base.Op != ir.OpArgument || offset != 36 {
+	if base, offset := ir.SplitOffset(values[len(values)-1].Args[0]); base.Op != ir.OpArgument || offset != 36 {
 		t.Errorf("the store is not to the segment's byte 36:\n%v", f)
 	}
 }

@@ -113,18 +113,11 @@ func (p *packer) settle(keep bool) bool {
 	return keep
 }
 
-func splitAddress(pointer *ir.Value) (base *ir.Value, offset int64) {
-	for ; pointer.Op == ir.OpAddress && len(pointer.Args) == 1; pointer = pointer.Args[0] {
-		offset += pointer.Offset
-	}
-	return pointer, offset
-}
-
 func (p *packer) packStores(b *ir.Block) {
 	stores := slices.DeleteFunc(slices.Clone(b.Values), func(v *ir.Value) bool { return v.Op != ir.OpStore })
 	slices.SortStableFunc(stores, func(x, y *ir.Value) int {
-		xBase, xOffset := splitAddress(x.Args[0])
-		yBase, yOffset := splitAddress(y.Args[0])
+		xBase, xOffset := ir.SplitOffset(x.Args[0])
+		yBase, yOffset := ir.SplitOffset(y.Args[0])
 		return cmp.Or(cmp.Compare(xBase.ID, yBase.ID), cmp.Compare(xOffset, yOffset))
 	})
 	p.eachRun(stores, func(run []*ir.Value) bool {
@@ -157,10 +150,10 @@ func (p *packer) last(lanes []*ir.Value) *ir.Value {
 // canMeet reports whether loads, or stores, lie side by side and can all happen at the last of them.
 func (p *packer) canMeet(run []*ir.Value) bool {
 	const furthest = 2048
-	base, offset := splitAddress(run[0].Args[0])
+	base, offset := ir.SplitOffset(run[0].Args[0])
 	t, from := run[0].Accessed(), p.place[run[0].ID]
 	for i, v := range run {
-		if b, o := splitAddress(v.Args[0]); b != base || o != offset+int64(i*t.Size()) || v.Accessed() != t || v.Has(ir.Volatile) {
+		if b, o := ir.SplitOffset(v.Args[0]); b != base || o != offset+int64(i*t.Size()) || v.Accessed() != t || v.Has(ir.Volatile) {
 			return false
 		}
 		from = min(from, p.place[v.ID])
