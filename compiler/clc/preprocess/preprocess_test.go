@@ -117,10 +117,9 @@ func FuzzPreprocess(f *testing.F) {
 		f.Add(test.text, "")
 	}
 	f.Add("#include \"h\"\n#include <h>\nF(1)", "#pragma once\n#define F(x) x")
-	f.Chdir(f.TempDir())
 	f.Fuzz(func(t *testing.T, text, header string) {
 		if both := text + header; strings.Contains(both, "include") && strings.Contains(both, "/") {
-			t.Skip("the name could lead out of the test's folder")
+			t.Skip("the name could be that of any file")
 		}
 		if _, log, p := run(text, Config{Headers: map[string][]byte{"h": []byte(header)}}, nil); log == "" && p.held < 0 {
 			t.Errorf("the count of held tokens fell to %d", p.held)
