@@ -46,7 +46,7 @@ func clfft() application {
 	return application{
 		name: "clFFT", needs: map[string]string{"clFFT-client": "clfft-client"}, quick: true,
 		usual: transforms("-x 1024", "-x 60 -y 64 --double --inv"),
-		wide: transforms("-x 2", "-x 4096 -b 64 -o", "-x 1048576", "-x 2187 --double", "-x 3125 --inv", "-x 512 -y 512",
+		wide: transforms("-x 2", "-x 4096 -b 64 -o", "-x 1048576", "-x 2187 --double", "-x 3125 --inv", "-x 343", "-x 512 -y 512",
 			"-x 32 -y 32 -z 32", "-x 256 --inLayout 2 --outLayout 2", "-x 1024 --inLayout 5 --outLayout 3 -o",
 			"-x 128 -y 128 --inLayout 3 --outLayout 5 -o --inv"),
 	}

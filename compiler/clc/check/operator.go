@@ -114,7 +114,9 @@ func (c *Checker) share(x *tree.Expr) (evaluate *tree.Expr, use func() *tree.Exp
 // bound reads the slot of a Bind or an Update.
 func (c *Checker) bound(binder *tree.Expr) *tree.Expr {
 	x := c.node(tree.Bound, binder.Type, binder.Pos, nil, nil)
-	x.Bits = binder.Bits
+	if x.Bits = binder.Bits; binder.Op == tree.Bind {
+		x.X = binder.X
+	}
 	return x
 }
 

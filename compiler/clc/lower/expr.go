@@ -211,14 +211,35 @@ func (f *function) float(v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.OpFDiv && v.Type.Kind == ir.KindF32:
 		v.Flags |= f.maths & ir.Relaxed
-	case v.Op == ir.OpFAdd || v.Op == ir.OpFSub || v.Op == ir.OpFMul:
+	case v.Op == ir.OpFAdd || v.Op == ir.OpFSub || v.Op == ir.OpFMul && f.maths&ir.Unsafe != 0:
 		v.Flags |= f.maths & ir.Contract
 	}
 	return v
 }
 
+// term evaluates an operand of a sum. Only here may a product be contracted:
+// one that is assigned, passed or returned is rounded first (C11 6.5p8).
+func (f *function) term(e *tree.Expr) *ir.Value {
+	value := f.value(e)
+	product := value
+	if e.Op == tree.Negate && value.Op == ir.OpFNeg {
+		e, product = e.X, value.Args[0]
+	}
+	if e.Op == tree.Bound {
+		e = e.X
+	}
+	if e != nil && e.Op == tree.Arithmetic && product.Op == ir.OpFMul {
+		product.Flags |= f.maths & ir.Contract
+	}
+	return value
+}
+
 func (f *function) binary(e *tree.Expr) *ir.Value {
-	x, y := f.value(e.X), f.value(e.Y)
+	operand := f.value
+	if e.Operator == token.Plus || e.Operator == token.Minus {
+		operand = f.term
+	}
+	x, y := operand(e.X), operand(e.Y)
 	f.at(e.Pos)
 	if e.Op == tree.Arithmetic {
 		return f.arithmetic(e.Operator, e.Type, x, y)

@@ -109,7 +109,7 @@ const (
 	Assign // X = Y
 	Update // X = Y, where Y may read X's old value from slot Bits
 	Bind   // X, which is also put in slot Bits
-	Bound  // the value in slot Bits
+	Bound  // the value in slot Bits; X is what a Bind put there, and is not evaluated again
 	Comma  // X, Y
 
 	Call        // Func(Args)
