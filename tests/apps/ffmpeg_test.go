@@ -9,7 +9,8 @@ import (
 
 // filter is an OpenCL filter, the software filter that it should match, and how
 // closely, as the least PSNR in decibels. Most pairs treat edges or rounding
-// differently, so the bounds lie just under what PoCL reaches.
+// differently, so the finite bounds lie just under what gocl reaches: they catch a
+// change, and prove little. Those for deshake and tonemap only ask for a picture.
 type filter struct {
 	format, opencl, software string
 	psnr                     float64
