@@ -38,12 +38,9 @@ func (Driver) Devices() ([]hw.Device, error) {
 	}
 	root := os.DirFS("/")
 	name, megahertz := describeProcessor(root)
-	memory, err := chooseMemory(usableMemory(root), settings.CPUMemory.Value())
-	if err != nil {
-		return nil, err
-	}
+	memory := usableMemory(root)
 	identity := sha256.Sum256([]byte(name))
-	return []hw.Device{newDevice(hw.Info{
+	info := hw.Info{
 		Name:             name,
 		Target:           target.X86(isa),
 		UUID:             [16]byte(identity[:]),
@@ -60,7 +57,11 @@ func (Driver) Devices() ([]hw.Device, error) {
 		SharedMemory:     true,
 		ConcurrentShared: true,
 		TimerResolution:  time.Nanosecond,
-	}, &heap{limit: uintptr(memory), free: map[uintptr][]*block{}})}, nil
+	}
+	if err := info.LimitMemory(); err != nil {
+		return nil, err
+	}
+	return []hw.Device{newDevice(info, &heap{limit: uintptr(info.MemoryBytes), free: map[uintptr][]*block{}})}, nil
 }
 
 type device struct {

@@ -102,19 +102,6 @@ func usableMemory(root fs.FS) uint64 {
 	return limit
 }
 
-// chooseMemory applies the setting to the usable memory.
-func chooseMemory(usable uint64, setting string) (uint64, error) {
-	if setting == "" {
-		return usable, nil
-	}
-	const least = 64 // OpenCL promises allocations of 32 MiB
-	mebibytes, err := strconv.ParseUint(setting, 10, 40)
-	if err != nil || mebibytes < least {
-		return 0, fmt.Errorf("%s is %q; it must be a number of MiB, from %d up", settings.CPUMemory.Name, setting, least)
-	}
-	return min(usable, mebibytes<<20), nil
-}
-
 // controlGroups returns the folders of the process's groups and their
 // ancestors, in version 2 and in a version 1 controller.
 func controlGroups(root fs.FS, controller string) (dirs []string) {

@@ -48,11 +48,3 @@ func TestChooseISA(t *testing.T) {
 		}
 	}
 }
-
-func TestChooseMemory(t *testing.T) {
-	for setting, want := range map[string]uint64{"": 1 << 30, "512": 512 << 20, "4096": 1 << 30, "1": 0, "2G": 0} {
-		if got, err := chooseMemory(1<<30, setting); got != want || (err != nil) != (want == 0) {
-			t.Errorf("%q: got %v, %v", setting, got, err)
-		}
-	}
-}

@@ -126,6 +126,9 @@ func (d *device) describe() error {
 		return err
 	}
 	d.info = p.info()
+	if err := d.info.LimitMemory(); err != nil {
+		return err
+	}
 	d.engine = slices.IndexFunc(p.engines, func(e ze.CommandQueueGroupProperties) bool {
 		return e.Flags&ze.CommandQueueGroupPropertyFlagCompute != 0
 	})

@@ -43,7 +43,11 @@ func (api *API) Devices(start, count *Function, describe func(ordinal uintptr) (
 	var devices []hw.Device
 	reasons := errors.New(absent)
 	for ordinal := range n {
-		if vendor, info, err := describe(ordinal); err != nil {
+		vendor, info, err := describe(ordinal)
+		if err == nil {
+			err = info.LimitMemory()
+		}
+		if err != nil {
 			reasons = fmt.Errorf("%w: %w", reasons, err)
 		} else {
 			devices = append(devices, newDevice(api, vendor, info))

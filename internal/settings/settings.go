@@ -17,8 +17,8 @@ var All []Setting
 // The settings.
 var (
 	Devices   = declare("GOCL_DEVICES", "drivers to use, in order: cuda,levelzero,hip,cpu")
+	Memory    = declare("GOCL_MEMORY", "the most global memory that each device offers, in MiB; by default all that the process may use")
 	CPUISA    = declare("GOCL_CPU_ISA", "avx2 or avx512; by default the best that the processor has")
-	CPUMemory = declare("GOCL_CPU_MEMORY", "the most global memory that the CPU device offers, in MiB; by default all that the process may use")
 	CPUTuning = declare("GOCL_CPU_TUNING", "off, or a gang width and letters, such as 16u; by default hot kernels are measured")
 	Cache     = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
 	CacheSize = declare("GOCL_CACHE_SIZE", "the build cache's size in MiB; 512 by default")

@@ -212,7 +212,7 @@ func newRunner(o options, family, vendors string) (*runner, error) {
 		"CL_PLATFORM_INDEX=0", "CL_DEVICE_TYPE=" + deviceType, fmt.Sprint("CL_DEVICE_INDEX=", o.index),
 	})
 	if o.reduced { // many tests grow with the device's memory
-		r.environment = slices.Insert(r.environment, 0, settings.CPUMemory.Name+"=1024")
+		r.environment = slices.Insert(r.environment, 0, settings.Memory.Name+"=1024")
 	}
 	r.store, err = openStore(filepath.Join(o.results, family))
 	return r, err

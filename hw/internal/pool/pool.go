@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gocl/hw"
 	"gocl/target"
@@ -29,14 +30,16 @@ type Vendor interface {
 
 // New returns the pool of a device with so many bytes of memory.
 func New(vendor Vendor, memoryBytes uint64) *Pool {
-	return &Pool{vendor: vendor, spareLimit: min(memoryBytes/spareShareOfAll, maxSpareBytes)}
+	return &Pool{vendor: vendor, memoryBytes: memoryBytes, spareLimit: min(memoryBytes/spareShareOfAll, maxSpareBytes)}
 }
 
 // Pool is the memory methods of an hw.Device. Nothing unfinished uses memory
 // that is freed, so any queue may have it at once.
 type Pool struct {
-	vendor     Vendor
-	spareLimit uint64
+	vendor                  Vendor
+	memoryBytes, spareLimit uint64
+	// onCard counts the blocks, live or spare, that are not in the host.
+	onCard atomic.Uint64
 
 	mu         sync.Mutex
 	live       []hw.Allocation // by Base
@@ -70,11 +73,27 @@ func (p *Pool) Allocate(kind hw.MemoryKind, size uint64) (hw.Address, error) {
 
 // Reserve returns a block that the pool does not track. It gives up the spare blocks rather than fail.
 func (p *Pool) Reserve(kind hw.MemoryKind, size uint64) (hw.Address, error) {
-	base, err := p.vendor.AllocateBlock(kind, size)
+	base, err := p.newBlock(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
 		if err = p.trim(0); err == nil {
-			base, err = p.vendor.AllocateBlock(kind, size)
+			base, err = p.newBlock(kind, size)
 		}
+	}
+	return base, err
+}
+
+// newBlock keeps within the device's memory, which a setting may have made less than the card's.
+func (p *Pool) newBlock(kind hw.MemoryKind, size uint64) (base hw.Address, err error) {
+	if kind == hw.HostMemory {
+		return p.vendor.AllocateBlock(kind, size)
+	}
+	if used := p.onCard.Add(size); size > p.memoryBytes || used > p.memoryBytes {
+		err = fmt.Errorf("%w: %d bytes, with %d of %d in use", hw.ErrOutOfMemory, size, used-size, p.memoryBytes)
+	} else {
+		base, err = p.vendor.AllocateBlock(kind, size)
+	}
+	if err != nil {
+		p.onCard.Add(-size)
 	}
 	return base, err
 }
@@ -93,6 +112,9 @@ func (p *Pool) trim(limit uint64) error {
 		block, ok := p.takeExcess(limit)
 		if !ok {
 			return nil
+		}
+		if block.Kind != hw.HostMemory {
+			p.onCard.Add(-block.Size)
 		}
 		if err := p.vendor.FreeBlock(block); err != nil {
 			return err
