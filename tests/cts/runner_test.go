@@ -5,9 +5,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"gocl/cl"
 )
 
 // pretendSuite prints as the suite's harness does.
@@ -64,5 +67,20 @@ func TestVerdictsResumingAndRegressions(t *testing.T) {
 	}
 	if r, _, _ = plan("second"); r.total != len(chosen) {
 		t.Errorf("another library runs %d of %d tests", r.total, len(chosen))
+	}
+}
+
+func TestSplittingByTypeLeavesOutNoFormat(t *testing.T) {
+	parts := readSuites("images | program | use_pitches | | only=^3D$ types")
+	if len(parts) != len(channelTypes) || parts[0].name != "images_snorm_int8" || !slices.Equal(parts[0].arguments, []string{"use_pitches", "CL_SNORM_INT8"}) {
+		t.Fatalf("%d parts, the first %+v", len(parts), parts[0])
+	}
+	formats, err := new(cl.Context).ImageFormats(cl.MemReadOnly, cl.MemObjectImage3D)
+	types := map[uint32]bool{}
+	for _, format := range formats {
+		types[format.Type] = true
+	}
+	if err != nil || len(types) != len(channelTypes) {
+		t.Errorf("gocl has %d channel types and the runner %d: %v", len(types), len(channelTypes), err)
 	}
 }

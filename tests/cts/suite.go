@@ -6,18 +6,25 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 //go:embed suites.txt
 var suiteTable string
 
+// channelTypes are those of all gocl's image formats, as the suite names them.
+var channelTypes = []string{
+	"CL_SNORM_INT8", "CL_SNORM_INT16", "CL_UNORM_INT8", "CL_UNORM_INT16", "CL_HALF_FLOAT", "CL_FLOAT",
+	"CL_SIGNED_INT8", "CL_SIGNED_INT16", "CL_SIGNED_INT32", "CL_UNSIGNED_INT8", "CL_UNSIGNED_INT16", "CL_UNSIGNED_INT32",
+}
+
 // A suite is one of the CTS's programs with its arguments.
 type suite struct {
 	name, program           string
 	arguments, reductions   []string
 	cpuOnly, alone, offline bool
-	only                    *regexp.Regexp
+	only, except            *regexp.Regexp
 }
 
 func readSuites(table string) (suites []*suite) {
@@ -25,18 +32,44 @@ func readSuites(table string) (suites []*suite) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		columns := append(strings.SplitN(line, "|", 5), "", "", "")
-		s := &suite{
-			name: strings.TrimSpace(columns[0]), program: strings.TrimSpace(columns[1]),
-			arguments: strings.Fields(columns[2]), reductions: strings.Fields(columns[3]), only: regexp.MustCompile(""),
+		suites = append(suites, parseSuites(line)...)
+	}
+	return suites
+}
+
+// parseSuites returns the suite that a line describes, or one for each of its parts.
+func parseSuites(line string) (suites []*suite) {
+	columns := append(strings.SplitN(line, "|", 5), "", "", "")
+	s := suite{
+		name: strings.TrimSpace(columns[0]), program: strings.TrimSpace(columns[1]),
+		arguments: strings.Fields(columns[2]), reductions: strings.Fields(columns[3]),
+		only: regexp.MustCompile(""), except: regexp.MustCompile("^$"),
+	}
+	var parts []string
+	for option := range strings.FieldsSeq(columns[4]) {
+		switch name, value, _ := strings.Cut(option, "="); name {
+		case "cpu":
+			s.cpuOnly = true
+		case "alone":
+			s.alone = true
+		case "offline":
+			s.offline = true
+		case "only":
+			s.only = regexp.MustCompile(value)
+		case "except":
+			s.except = regexp.MustCompile(value)
+		case "types":
+			parts = channelTypes
 		}
-		for option := range strings.FieldsSeq(columns[4]) {
-			s.cpuOnly, s.alone, s.offline = s.cpuOnly || option == "cpu", s.alone || option == "alone", s.offline || option == "offline"
-			if pattern, ok := strings.CutPrefix(option, "only="); ok {
-				s.only = regexp.MustCompile(pattern)
-			}
-		}
-		suites = append(suites, s)
+	}
+	if parts == nil {
+		return []*suite{&s}
+	}
+	for _, argument := range parts {
+		part := s
+		part.name += strings.ToLower(strings.TrimPrefix(argument, "CL"))
+		part.arguments = append(slices.Clone(s.arguments), argument)
+		suites = append(suites, &part)
 	}
 	return suites
 }
@@ -45,7 +78,7 @@ func readSuites(table string) (suites []*suite) {
 func (s *suite) listTests(root string) (tests []string, err error) {
 	out, err := exec.Command(filepath.Join(root, s.program), "--list").Output()
 	for line := range strings.Lines(string(out)) {
-		if name := strings.TrimSpace(line); line[0] == '\t' && s.only.MatchString(name) {
+		if name := strings.TrimSpace(line); line[0] == '\t' && s.only.MatchString(name) && !s.except.MatchString(name) {
 			tests = append(tests, name)
 		}
 	}
