@@ -61,8 +61,36 @@ func kernelWorkloads() []workload {
 		{name: "add_bytes", prepare: addBytes},
 		{name: "image_rotate", prepare: imageRotate, tolerance: 0.015}, // hardware filters have 8-bit weights
 		{name: "image_sharpen", prepare: imageSharpen, tolerance: 1e-5},
+		{name: "bfs", prepare: bfs},
+		{name: "shortest_paths", prepare: shortestPaths},
+		{name: "bvh_trace", prepare: bvhTrace, tolerance: 1e-3, outliers: 0.002},
+		{name: "hash_join", prepare: hashJoin},
+		{name: "stack_machine", prepare: stackMachine, tolerance: 1e-4},
+		{name: "pathfinder", prepare: pathfinder},
+		{name: "align_tiles", prepare: alignTiles},
+		{name: "radix_split", prepare: radixSplit},
+		{name: "keccak", prepare: keccak},
+		{name: "montgomery", prepare: montgomery},
+		{name: "quantized_matvec", prepare: quantizedMatvec, tolerance: 1e-4},
+		{name: "conv_int8", prepare: convInt8},
+		{name: "layer_norm", prepare: layerNorm, tolerance: 1e-4},
+		{name: "lattice_boltzmann", prepare: latticeBoltzmann, tolerance: 1e-5},
+		{name: "mri_q", prepare: mriQ, tolerance: 1e-4},
+		{name: "coulomb_grid", prepare: coulombGrid, tolerance: 1e-4},
+		{name: "euler_flux", prepare: eulerFlux, tolerance: 1e-5},
+		{name: "kepler", prepare: kepler, tolerance: 1e-10},
+		{name: "covariance", prepare: covariance, tolerance: 1e-12},
+		{name: "back_project", prepare: backProject, tolerance: 0.005},
+		{name: "demosaic", prepare: demosaic, tolerance: 1e-5, outliers: 1e-3},
+		{name: "colour_cube", prepare: colourCube, tolerance: 0.01},
+		{name: "rice_decode", prepare: riceDecode},
+		{name: "block_compress", prepare: blockCompress},
+		{name: "fast_corners", prepare: fastCorners},
 	}
 }
+
+// languageThree lets a kernel use work-group and sub-group functions where the device has them.
+const languageThree = "-cl-std=CL3.0"
 
 func dims(sizes ...int) []int { return sizes }
 

@@ -88,3 +88,35 @@ func sha512(j *job) {
 	n := j.size(256, 1<<16, 1<<21)
 	j.launch(dims(n), dims(64), words(j, 2*80), words(j, 2*n), result[uint64](j, n))
 }
+
+func pathfinder(j *job) {
+	const group, steps = 256, 20
+	cols := j.size(1000, 200_000, 4_000_000)
+	groups := roundUp(cols, group-2*steps) / (group - 2*steps)
+	j.launch(dims(groups*group), dims(group), steps, input(j, uniform[int32](j, steps*cols, 0, 10)), input(j, uniform[int32](j, cols, 0, 10)),
+		result[int32](j, cols), cols, opencl.Local(4*group), opencl.Local(4*group))
+}
+
+func alignTiles(j *job) {
+	const length, acids = 32, 20
+	n := length * j.size(20, 3000, 200_000)
+	j.launch(dims(n), dims(length), input(j, uniform[uint8](j, n, 0, acids)), input(j, uniform[uint8](j, n, 0, acids)),
+		input(j, uniform[uint8](j, acids*acids, 0, 12)), 4, result[int16](j, n))
+}
+
+func radixSplit(j *job) {
+	n := 256 * j.size(5, 2000, 100_000)
+	j.options = languageThree
+	j.launch(dims(n), dims(256), words(j, 2*n), result[uint32](j, 2*n), 8)
+}
+
+func keccak(j *job) {
+	n := j.size(256, 1<<15, 1<<22)
+	j.launch(dims(n), dims(128), words(j, 2*4), words(j, 2*24), result[uint64](j, n))
+}
+
+func montgomery(j *job) {
+	prime := [8]uint32{^uint32(0), ^uint32(0), ^uint32(0), 0, 0, 0, 1, ^uint32(0)} // that of the curve P-256
+	n := j.size(200, 10_000, 1_000_000)
+	j.launch(dims(n), nil, words(j, 8*n), result[uint32](j, 8*n), prime, 1, 16)
+}

@@ -126,3 +126,41 @@ func addBytes(j *job) {
 	j.launch(dims(roundUp(step/16, 16), roundUp(rows, 4)/4), nil, bytes(j, step*rows), bytes(j, step*rows), result[uint8](j, step*rows),
 		step, rows, step/16)
 }
+
+func demosaic(j *job) {
+	const rggb = 0b10_11_01_00
+	side := j.size(50, 1000, 6000)
+	items := roundUp(side, 16)
+	j.launch(dims(items, items), nil, image(j, opencl.R16, side, randomBits[int16](j, side*side)),
+		resultImage[float32](j, opencl.RGBAFloat, side), side, side, rggb)
+}
+
+func colourCube(j *job) {
+	const cube = 33
+	side := j.size(48, 800, 6400)
+	j.launch(dims(side, side), nil, image(j, opencl.RGBAHalf, side, halves(j, 4*side*side, 0.001, 1.1)),
+		resultImage[uint8](j, opencl.RGBA8, side), floats(j, 3*cube*cube*cube, 0, 1), cube)
+}
+
+func riceDecode(j *job) {
+	const length = 256
+	const frameBytes = 3*length + 16 // no code is longer than 24 bits
+	n := j.size(100, 4000, 200_000)
+	j.launch(dims(n), nil, bytes(j, n*frameBytes), frameBytes, result[int16](j, n*length), length)
+}
+
+func blockCompress(j *job) {
+	width, height := j.size(80, 1920, 7680), j.size(24, 1080, 4320)
+	j.launch(dims(width/4, height/4), nil, bytes(j, 4*width*height), result[uint32](j, width*height/8), width)
+}
+
+// fastCorners looks at faint noise with a few bright specks.
+func fastCorners(j *job) {
+	cols, rows := j.size(90, 1920, 11520), j.size(50, 1080, 6480)
+	pixels := uniform[uint8](j, cols*rows, 100, 126)
+	for i, speck := range flags(j, len(pixels), 0.01) {
+		pixels[i] += 80 * speck
+	}
+	j.launch(dims(roundUp(cols, 16), roundUp(rows, 16)), nil, input(j, pixels), cols, rows, cols, 20,
+		result[uint8](j, cols*rows), result[int32](j, rows))
+}

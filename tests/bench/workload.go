@@ -47,6 +47,7 @@ type job struct {
 	name    string
 	scale   scale
 	spirv   string // a folder of modules to use in place of the sources
+	options string // for the build
 
 	err     error
 	skipped bool // the device lacks something that the workload needs
@@ -149,7 +150,7 @@ func (j *job) build(load func() (opencl.Program, error)) {
 	program := create(j, load)
 	j.program = &program
 	if !j.stopped() {
-		j.err = program.Build("")
+		j.err = program.Build(j.options)
 	}
 }
 

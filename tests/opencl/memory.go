@@ -25,10 +25,13 @@ func (c Context) BufferFrom(data []byte) (Memory, error) {
 // Format is an image's channel order and type.
 type Format struct{ Order, Type uint32 }
 
-// Formats that every implementation with images has.
+// Formats that every implementation of OpenCL 2.0 or later with images has.
 var (
 	RGBA8     = Format{C.CL_RGBA, C.CL_UNORM_INT8}
+	RGBAHalf  = Format{C.CL_RGBA, C.CL_HALF_FLOAT}
 	RGBAFloat = Format{C.CL_RGBA, C.CL_FLOAT}
+	R16       = Format{C.CL_R, C.CL_UNORM_INT16}
+	RFloat    = Format{C.CL_R, C.CL_FLOAT}
 )
 
 // ImageFrom creates a read-write 2D image that starts as a copy of packed pixels.
