@@ -15,8 +15,9 @@ type operation interface {
 // command is one entry of a queue or a command buffer. Commands are pooled, and
 // have room for each common operation, so that an enqueue allocates nothing.
 type command struct {
-	queue *Queue
-	kind  uint32
+	queue    *Queue
+	timeline *timeline
+	kind     uint32
 	// operation is nil for a command that only orders others or moves memory objects.
 	operation operation
 	uses      []use
@@ -29,7 +30,7 @@ type command struct {
 	waits []*Event
 	event *Event
 
-	// The queue's lock guards the rest.
+	// The timeline's lock guards the rest.
 	next *command
 	// ticket is the place in the order of enqueueing; position, that on the timeline, or zero before submission.
 	ticket, position uint64
@@ -47,7 +48,7 @@ var commandPool = sync.Pool{New: func() any { return new(command) }}
 
 func (q *Queue) newCommand(kind uint32) *command {
 	c, _ := commandPool.Get().(*command)
-	c.queue, c.kind = q, kind
+	c.queue, c.timeline, c.kind = q, &q.main, kind
 	return c
 }
 
@@ -71,7 +72,7 @@ func (c *command) recycle() {
 	clear(c.launch.pointers)
 	c.launch.pointers = c.launch.pointers[:0]
 	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
-	c.queue, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil
+	c.queue, c.timeline, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
 	c.position, c.printf = 0, printfBuffer{}
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}

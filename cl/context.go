@@ -164,15 +164,13 @@ func (c *Context) report(err error) {
 	}
 }
 
-// eachQueue calls visit with each queue locked in turn. The caller holds no lock.
-func (c *Context) eachQueue(visit func(*Queue)) {
+// eachTimeline is Queue.eachTimeline for all the queues.
+func (c *Context) eachTimeline(visit func(*timeline)) {
 	c.queuesMu.Lock()
 	queues := slices.DeleteFunc(slices.Clone(c.queues), func(q *Queue) bool { return q.hold() != nil })
 	c.queuesMu.Unlock()
 	for _, q := range queues {
-		q.lock()
-		visit(q)
-		q.unlock()
+		q.eachTimeline(visit)
 		q.drop()
 	}
 }
@@ -182,7 +180,7 @@ func (c *Context) eachQueue(visit func(*Queue)) {
 func (c *Context) allocate(source allocator, kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	address, err := source.Allocate(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
-		c.eachQueue(func(q *Queue) { q.waitFor(q.submitted) })
+		c.eachTimeline(func(t *timeline) { t.waitFor(t.submitted) })
 		address, err = source.Allocate(kind, size)
 	}
 	return address, deviceError(err)
@@ -198,8 +196,8 @@ func (c *Context) noteAbandoned(size uint64) {
 		return
 	}
 	c.abandoned.Store(0)
-	c.eachQueue(func(q *Queue) {
-		q.waitFor(q.watchedUntil)
-		q.watchAll()
+	c.eachTimeline(func(t *timeline) {
+		t.waitFor(t.watchedUntil)
+		t.watchAll()
 	})
 }

@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -11,19 +10,20 @@ import (
 type Event struct {
 	Object
 	context *Context
-	// queue is nil for a user event.
-	queue  *Queue
-	status atomic.Int32
-	kind   uint32
-	// marker is set, once the command is submitted, if another queue of its device follows it.
+	// queue and timeline are nil for a user event.
+	queue    *Queue
+	timeline *timeline
+	status   atomic.Int32
+	kind     uint32
+	// marker is set, once the command is submitted, if another timeline of its device follows it.
 	marker atomic.Pointer[marker]
 
-	// monitor is the queue's, or the context's for a user event. It guards the rest.
+	// monitor is the timeline's, or the context's for a user event. It guards the rest.
 	monitor  *monitor
 	position uint64
 	failure  error
-	// followers are the other queues with commands that wait for the event.
-	followers []*Queue
+	// followers are the other timelines with commands that wait for the event.
+	followers []*timeline
 	callbacks []callback
 	// awaited asks for marker; watched, that the command's end be noticed at once.
 	awaited, watched bool
@@ -58,10 +58,10 @@ func (c *command) addEvent() {
 	q := c.queue
 	e := newEvent(q.context, c.kind, Queued)
 	q.holdAgain()
-	e.queue, e.monitor = q, &q.monitor
+	e.queue, e.timeline, e.monitor = q, c.timeline, &c.timeline.monitor
 	e.profiled = q.flags.Load()&QueueProfilingEnable != 0
 	if e.timed = e.profiled || tracer() != nil; e.timed {
-		e.times[queuedTime] = q.now()
+		e.times[queuedTime] = c.timeline.now()
 	}
 	c.event, c.held = e, append(c.held, &e.Object)
 }
@@ -98,7 +98,7 @@ func (e *Event) destroy() {
 
 func (e *Event) pending() bool { return e.status.Load() > Complete }
 
-// failed is for an event whose work is known to have stopped, though its queue may not have noticed.
+// failed is for an event whose work is known to have stopped, though its timeline may not have noticed.
 func (e *Event) failed() bool {
 	status, m := e.status.Load(), e.marker.Load()
 	if status <= Complete || m == nil {
@@ -132,24 +132,24 @@ func (e *Event) SetStatus(status int32) error {
 	return nil
 }
 
-// addFollower sees that q hears when the event lets a command of its go. The caller holds no lock.
-func (e *Event) addFollower(q *Queue) {
-	if e.queue == q {
+// addFollower sees that t hears when the event lets a command of its go. The caller holds no lock.
+func (e *Event) addFollower(t *timeline) {
+	if e.timeline == t {
 		return
 	}
 	e.monitor.lock()
 	defer e.monitor.unlock()
-	if e.position != 0 && e.pending() && e.queue.device != q.device {
-		e.queue.poll(e.position)
+	if e.position != 0 && e.pending() && e.queue.device != t.queue.device {
+		e.timeline.poll(e.position)
 	}
 	if !e.pending() {
 		return
 	}
-	onDevice := e.queue != nil && e.queue.device == q.device
+	onDevice := e.queue != nil && e.queue.device == t.queue.device
 	e.awaited, e.watched = e.awaited || onDevice, e.watched || !onDevice
 	e.arrange()
-	if (!onDevice || e.position == 0) && !slices.Contains(e.followers, q) {
-		e.followers = append(e.followers, q)
+	if (!onDevice || e.position == 0) && !slices.Contains(e.followers, t) {
+		e.followers = append(e.followers, t)
 	}
 }
 
@@ -159,10 +159,10 @@ func (e *Event) arrange() {
 		return
 	}
 	if e.awaited && e.marker.Load() == nil {
-		e.marker.Store(e.queue.markerAfter(e.position).hold())
+		e.marker.Store(e.timeline.markerAfter(e.position).hold())
 	}
 	if e.watched {
-		e.queue.watch(e.position)
+		e.timeline.watch(e.position)
 	}
 }
 
@@ -185,8 +185,8 @@ func (e *Event) end(status int32, failure error) {
 
 func (e *Event) change(status int32) {
 	e.status.Store(status)
-	for _, q := range e.followers {
-		e.monitor.later(q.poke)
+	for _, t := range e.followers {
+		e.monitor.later(t.poke)
 	}
 	e.callBack()
 }
@@ -238,7 +238,7 @@ func (e *Event) AddCallback(status int32, f func(status int32)) error {
 func (e *Event) Status() int32 {
 	// Whoever has the lock may be in a long call to the driver; the next query will do.
 	if e.status.Load() == Submitted && e.queue != nil && e.monitor.mu.TryLock() {
-		e.queue.poll(e.position)
+		e.timeline.poll(e.position)
 		e.monitor.unlock()
 	}
 	return e.status.Load()
@@ -278,7 +278,7 @@ func (e *Event) wait() error {
 	defer e.monitor.unlock()
 	for e.pending() {
 		if e.queue != nil {
-			e.queue.step(e.position)
+			e.timeline.step(e.position)
 		} else {
 			e.monitor.sleep()
 		}
@@ -289,10 +289,7 @@ func (e *Event) wait() error {
 	case e.queue == nil:
 		return Errorf(ExecStatusErrorForEventsInWaitList, "a user event was set to %d", status)
 	}
-	if errors.Is(e.queue.unreported, e.failure) {
-		e.queue.unreported = nil
-	}
-	return &Error{ExecStatusErrorForEventsInWaitList, e.failure}
+	return &Error{ExecStatusErrorForEventsInWaitList, e.queue.reported(e.failure)}
 }
 
 // Info answers clGetEventInfo.
@@ -322,7 +319,7 @@ func (e *Event) ProfilingInfo(param uint32) (any, error) {
 	}
 	if e.pending() {
 		e.monitor.lock()
-		e.queue.poll(e.position)
+		e.timeline.poll(e.position)
 		e.monitor.unlock()
 	}
 	if e.status.Load() != Complete {

@@ -44,6 +44,8 @@ type pastCommand struct {
 	touch
 	queue int
 	event *cl.Event
+	// barred says that a barrier has followed on the queue.
+	barred bool
 }
 
 // model issues random commands with just the dependencies that their data
@@ -98,7 +100,7 @@ func (m *model) pick() (v view, offset, size int) {
 func (m *model) run(enqueue func(*cl.Queue, cl.Sync) error, touches ...touch) *cl.Event {
 	var wait []*cl.Event
 	for _, p := range m.past {
-		if implied := p.queue == m.at && m.at%2 == 0; !implied && slices.ContainsFunc(touches, p.conflicts) {
+		if implied := p.queue == m.at && (m.at%2 == 0 || p.barred); !implied && slices.ContainsFunc(touches, p.conflicts) {
 			wait = append(wait, p.event)
 		}
 	}
@@ -108,7 +110,7 @@ func (m *model) run(enqueue func(*cl.Queue, cl.Sync) error, touches ...touch) *c
 	}
 	e := m.event(func(s cl.Sync) error { return enqueue(m.queues[m.at], s) }, wait...)
 	for _, t := range touches {
-		m.past = append(m.past, pastCommand{t, m.at, e})
+		m.past = append(m.past, pastCommand{touch: t, queue: m.at, event: e})
 	}
 	return e
 }
@@ -221,8 +223,19 @@ func (m *model) migrate(v view, _, _ int) {
 	m.run(func(q *cl.Queue, s cl.Sync) error { return q.Migrate([]*cl.Mem{v.Mem}, m.Uint64N(2), s) }, v.touch(0, len(v.bytes), false))
 }
 
+// order has a marker or a barrier stand in for the queue's earlier commands.
 func (m *model) order(view, int, int) {
-	m.run([]func(*cl.Queue, cl.Sync) error{(*cl.Queue).Marker, (*cl.Queue).Barrier}[m.IntN(2)])
+	bars := m.IntN(2) == 0
+	enqueue := m.queues[m.at].Marker
+	if bars {
+		enqueue = m.queues[m.at].Barrier
+	}
+	e := m.event(enqueue)
+	for i := range m.past {
+		if p := &m.past[i]; p.queue == m.at {
+			p.event, p.barred = e, p.barred || bars
+		}
+	}
 }
 
 func (m *model) play(steps int) {

@@ -56,7 +56,7 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 			_ = returned.SetStatus(status)
 		}()
 	})
-	q.lock()
-	_ = q.place(start) // a failure reaches the other command through the callback
-	return q.admit(finish, s)
+	q.main.lock()
+	_ = q.main.place(start) // a failure reaches the other command through the callback
+	return q.main.admit(finish, s)
 }

@@ -13,7 +13,7 @@ const (
 	printfTextSize = 1 << 20
 	// printfBufferSize has room for that, though each record holds its format and whole arguments.
 	printfBufferSize = 16 * printfTextSize
-	// maxPrintfBuffers bounds a queue's running commands that print.
+	// maxPrintfBuffers bounds a timeline's running commands that print.
 	maxPrintfBuffers = 4
 	// previewSize is how much of a GPU's buffer comes back with the command, which for most is all their output.
 	previewSize = 16 << 10
@@ -26,7 +26,7 @@ type printfBuffer struct {
 	staging hw.Address
 }
 
-// printer lends printf buffers to the commands of a queue, whose lock guards it.
+// printer lends printf buffers to the commands of a timeline, whose lock guards it.
 type printer struct {
 	idle []printfBuffer
 	lent int

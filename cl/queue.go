@@ -1,10 +1,9 @@
 package cl
 
 import (
+	"errors"
 	"slices"
 	"sync/atomic"
-
-	"gocl/hw"
 )
 
 // Queue runs commands on one device.
@@ -17,18 +16,12 @@ type Queue struct {
 	flags        atomic.Uint64
 	properties   []uint64
 
-	monitor
-	timeline
-	// waiting holds the commands that are not yet submitted, in the order of their tickets.
-	waiting commandList
-	tickets uint64
-	// barriersWaiting counts the waiting commands that all later ones follow.
-	barriersWaiting int
-	printer         printer
-	track           track
+	// main has all the commands of an in-order queue.
+	main   timeline
+	spread spread
 	// unreported is a failure on the device that no call has returned yet.
 	// Until one has, all commands fail, because they might read what it spoiled.
-	unreported error
+	unreported atomic.Pointer[Error]
 }
 
 // Sync orders a command among others. The zero Sync adds nothing to the queue's own order.
@@ -70,16 +63,12 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	if sized {
 		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device")
 	}
-	driver, err := device.driver.NewQueue()
-	if err != nil {
+	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
+	if err := q.main.open(q); err != nil {
 		return nil, &Error{OutOfResources, err}
 	}
-	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
-	q.driver = driver
-	q.idler, _ = driver.(hw.Idler)
 	q.flags.Store(flags)
-	q.Object.init(q)
-	q.monitor.init()
+	q.init(q)
 	c.holdAgain()
 	c.queuesMu.Lock()
 	defer c.queuesMu.Unlock()
@@ -112,10 +101,11 @@ func (*Queue) invalid() Code { return InvalidCommandQueue }
 // abandon waits for the submitted commands, as applications have come to
 // expect, and sees to it that the others end unasked.
 func (q *Queue) abandon() {
-	q.lock()
-	q.waitFor(q.submitted)
-	q.watchAll()
-	q.unlock()
+	q.dropFence()
+	q.eachTimeline(func(t *timeline) {
+		t.waitFor(t.submitted)
+		t.watchAll()
+	})
 }
 
 func (q *Queue) destroy() {
@@ -123,11 +113,9 @@ func (q *Queue) destroy() {
 	c.queuesMu.Lock()
 	c.queues = slices.DeleteFunc(c.queues, func(other *Queue) bool { return other == q })
 	c.queuesMu.Unlock()
-	for _, m := range q.markers {
-		m.drop()
+	for t := range q.timelines {
+		t.close()
 	}
-	q.printer.close(q.device)
-	logFailure("closing a queue", q.driver.Close())
 	c.drop()
 }
 
@@ -176,11 +164,18 @@ func (q *Queue) Flush() error { return nil }
 // Finish waits for the commands enqueued so far. It returns a failure on the
 // device, unless a call has returned that before.
 func (q *Queue) Finish() error {
-	q.lock()
-	q.waitForAll()
-	err := q.unreported
-	q.unreported = nil
-	q.unlock()
+	q.eachTimeline((*timeline).waitForAll)
+	if failure := q.unreported.Load(); failure != nil {
+		return q.reported(failure)
+	}
+	return nil
+}
+
+// reported notes that a call returns an error.
+func (q *Queue) reported(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		q.unreported.CompareAndSwap(failure, nil)
+	}
 	return err
 }
 

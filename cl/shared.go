@@ -140,17 +140,17 @@ func (c *Context) freeShared(p unsafe.Pointer) error {
 		return err
 	}
 	busy := false
-	c.eachQueue(func(q *Queue) {
+	c.eachTimeline(func(t *timeline) {
 		keep := func(c *command) {
 			busy = true
 			a.holdAgain()
 			c.held = append(c.held, &a.Object)
 		}
-		if q.running.tail != nil {
-			keep(q.running.tail)
+		if t.running.tail != nil {
+			keep(t.running.tail)
 		}
 		// Waiting commands may end in any order.
-		for c := q.waiting.head; c != nil; c = c.next {
+		for c := t.waiting.head; c != nil; c = c.next {
 			keep(c)
 		}
 	})

@@ -28,7 +28,7 @@ type storage struct {
 
 	replicas []replica
 
-	// mu guards the replicas' current and owner, and arrivals. It comes after a queue's lock.
+	// mu guards the replicas' current and owner, and arrivals. It comes after a timeline's lock.
 	mu       sync.Mutex
 	arrivals []arrival
 }
@@ -160,18 +160,18 @@ func (c *command) use(m *Mem, space int, part span, a access) (hw.Address, error
 	return address + hw.Address(m.offset), err
 }
 
-// fetch has the bytes ready for the next work of a locked queue.
-func (u *use) fetch(q *Queue) error {
+// fetch has the bytes ready for the next work of a locked timeline.
+func (u *use) fetch(t *timeline) error {
 	s := u.storage
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.awaitArrivals(u.span, q, false); err != nil {
+	if err := s.awaitArrivals(u.span, t, false); err != nil {
 		return err
 	}
 	if u.access&reads == 0 {
 		return nil
 	}
-	return s.bring(u.span, u.space, q)
+	return s.bring(u.span, u.space, t)
 }
 
 // commit notes that the command's replica alone has what it writes.
@@ -191,8 +191,8 @@ func (u *use) commit() {
 	}
 }
 
-// awaitArrivals makes q's next work, or else the caller, follow the migrations of some bytes.
-func (s *storage) awaitArrivals(part span, q *Queue, onHost bool) error {
+// awaitArrivals makes t's next work, or else the caller, follow the migrations of some bytes.
+func (s *storage) awaitArrivals(part span, t *timeline, onHost bool) error {
 	s.arrivals = slices.DeleteFunc(s.arrivals, func(a arrival) bool {
 		passed := a.marker.passed.Load()
 		if passed {
@@ -204,8 +204,8 @@ func (s *storage) awaitArrivals(part span, q *Queue, onHost bool) error {
 		var err error
 		switch {
 		case !a.overlaps(part):
-		case !onHost && a.marker.queue.device == q.device:
-			err = a.marker.holdBack(q)
+		case !onHost && a.marker.timeline.queue.device == t.queue.device:
+			err = a.marker.holdBack(t)
 		default:
 			err = a.marker.wait()
 		}
@@ -217,7 +217,7 @@ func (s *storage) awaitArrivals(part span, q *Queue, onHost bool) error {
 }
 
 // bring makes some bytes current in a space. Between two GPUs they go through the host.
-func (s *storage) bring(part span, to int, q *Queue) error {
+func (s *storage) bring(part span, to int, t *timeline) error {
 	if s.replicas[to].current.covers(part) {
 		return nil
 	}
@@ -228,7 +228,7 @@ func (s *storage) bring(part span, to int, q *Queue) error {
 	for from := range s.replicas {
 		for _, gap := range slices.Clone(missing) {
 			for _, piece := range s.replicas[from].current.inside(gap) {
-				if err := s.move(piece, from, to, q); err != nil {
+				if err := s.move(piece, from, to, t); err != nil {
 					return err
 				}
 				missing.remove(piece)
@@ -238,13 +238,13 @@ func (s *storage) bring(part span, to int, q *Queue) error {
 	return nil
 }
 
-// move copies on q if its device is one end. Otherwise it waits for the copy.
-func (s *storage) move(piece span, from, to int, q *Queue) error {
+// move copies on t if its device is one end. Otherwise it waits for the copy.
+func (s *storage) move(piece span, from, to int, t *timeline) error {
 	if from != hostSpace && to != hostSpace {
 		if err := s.allocateHostReplica(); err != nil {
 			return err
 		}
-		if err := s.move(piece, from, hostSpace, q); err != nil {
+		if err := s.move(piece, from, hostSpace, t); err != nil {
 			return err
 		}
 		from = hostSpace
@@ -256,11 +256,11 @@ func (s *storage) move(piece span, from, to int, q *Queue) error {
 	}
 	job := linear(side(to), side(from), piece.size())
 	var err error
-	if space == q.space {
-		if err = q.driver.Copy(&job); err == nil {
-			s.arrivals = append(s.arrivals, arrival{piece, q.mark(nil).hold()})
+	if space == t.queue.space {
+		if err = t.driver.Copy(&job); err == nil {
+			s.arrivals = append(s.arrivals, arrival{piece, t.mark(nil).hold()})
 		}
-	} else if err = s.awaitArrivals(piece, q, true); err == nil {
+	} else if err = s.awaitArrivals(piece, t, true); err == nil {
 		err = d.copyNow(job, Data{})
 	}
 	if err == nil {

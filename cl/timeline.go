@@ -12,13 +12,24 @@ import (
 
 // This file finds out when submitted commands end. Events of the driver cost
 // time, so it makes them only for someone who waits, and now and then to keep
-// the backlog short. All its methods need the queue's lock.
+// the backlog short. All its methods need the timeline's lock.
 
 // pollInterval is the number of commands between checks for those that have ended.
 const pollInterval = 64
 
 // timeline is a queue of the driver, and the commands on it, whose positions count from one.
 type timeline struct {
+	queue *Queue
+	monitor
+
+	// waiting holds the commands that are not yet submitted, in the order of their tickets.
+	waiting commandList
+	tickets uint64
+	// barriersWaiting counts the waiting commands that all later ones follow.
+	barriersWaiting int
+	printer         printer
+	track           track
+
 	driver  hw.Queue
 	idler   hw.Idler
 	running commandList
@@ -36,9 +47,25 @@ type timeline struct {
 	watchedUntil, watchedTicket uint64
 }
 
+func (t *timeline) open(q *Queue) error {
+	driver, err := q.device.driver.NewQueue()
+	t.queue, t.driver = q, driver
+	t.idler, _ = driver.(hw.Idler)
+	t.init()
+	return err
+}
+
+func (t *timeline) close() {
+	for _, m := range t.markers {
+		m.drop()
+	}
+	t.printer.close(t.queue.device)
+	logFailure("closing a queue", t.driver.Close())
+}
+
 // marker is an event of the driver. Its methods need no lock.
 type marker struct {
-	queue *Queue
+	timeline *timeline
 	// position is that of the last command before it.
 	position uint64
 	// event is nil if the work before the marker was waited for instead, with the result failure.
@@ -47,7 +74,7 @@ type marker struct {
 	// stamp receives the marker's time.
 	stamp *time.Duration
 	holds atomic.Int32
-	// passed says that the queue has seen the marker complete.
+	// passed says that the timeline has seen the marker complete.
 	passed atomic.Bool
 }
 
@@ -77,139 +104,142 @@ func (m *marker) done() (bool, error) {
 	return done || err != nil, err
 }
 
-// holdBack makes the later work of a locked queue on the same device follow the marker.
-func (m *marker) holdBack(q *Queue) error {
-	if m == nil || m.event == nil || m.queue == q {
+// holdBack makes the later work of a locked timeline on the same device follow the marker.
+func (m *marker) holdBack(t *timeline) error {
+	if m == nil || m.event == nil || m.timeline == t {
 		return nil
 	}
-	return q.driver.Await(m.event)
+	return t.driver.Await(m.event)
 }
 
 // mark puts a marker after the work submitted so far. It is timed if stamp is not nil.
-func (q *Queue) mark(stamp *time.Duration) *marker {
-	event, err := q.driver.Record(stamp != nil)
+func (t *timeline) mark(stamp *time.Duration) *marker {
+	event, err := t.driver.Record(stamp != nil)
 	if err != nil {
 		logFailure("recording an event", err)
-		return q.drain()
+		return t.drain()
 	}
-	return q.addMarker(&marker{event: event, stamp: stamp})
+	return t.addMarker(&marker{event: event, stamp: stamp})
 }
 
 // drain waits, under the lock, for the work submitted so far. It is for when the driver has failed.
-func (q *Queue) drain() *marker { return q.addMarker(&marker{failure: q.driver.Finish()}) }
+func (t *timeline) drain() *marker { return t.addMarker(&marker{failure: t.driver.Finish()}) }
 
-func (q *Queue) addMarker(m *marker) *marker {
-	m.queue, m.position, q.marked = q, q.submitted, q.submitted
-	q.markers = append(q.markers, m.hold())
+func (t *timeline) addMarker(m *marker) *marker {
+	m.timeline, m.position, t.marked = t, t.submitted, t.submitted
+	t.markers = append(t.markers, m.hold())
 	return m
 }
 
 // markerAfter returns the first marker after a running command, and makes one if need be.
-func (q *Queue) markerAfter(position uint64) *marker {
-	if q.marked < position {
-		return q.mark(nil)
+func (t *timeline) markerAfter(position uint64) *marker {
+	if t.marked < position {
+		return t.mark(nil)
 	}
-	first, _ := slices.BinarySearchFunc(q.markers, position, func(m *marker, p uint64) int { return int(m.position - p) })
-	return q.markers[first]
+	first, _ := slices.BinarySearchFunc(t.markers, position, func(m *marker, p uint64) int { return int(m.position - p) })
+	return t.markers[first]
 }
 
 // markLastIfWanted comes before a submission, so that whoever waits for the last command does not wait for this one too.
-func (q *Queue) markLastIfWanted() {
-	if last := q.running.tail; last != nil && last.event != nil && q.marked < last.position && last.event.references() > 0 {
-		q.mark(nil)
+func (t *timeline) markLastIfWanted() {
+	if last := t.running.tail; last != nil && last.event != nil && t.marked < last.position && last.event.references() > 0 {
+		t.mark(nil)
 	}
 }
 
-func (q *Queue) now() time.Duration {
-	now, err := q.device.driver.Now()
+func (t *timeline) now() time.Duration {
+	now, err := t.queue.device.driver.Now()
 	logFailure("reading the device's clock", err)
 	return now
 }
 
 // waitFor waits until the commands up to a position have ended.
-func (q *Queue) waitFor(position uint64) {
-	for q.retired < position {
-		q.step(position)
+func (t *timeline) waitFor(position uint64) {
+	for t.retired < position {
+		t.step(position)
 	}
 }
 
 // step waits for some progress towards a position, or for any change if that
 // is not a running command's. It lets go of the lock meanwhile.
-func (q *Queue) step(position uint64) {
-	if position <= q.retired || q.waiter {
-		q.sleep()
+func (t *timeline) step(position uint64) {
+	if position <= t.retired || t.waiter {
+		t.sleep()
 		return
 	}
-	if q.catchUp() {
+	if t.catchUp() {
 		return
 	}
 	var first *marker
-	if len(q.markers) > 0 {
-		first = q.markers[0]
+	if len(t.markers) > 0 {
+		first = t.markers[0]
 	}
-	end := q.submitted
-	q.waiter = true
-	q.mu.Unlock()
+	end := t.submitted
+	t.waiter = true
+	t.mu.Unlock()
 	var err error
 	if first != nil {
 		err = first.wait()
 	} else {
-		err = q.driver.Finish()
+		err = t.driver.Finish()
 	}
-	q.mu.Lock()
-	q.waiter = false
+	t.mu.Lock()
+	t.waiter = false
 	if first != nil {
-		q.passMarker(err)
+		t.passMarker(err)
 	} else {
-		q.retire(end, err)
+		t.retire(end, err)
 	}
-	q.progressed()
+	t.progressed()
 }
 
 // poll retires the commands that have ended, and looks at least as far as a position.
-func (q *Queue) poll(position uint64) {
-	if q.marked < position && q.retired < position {
-		q.mark(nil)
+func (t *timeline) poll(position uint64) {
+	if t.marked < position && t.retired < position {
+		t.mark(nil)
 	}
-	before := q.retired
-	for !q.waiter && len(q.markers) > 0 {
-		done, err := q.markers[0].done()
+	before := t.retired
+	for !t.waiter && len(t.markers) > 0 {
+		done, err := t.markers[0].done()
 		if !done {
 			break
 		}
-		q.passMarker(err)
+		t.passMarker(err)
 	}
-	if q.retired != before {
-		q.progressed()
+	if t.retired != before {
+		t.progressed()
 	}
 }
 
 // retireIfIdle retires all commands if the driver has done their work already, which needs no marker.
-func (q *Queue) retireIfIdle() {
-	if q.idler == nil || q.waiter || !q.idler.Idle() {
+func (t *timeline) retireIfIdle() {
+	if t.idler == nil || t.waiter || !t.idler.Idle() {
 		return
 	}
-	if q.poll(0); len(q.markers) == 0 && q.retired < q.submitted {
-		q.retire(q.submitted, q.driver.Finish())
-		q.progressed()
+	if t.poll(0); len(t.markers) == 0 && t.retired < t.submitted {
+		t.retire(t.submitted, t.driver.Finish())
+		t.progressed()
 	}
 }
 
-func (q *Queue) progressed() {
-	if q.waiting.head != nil {
-		q.later(q.poke)
+func (t *timeline) progressed() {
+	if t.waiting.head != nil {
+		t.later(t.poke)
 	}
-	q.changed.Broadcast()
+	if turn := &t.queue.spread.turn; t.retired == t.submitted && t == &t.queue.main && turn.Load() != 0 {
+		turn.Store(0)
+	}
+	t.changed.Broadcast()
 }
 
 // passMarker retires the first marker, which has completed.
-func (q *Queue) passMarker(err error) {
-	m := q.markers[0]
-	q.markers[0] = nil
-	if len(q.markers) == 1 {
-		q.markers = q.markers[:0]
+func (t *timeline) passMarker(err error) {
+	m := t.markers[0]
+	t.markers[0] = nil
+	if len(t.markers) == 1 {
+		t.markers = t.markers[:0]
 	} else {
-		q.markers = q.markers[1:]
+		t.markers = t.markers[1:]
 	}
 	if m.stamp != nil && err == nil {
 		var timeErr error
@@ -217,35 +247,35 @@ func (q *Queue) passMarker(err error) {
 		logFailure("reading an event's time", timeErr)
 	}
 	m.passed.Store(true)
-	q.retire(m.position, err)
+	t.retire(m.position, err)
 	m.drop()
 }
 
 // retire ends the commands up to a position. The driver does not say which of
 // them failed, and later ones may have read its output, so a failure is that
 // of all that are running.
-func (q *Queue) retire(position uint64, err error) {
-	if err != nil && (q.poisoned < q.submitted || q.poisoned <= q.retired) {
-		q.poisoned, q.poison = q.submitted, q.deviceFailed(q.suspects(position), err)
+func (t *timeline) retire(position uint64, err error) {
+	if err != nil && (t.poisoned < t.submitted || t.poisoned <= t.retired) {
+		t.poisoned, t.poison = t.submitted, t.deviceFailed(t.suspects(position), err)
 	}
-	for q.retired < position {
-		c := q.running.pop()
-		q.retired = c.position
+	for t.retired < position {
+		c := t.running.pop()
+		t.retired = c.position
 		var failure error
-		if c.position <= q.poisoned {
-			failure = q.poison
+		if c.position <= t.poisoned {
+			failure = t.poison
 		} else if slices.ContainsFunc(c.waits, (*Event).failed) {
 			failure = errDependency
 		}
-		q.end(c, failure)
+		t.end(c, failure)
 	}
 }
 
 // suspects names the running kernels up to a position or, if there are none, the commands.
-func (q *Queue) suspects(position uint64) string {
+func (t *timeline) suspects(position uint64) string {
 	const most = 4
 	var kernels, others []string
-	for c := q.running.head; c != nil && c.position <= position; c = c.next {
+	for c := t.running.head; c != nil && c.position <= position; c = c.next {
 		names := &others
 		if c.launch.code != nil {
 			names = &kernels
@@ -261,29 +291,29 @@ func (q *Queue) suspects(position uint64) string {
 }
 
 // watch has the commands up to a position retired as they end, though nobody asks.
-func (q *Queue) watch(position uint64) {
-	if position <= q.retired {
+func (t *timeline) watch(position uint64) {
+	if position <= t.retired {
 		return
 	}
-	q.markerAfter(position)
-	q.watchedUntil = max(q.watchedUntil, position)
-	if !q.watching {
-		q.watching = true
-		go func() { logFailure("watching a queue", contain(q.keepWatch)) }()
+	t.markerAfter(position)
+	t.watchedUntil = max(t.watchedUntil, position)
+	if !t.watching {
+		t.watching = true
+		go func() { logFailure("watching a queue", contain(t.keepWatch)) }()
 	}
 }
 
-func (q *Queue) keepWatch() {
-	q.lock()
-	for q.retired < q.watchedUntil || q.catchUp() {
-		q.waitFor(q.watchedUntil)
+func (t *timeline) keepWatch() {
+	t.lock()
+	for t.retired < t.watchedUntil || t.catchUp() {
+		t.waitFor(t.watchedUntil)
 	}
-	q.watching = false
-	q.unlock()
+	t.watching = false
+	t.unlock()
 }
 
 // watchAll watches all the commands enqueued so far.
-func (q *Queue) watchAll() {
-	q.watchedTicket = q.tickets
-	q.watch(q.submitted)
+func (t *timeline) watchAll() {
+	t.watchedTicket = t.tickets
+	t.watch(t.submitted)
 }

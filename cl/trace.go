@@ -17,11 +17,11 @@ type trace struct {
 	mu     sync.Mutex
 	out    io.Writer
 	origin time.Time
-	// tracks numbers the queues; track zero is the compiler's.
+	// tracks numbers the timelines; track zero is the compiler's.
 	tracks int
 }
 
-// track is a queue's row in the trace.
+// track is a timeline's row in the trace.
 type track struct {
 	id int
 	// skew turns the device's clock into the trace's.
@@ -79,17 +79,17 @@ func (t *trace) slice(track int, name string, start, end time.Duration) {
 	})
 }
 
-// command records a completed command. The caller holds its queue's lock.
+// command records a completed command. The caller holds its timeline's lock.
 func (t *trace) command(c *command) {
-	q := c.queue
-	if q.track.id == 0 {
+	row := &c.timeline.track
+	if row.id == 0 {
 		t.mu.Lock()
 		t.tracks++
-		q.track = track{t.tracks, time.Since(t.origin) - q.now()}
-		t.write(",", trackName(q.track.id, fmt.Sprintf("queue %d on %s", q.track.id, q.device.info.Name)))
+		*row = track{t.tracks, time.Since(t.origin) - c.timeline.now()}
+		t.write(",", trackName(row.id, fmt.Sprintf("queue %d on %s", row.id, c.queue.device.info.Name)))
 		t.mu.Unlock()
 	}
-	t.slice(q.track.id, c.name(), c.event.times[startTime]+q.track.skew, c.event.times[endTime]+q.track.skew)
+	t.slice(row.id, c.name(), c.event.times[startTime]+row.skew, c.event.times[endTime]+row.skew)
 }
 
 // traceCompiler records the compiler's work from start until now.

@@ -63,7 +63,7 @@ func (c *Context) AllocUSM(kind uint32, device *Device, properties Properties, s
 // FreeUSM frees what AllocUSM returned, once the commands enqueued so far have ended. It waits for that if asked to.
 func (c *Context) FreeUSM(p unsafe.Pointer, block bool) error {
 	if block && p != nil {
-		c.eachQueue((*Queue).waitForAll)
+		c.eachTimeline((*timeline).waitForAll)
 	}
 	return c.freeShared(p)
 }
