@@ -1,9 +1,6 @@
 package cl
 
-import (
-	"fmt"
-	"sync"
-)
+import "sync"
 
 // monitor is a lock that puts off, until it is let go, whatever may enter the
 // application or take another monitor. So no two are ever held together.
@@ -48,15 +45,4 @@ func (m *monitor) sleep() {
 	if !m.catchUp() {
 		m.changed.Wait()
 	}
-}
-
-// contain calls f and returns its panic, which on one of our goroutines would end the host process.
-func contain(f func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	f()
-	return nil
 }

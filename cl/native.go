@@ -1,6 +1,10 @@
 package cl
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"gocl/internal/contain"
+)
 
 // Native runs f on the host, as a command, with the addresses of some buffers.
 func (q *Queue) Native(f func(addresses []unsafe.Pointer), buffers []*Mem, s Sync) error {
@@ -45,16 +49,16 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 
 	// Neither call can fail: the events are held, and the arguments valid.
 	_ = start.event.AddCallback(Complete, func(status int32) {
-		go func() {
+		contain.Go(func() {
 			defer returned.drop()
 			if status == Complete {
-				if err := contain(f); err != nil {
+				if err := contain.Call(func() error { f(); return nil }); err != nil {
 					q.context.report(err)
 					status = int32(OutOfResources)
 				}
 			}
 			_ = returned.SetStatus(status)
-		}()
+		})
 	})
 	q.main.lock()
 	_ = q.main.place(start) // a failure reaches the other command through the callback

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gocl/hw"
+	"gocl/internal/contain"
 )
 
 // This file finds out when submitted commands end. Events of the driver cost
@@ -299,7 +300,7 @@ func (t *timeline) watch(position uint64) {
 	t.watchedUntil = max(t.watchedUntil, position)
 	if !t.watching {
 		t.watching = true
-		go func() { logFailure("watching a queue", contain(t.keepWatch)) }()
+		contain.Go(t.keepWatch)
 	}
 }
 

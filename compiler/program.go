@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -8,6 +10,7 @@ import (
 	"gocl/compiler/binary"
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
+	"gocl/internal/contain"
 	"gocl/internal/logging"
 	"gocl/target"
 )
@@ -123,19 +126,17 @@ func Bundle(programs ...*Program) []byte {
 // in the portable form, and fails again when it is launched.
 func (p *Program) generateAll() {
 	var next atomic.Int64
-	work := func() {
+	err := contain.Together(min(runtime.GOMAXPROCS(0), len(p.Kernels)), func() (err error) {
 		for i := next.Add(1) - 1; i < int64(len(p.Kernels)); i = next.Add(1) - 1 {
-			if _, err := p.Kernels[i].Image(target.Variant{}); err != nil {
-				logging.Logger().Error("a binary lacks a kernel's native code", "kernel", p.Kernels[i].Name, "error", err)
+			if _, failure := p.Kernels[i].Image(target.Variant{}); failure != nil {
+				err = errors.Join(err, fmt.Errorf("kernel %s: %w", p.Kernels[i].Name, failure))
 			}
 		}
+		return err
+	})
+	if err != nil {
+		logging.Logger().Error("a binary lacks native code", "error", err)
 	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(p.Kernels)) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
 }
 
 func (p *Program) build(withImages bool) binary.Build {

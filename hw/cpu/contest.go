@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gocl/internal/contain"
 	"gocl/internal/logging"
 	"gocl/target"
 )
@@ -132,7 +133,7 @@ func (c *contest) earn(busy time.Duration, t *task) {
 		return
 	}
 	c.tried, c.compiling = append(c.tried, tuning), true
-	go c.prepare(tuning)
+	contain.Go(func() { c.prepare(tuning) })
 }
 
 // nextTuning proposes a change to the best tuning so far. Streaming comes first,

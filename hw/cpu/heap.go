@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gocl/hw"
+	"gocl/internal/contain"
 	"gocl/target"
 )
 
@@ -159,7 +160,7 @@ func (h *heap) Free(address hw.Address) error {
 func (h *heap) trimLater() {
 	if !h.trimPending {
 		h.trimPending = true
-		time.AfterFunc(keepUnused, h.trim)
+		contain.After(keepUnused, h.trim)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"gocl/internal/contain"
 	"gocl/internal/futex"
 )
 
@@ -68,10 +69,10 @@ func (p *pool) add(q *queue) {
 	}
 	p.queues.Store(&[]*queue{q})
 	for seat := range max(p.cores-1, 1) {
-		go p.runWorker(seat + 1)
+		contain.Go(func() { p.runWorker(seat + 1) })
 	}
 	if p.cores > 1 {
-		go p.runDeputy()
+		contain.Go(p.runDeputy)
 	}
 }
 

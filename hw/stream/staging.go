@@ -1,14 +1,13 @@
 package stream
 
 import (
-	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"gocl/hw"
+	"gocl/internal/contain"
 )
 
 // Pageable memory travels in pieces through pinned slots. One core copies at a
@@ -134,24 +133,7 @@ func (t *transfer) claim() (Rows, bool) {
 
 // run shares the work between the caller and further copiers.
 func (t *transfer) run(work func(*transfer) error) error {
-	if t.copiers == 1 {
-		return work(t)
-	}
-	failures := make([]error, t.copiers)
-	var helpers sync.WaitGroup
-	for i := 1; i < t.copiers; i++ {
-		helpers.Go(func() {
-			defer func() { // or a panic would end the host
-				if r := recover(); r != nil {
-					failures[i] = fmt.Errorf("staging a copy: %v", r)
-				}
-			}()
-			failures[i] = work(t)
-		})
-	}
-	failures[0] = work(t)
-	helpers.Wait()
-	return errors.Join(failures...)
+	return contain.Together(t.copiers, func() error { return work(t) })
 }
 
 // through splits a piece into its way to a slot and its way from there.
