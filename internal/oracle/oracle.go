@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -47,6 +48,20 @@ func Assemble(t testing.TB, text string) []byte {
 func Validate(t testing.TB, module []byte) {
 	t.Helper()
 	run(t, "spirv-tools", "", module, "spirv-val", "in")
+}
+
+// Link joins modules of one version into one, which has all their entry points.
+func Link(t testing.TB, modules [][]byte) []byte {
+	t.Helper()
+	command, dir := []string{"spirv-link", "-o", "out"}, t.TempDir()
+	for i, module := range modules {
+		path := filepath.Join(dir, strconv.Itoa(i))
+		if err := os.WriteFile(path, module, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		command = append(command, path)
+	}
+	return output(t, run(t, "spirv-tools", "", nil, command...))
 }
 
 // Clang compiles OpenCL C to SPIR-V through clang and LLVM's translator.

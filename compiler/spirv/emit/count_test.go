@@ -5,9 +5,6 @@ import (
 	"debug/elf"
 	"math"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"gocl/compiler"
@@ -36,21 +33,20 @@ func TestInstructionCounts(t *testing.T) {
 	if *counted == "" {
 		t.Skip("it takes minutes; -count-for names the family")
 	}
-	var logRatios, kernels float64
-	eachKernel(t, *counted, []string{benchmarks}, func(t *testing.T, k *compiler.Kernel) {
-		if slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg }) {
-			t.Skip("gocl samples images in code, where Intel's runtime uses hardware")
+	var logRatios, total float64
+	eachProgram(t, *counted, sources(benchmarks), func(t *testing.T, path string, kernels []*compiler.Kernel) {
+		source, _ := os.ReadFile(path)
+		fromSource := oracle.Ocloc(t, source, *counted, "--format", "zebin")
+		for _, k := range kernels {
+			module := code(t, k, target.Variant{Whole: true, GroupSize: k.RequiredGroupSize})
+			theirs := instructions(t, fromSource, k.Name)
+			ours := instructions(t, oracle.Ocloc(t, module, *counted, "--format", "zebin", "-spirv_input"), k.EntryName())
+			t.Logf("%s: %v instructions, against %v: %.2f", k.Name, ours, theirs, ours/theirs)
+			logRatios, total = logRatios+math.Log(ours/theirs), total+1
 		}
-		_, file, _ := strings.Cut(t.Name(), *counted+"/")
-		source, _ := os.ReadFile(filepath.Join(filepath.Dir(benchmarks), file))
-		module := code(t, k, target.Variant{Whole: true, GroupSize: k.RequiredGroupSize})
-		theirs := instructions(t, oracle.Ocloc(t, source, *counted, "--format", "zebin"), k.Name)
-		ours := instructions(t, oracle.Ocloc(t, module, *counted, "--format", "zebin", "-spirv_input"), k.EntryName())
-		t.Logf("%s: %v instructions, against %v: %.2f", k.Name, ours, theirs, ours/theirs)
-		logRatios, kernels = logRatios+math.Log(ours/theirs), kernels+1
 	})
-	mean := math.Exp(logRatios / kernels)
-	if t.Logf("geometric mean over %v kernels: %.3f", kernels, mean); !(mean <= 1.1) {
+	mean := math.Exp(logRatios / total)
+	if t.Logf("geometric mean over %v kernels: %.3f", total, mean); !(mean <= 1.1) {
 		t.Error("that is more than 10% above the source's")
 	}
 }

@@ -1,9 +1,13 @@
 package emit_test
 
 import (
+	"bytes"
 	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,9 +18,9 @@ import (
 )
 
 var (
-	more    = flag.String("kernels", "", "also take the OpenCL C files that match this `pattern`")
-	ocloc   = flag.Bool("ocloc", false, "have ocloc compile every kernel for four families, not a few for one")
-	counted = flag.String("count-for", "", "compare instruction counts for this `family`")
+	more     = flag.String("kernels", "", "also take the OpenCL C files under this `folder`, such as piglit's")
+	families = flag.String("ocloc", "", "have ocloc compile every kernel for these `families`, not a few for one")
+	counted  = flag.String("count-for", "", "compare instruction counts for this `family`")
 )
 
 func TestMain(m *testing.M) {
@@ -24,31 +28,64 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// eachKernel skips what does not build, such as a file that needs options or doubles.
-func eachKernel(t *testing.T, family string, patterns []string, test func(*testing.T, *compiler.Kernel)) {
-	device, _ := target.ForFamily(family)
-	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(pattern)
-		for _, path := range paths {
-			t.Run(family+"/"+filepath.Base(path), func(t *testing.T) {
-				text, _ := os.ReadFile(path)
-				options, _ := compiler.ParseOptions("-cl-std=CL3.0", compiler.BuildStep)
-				p, err := compiler.Build(compiler.Source{Name: path, Text: text}, options, device)
-				if err != nil {
-					t.Skip(err)
-				}
-				for _, k := range p.Kernels {
-					test(t, k)
-				}
-			})
-		}
+const (
+	benchmarks = "../../../tests/bench/kernels"
+	wide       = "../testdata/builtins.cl"
+	images     = "../../../internal/kerneltest/sampler/kernels.cl"
+)
+
+// sources lists the OpenCL C files that are, or lie under, the roots.
+func sources(roots ...string) (paths []string) {
+	for _, root := range roots {
+		filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
+			if filepath.Ext(path) == ".cl" {
+				paths = append(paths, path)
+			}
+			return nil
+		})
 	}
+	return paths
 }
 
-const (
-	benchmarks = "../../../tests/bench/kernels/*.cl"
-	wide       = "../testdata/builtins.cl"
-)
+// piglitOptions finds the options in the comment that heads a test of piglit's.
+var piglitOptions = regexp.MustCompile(`(?m)^\s*build_options:([^#\n]*)`)
+
+func build(path string, device *target.Target) (*compiler.Program, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	words := "-cl-std=CL3.0 -I " + filepath.Dir(path)
+	if found := piglitOptions.FindSubmatch(text); found != nil {
+		words += string(found[1])
+	}
+	options, err := compiler.ParseOptions(words, compiler.BuildStep)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Build(compiler.Source{Name: path, Text: text}, options, device)
+}
+
+// eachProgram skips the files that are meant not to build, and those that need doubles where there are none.
+func eachProgram(t *testing.T, family string, paths []string, test func(t *testing.T, path string, kernels []*compiler.Kernel)) {
+	device, _ := target.ForFamily(family)
+	withDoubles := *device
+	withDoubles.Double = true
+	for _, path := range paths {
+		t.Run(family+"/"+filepath.Base(path), func(t *testing.T) {
+			p, err := build(path, device)
+			if err == nil {
+				test(t, path, p.Kernels)
+			} else if text, _ := os.ReadFile(path); bytes.Contains(text, []byte("expect_build_fail: true")) {
+				t.Skip("it is meant not to build")
+			} else if _, failure := build(path, &withDoubles); failure == nil {
+				t.Skip("it needs doubles")
+			} else {
+				t.Error(err)
+			}
+		})
+	}
+}
 
 func code(t *testing.T, k *compiler.Kernel, v target.Variant) []byte {
 	image, err := k.Image(v)
@@ -58,29 +95,57 @@ func code(t *testing.T, k *compiler.Kernel, v target.Variant) []byte {
 	return image.Code
 }
 
+const minorVersionAt = 5
+
 func TestModulesAreValid(t *testing.T) {
-	eachKernel(t, "pvc", []string{benchmarks, wide, "../../../cmd/gocl/selftest.cl", *more}, func(t *testing.T, k *compiler.Kernel) {
-		module := code(t, k, target.Variant{})
-		oracle.Validate(t, module)
-		if minor := module[5]; minor != 2 && !k.UsesSubGroups {
-			t.Errorf("%s has version 1.%d", k.Name, minor)
+	paths := sources(benchmarks, wide, "../../../cmd/gocl/selftest.cl", *more)
+	eachProgram(t, "pvc", paths, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
+		for _, k := range kernels {
+			module := code(t, k, target.Variant{})
+			oracle.Validate(t, module)
+			if minor := module[minorVersionAt]; minor != 2 && !k.UsesSubGroups {
+				t.Errorf("%s has version 1.%d", k.Name, minor)
+			}
 		}
 	})
 }
 
-func TestIntelsCompilerTakesModules(t *testing.T) {
-	families, patterns := []string{"tgllp"}, []string{wide, strings.Replace(benchmarks, "*", "[nt]*", 1)}
-	if *ocloc {
-		families, patterns = []string{"skl", "tgllp", "acm-g10", "pvc"}, []string{wide, benchmarks, *more}
+// expectZebin compiles the modules in one call, since ocloc takes longer to start than most kernels take.
+func expectZebin(t *testing.T, family string, modules [][]byte, names []string) {
+	module := modules[0]
+	if len(modules) > 1 {
+		module = oracle.Link(t, modules)
 	}
-	for _, family := range families {
-		eachKernel(t, family, patterns, func(t *testing.T, k *compiler.Kernel) {
-			members, err := binary.DecodeIntel(oracle.Ocloc(t, code(t, k, target.Variant{}), family, "-spirv_input", "--format", "zebin"))
-			if err != nil {
-				t.Fatal(err)
+	members, err := binary.DecodeIntel(oracle.Ocloc(t, module, family, "-spirv_input", "--format", "zebin"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(members[0].Zebin.Kernels, func(k binary.ZebinKernel) bool { return k.Name == name && k.Unusable == nil }) {
+			t.Errorf("the zebin has no usable %s", name)
+		}
+	}
+	t.Logf("%d kernels", len(names))
+}
+
+func TestIntelsCompilerTakesModules(t *testing.T) {
+	list, paths := "tgllp", sources(wide, benchmarks+"/nbody.cl", benchmarks+"/transpose.cl", benchmarks+"/image_rotate.cl")
+	if *families != "" {
+		list, paths = *families, sources(wide, benchmarks, *more)
+	}
+	for family := range strings.SplitSeq(list, ",") {
+		eachProgram(t, family, paths, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
+			var modules [4][][]byte // by minor version
+			var names [4][]string
+			for _, k := range kernels {
+				module := code(t, k, target.Variant{})
+				minor := module[minorVersionAt]
+				modules[minor], names[minor] = append(modules[minor], module), append(names[minor], k.EntryName())
 			}
-			if kernels := members[0].Zebin.Kernels; len(kernels) != 1 || kernels[0].Name != k.EntryName() || kernels[0].Unusable != nil {
-				t.Errorf("the zebin of %s holds %+v", k.Name, kernels)
+			for minor := range modules {
+				if names[minor] != nil {
+					expectZebin(t, family, modules[minor], names[minor])
+				}
 			}
 		})
 	}
