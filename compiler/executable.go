@@ -40,12 +40,16 @@ var library = sync.OnceValue(func() *builtins.Library {
 })
 
 // newExecutable takes over a linked module, and fills in the facts of its kernels.
-func newExecutable(m *ir.Module, t *target.Target) (*executable, error) {
+func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, error) {
 	if err := checkTypes(m, t); err != nil {
 		return nil, err
 	}
 	t = withRequiredSubGroups(m, t)
-	if err := library().Define(m, t); err != nil {
+	define := library().Define
+	if textures {
+		define = library().DefineForTextures
+	}
+	if err := define(m, t); err != nil {
 		return nil, err
 	}
 	e := &executable{target: t}

@@ -32,7 +32,7 @@ func loadIntel(data []byte, t *target.Target) (*Program, error) {
 		return nil, err
 	}
 	native := members.Native(t.IntelIP)
-	if native != nil && !needsRebuild(native.Zebin) {
+	if native != nil && !needsRebuild(native.Zebin, t) {
 		return foreignProgram(native, t), nil
 	}
 	var failures []error
@@ -57,14 +57,17 @@ func loadIntel(data []byte, t *target.Target) (*Program, error) {
 }
 
 // needsRebuild reports whether native code would use what gocl keeps in its own
-// way: images are plain memory, and the host finds variables in the Segment.
-func needsRebuild(z *binary.Zebin) bool {
+// way: the host finds variables in the Segment, and some images are plain memory.
+func needsRebuild(z *binary.Zebin, t *target.Target) bool {
 	return slices.ContainsFunc(z.Variables, func(v target.Variable) bool { return !v.Constant }) ||
-		slices.ContainsFunc(z.Kernels, takesImages)
+		slices.ContainsFunc(z.Kernels, func(k binary.ZebinKernel) bool { return takesPlainImages(k, t) })
 }
 
-func takesImages(k binary.ZebinKernel) bool {
-	return slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg || a.Kind == target.SamplerArg })
+// takesPlainImages reports whether an argument needs a texture or a sampler that the device cannot have.
+func takesPlainImages(k binary.ZebinKernel, t *target.Target) bool {
+	return slices.ContainsFunc(k.Args, func(a target.Arg) bool {
+		return a.Shape == target.Image1DBuffer || !t.Textures && (a.Kind == target.ImageArg || a.Kind == target.SamplerArg)
+	})
 }
 
 func rebuild(m *binary.Member, t *target.Target) (*Program, error) {
@@ -90,14 +93,15 @@ var errForeign = errors.New("the program is a vendor's native code")
 func foreignProgram(m *binary.Member, t *target.Target) *Program {
 	p := &Program{
 		Kind: Executable, target: t, foreignCode: m.Data,
-		module:     func() (*ir.Module, error) { return nil, errForeign },
-		executable: func() (*executable, error) { return nil, errForeign },
-		binary:     func() []byte { return m.Data },
+		module:       func() (*ir.Module, error) { return nil, errForeign },
+		executable:   func() (*executable, error) { return nil, errForeign },
+		withTextures: func() (*executable, error) { return nil, errForeign },
+		binary:       func() []byte { return m.Data },
 	}
 	for _, described := range m.Zebin.Kernels {
 		cause := described.Unusable
-		if cause == nil && takesImages(described) {
-			cause = errors.New("it takes images or samplers, which need the program's SPIR-V")
+		if cause == nil && takesPlainImages(described, t) {
+			cause = errors.New("it takes images that the device has only as plain memory, which needs the program's SPIR-V")
 		}
 		if k := p.addKernel(&described.Kernel); cause != nil {
 			k.Unusable = fmt.Errorf("the binary's kernel '%s' is unusable: %w", k.Name, cause)

@@ -47,6 +47,23 @@ func (k *Kernel) Image(v target.Variant) (*target.Image, error) {
 	return image()
 }
 
+// TakesTextures reports whether the kernel has images, and variants that leave
+// them to the hardware. Only its back end knows what those can do, so it tries one.
+func (k *Kernel) TakesTextures() bool {
+	if !k.program.target.Textures || !hasImages(k.Kernel) {
+		return false
+	}
+	_, err := k.Image(target.Variant{Textures: true})
+	return err == nil
+}
+
+// NeedsTextures reports whether the kernel has images, and no variants that take them as plain memory.
+func (k *Kernel) NeedsTextures() bool { return k.program.foreignCode != nil && hasImages(k.Kernel) }
+
+func hasImages(k *target.Kernel) bool {
+	return slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg })
+}
+
 // Rival returns code that is only being tried, and so is neither kept nor cached.
 func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
 	defer survive(&err)
@@ -91,7 +108,11 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 
 // optimize also returns the target to generate code for.
 func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error) {
-	e, err := k.program.executable()
+	prepared := k.program.executable
+	if v.Textures {
+		prepared = k.program.withTextures
+	}
+	e, err := prepared()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -41,7 +41,9 @@ type Program struct {
 	digest   func() cache.Key
 	// executable is not called while all the code that is wanted comes from a binary or the cache.
 	executable func() (*executable, error)
-	binary     func() []byte
+	// withTextures is executable for the variants whose images are textures.
+	withTextures func() (*executable, error)
+	binary       func() []byte
 	// foreignCode is a vendor's native program, which stands in for the portable form.
 	foreignCode []byte
 }
@@ -52,13 +54,16 @@ func encodedProgram(kind Kind, portable []byte, t *target.Target) *Program {
 	p.module = sync.OnceValues(func() (*ir.Module, error) { return ir.Decode(portable) })
 	p.digest = sync.OnceValue(func() cache.Key { return cache.KeyOf(portable) })
 	p.binary = sync.OnceValue(func() []byte { return Bundle(p) })
-	p.executable = sync.OnceValues(func() (*executable, error) {
-		m, err := ir.Decode(portable)
-		if err != nil {
-			return nil, err
-		}
-		return newExecutable(m, t)
-	})
+	prepare := func(textures bool) func() (*executable, error) {
+		return sync.OnceValues(func() (*executable, error) {
+			m, err := ir.Decode(portable)
+			if err != nil {
+				return nil, err
+			}
+			return newExecutable(m, t, textures)
+		})
+	}
+	p.executable, p.withTextures = prepare(false), prepare(true)
 	return p
 }
 
@@ -69,7 +74,7 @@ func newProgram(kind Kind, m *ir.Module, t *target.Target) (*Program, error) {
 		p.module = func() (*ir.Module, error) { return m, nil }
 		return p, nil
 	}
-	e, err := newExecutable(m, t)
+	e, err := newExecutable(m, t, false)
 	if err != nil {
 		return nil, err
 	}

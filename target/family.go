@@ -47,7 +47,7 @@ func AMD(family string) *Target {
 // Intel returns the target for an Intel GPU, as far as its version tells. All of
 // them have sub-groups of 16.
 func Intel(ip intel.IP) *Target {
-	t := &Target{Family: ip.Family(), ISA: SPIRV, SubGroupSize: 16, MaxLocalBytes: 64 << 10, IntelIP: ip}
+	t := &Target{Family: ip.Family(), ISA: SPIRV, SubGroupSize: 16, MaxLocalBytes: 64 << 10, IntelIP: ip, Textures: true}
 	if p := intel.ByIP(ip); p != nil {
 		t.Double, t.MaxLocalBytes = p.Double, p.LocalKiB<<10
 	}

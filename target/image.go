@@ -16,6 +16,30 @@ const (
 	Image3D
 )
 
+// Dimensions counts the shape's coordinates, the layer aside.
+func (s ImageShape) Dimensions() int {
+	switch s {
+	case Image1D, Image1DBuffer, Image1DArray:
+		return 1
+	case Image3D:
+		return 3
+	}
+	return 2
+}
+
+// IsLayered reports whether the shape is an array of images.
+func (s ImageShape) IsLayered() bool {
+	return s == Image1DArray || s == Image2DArray || s == Image2DArrayDepth
+}
+
+// Coordinates counts the shape's coordinates, of which the layer is the last.
+func (s ImageShape) Coordinates() int {
+	if s.IsLayered() {
+		return s.Dimensions() + 1
+	}
+	return s.Dimensions()
+}
+
 // ImageDescriptor is what the built-in library knows of an image. It lies in
 // device memory and does not change while a kernel runs.
 //
@@ -38,9 +62,10 @@ type PixelFormat struct{ Order, ChannelType, PixelSize uint16 }
 // Sampler is a sampler's value: the CLK_ constants of OpenCL C, or-ed together.
 type Sampler uint32
 
-// The parts of a Sampler.
+// The parts of a Sampler. Addressing masks the modes that follow it.
 const (
 	NormalizedCoords      Sampler = 1
+	Addressing            Sampler = 0xe
 	AddressNone           Sampler = 0
 	AddressClampToEdge    Sampler = 2
 	AddressClamp          Sampler = 4

@@ -39,7 +39,7 @@ const (
 	GlobalArg                  // a 64-bit device address
 	ConstantArg                // likewise
 	LocalArg                   // a LocalSlot
-	ImageArg                   // the device address of an ImageDescriptor
+	ImageArg                   // the device address of an ImageDescriptor, or a texture's handle
 	SamplerArg                 // a Sampler
 )
 

@@ -32,6 +32,8 @@ type Target struct {
 	MaxLocalBytes int
 	// IntelIP is an Intel GPU's exact version, which decides whose native code it runs.
 	IntelIP intel.IP
+	// Textures says that code may leave images to the hardware; see Variant.Textures.
+	Textures bool
 }
 
 // Variant is what a launch promises, so that code may rely on it. The zero
@@ -51,6 +53,9 @@ type Variant struct {
 	// WideIDs withdraws the promise that offset plus size is below NarrowIDLimit
 	// in every dimension.
 	WideIDs bool
+	// Textures says that each image argument is the handle of a driver's texture,
+	// which the hardware samples, instead of the address of an ImageDescriptor.
+	Textures bool
 	// Formats and Samplers are those of the first image and sampler arguments,
 	// each in their order. A zero promises nothing.
 	Formats  [8]PixelFormat
@@ -115,7 +120,8 @@ type Image struct {
 
 // Parameter is a part of the argument block that is passed on its own.
 type Parameter struct {
-	// Kind is ValueArg, LocalArg, or GlobalArg for any device address.
+	// Kind is GlobalArg for any device address, that of an ImageDescriptor too.
+	// ImageArg is a texture's handle, and SamplerArg a Sampler for the hardware.
 	Kind         ArgKind
 	Offset, Size int
 }

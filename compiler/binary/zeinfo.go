@@ -43,6 +43,8 @@ type zePayload struct {
 	Size         uint16
 	SourceOffset uint16 `yaml:"source_offset"`
 	Space        string `yaml:"addrspace"`
+	Access       string `yaml:"access_type"`
+	Image        string `yaml:"image_type"`
 }
 
 type zeArgument struct {
@@ -150,8 +152,24 @@ func (k *ZebinKernel) addPayload(p zePayload) error {
 	if !setPointerKind(arg, p.Space) {
 		return fmt.Errorf("argument %d has the address space %q", p.Index, p.Space)
 	}
+	if arg.Kind != target.ImageArg {
+		return nil
+	}
+	arg.Shape, arg.Access = zeShapes[p.Image], zeAccesses[p.Access]
+	if arg.Shape == target.NoImage || arg.Access == target.NoAccess {
+		return fmt.Errorf("argument %d is an image of the type %q and the access %q", p.Index, p.Image, p.Access)
+	}
 	return nil
 }
+
+var (
+	zeShapes = map[string]target.ImageShape{
+		"image_1d": target.Image1D, "image_buffer": target.Image1DBuffer, "image_1d_array": target.Image1DArray,
+		"image_2d": target.Image2D, "image_2d_array": target.Image2DArray, "image_3d": target.Image3D,
+		"image_2d_depth": target.Image2DDepth, "image_2d_array_depth": target.Image2DArrayDepth,
+	}
+	zeAccesses = map[string]target.Access{"readonly": target.ReadOnly, "writeonly": target.WriteOnly, "readwrite": target.ReadWrite}
+)
 
 func setPointerKind(arg *target.Arg, space string) bool {
 	kind, ok := map[string]target.ArgKind{

@@ -24,7 +24,13 @@ func (c *call) image() *ir.Value {
 	case "write_imagef", "write_imageh", "write_imagei", "write_imageui":
 		colour := Vector(halfToFloat(c.params[2]).Kind, 4)
 		value := c.Convert(ir.OpFConvert, colour.IR(), c.withLanes(c.args[2], 4))
+		if c.linker.textures {
+			return c.writeTexture(value)
+		}
 		return c.invoke("__gocl_write_image", ir.Void, c.operand(0), c.place(1), operand{colour, value})
+	}
+	if size := c.textureSize(); size != nil {
+		return size
 	}
 	return c.imageQuery()
 }
@@ -45,7 +51,7 @@ func (c *call) imageQuery() *ir.Value {
 	case "get_image_channel_data_type":
 		return c.imageField(c.result, unsafe.Offsetof(d.ChannelType))
 	case "get_image_dim":
-		sizes := ir.I32.Vector(dimensions(c.params[0].Shape))
+		sizes := ir.I32.Vector(c.params[0].Shape.Dimensions())
 		return c.withLanes(c.imageField(sizes, unsafe.Offsetof(d.Width)), int(c.result.Lanes))
 	case "__gocl_image_extent":
 		return c.imageField(c.result, unsafe.Offsetof(d.Width))
@@ -74,16 +80,19 @@ func (c *call) place(i int) operand {
 	shape, given := c.params[0].Shape, c.args[i]
 	zero := c.Const(given.Type.Elem(), 0)
 	lanes := []*ir.Value{zero, zero, zero, zero}
-	for axis := range dimensions(shape) {
+	for axis := range shape.Dimensions() {
 		lanes[axis] = c.Extract(given, axis)
 	}
-	if isLayered(shape) {
-		lanes[3] = c.Extract(given, dimensions(shape))
+	if shape.IsLayered() {
+		lanes[3] = c.Extract(given, shape.Dimensions())
 	}
 	return operand{Vector(c.params[i].Kind, 4), c.Build(lanes...)}
 }
 
 func (c *call) readImage(suffix string, colour ir.Type) *ir.Value {
+	if c.linker.textures {
+		return c.readTexture(colour)
+	}
 	image, place := c.operand(0), c.place(len(c.args)-1)
 	sampler := operand{Scalar(UInt), c.Int(ir.I32, int64(target.AddressNone|target.FilterNearest))}
 	if len(c.args) == 3 {

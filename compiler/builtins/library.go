@@ -41,9 +41,16 @@ func NewLibrary(compile Compiler) *Library {
 // declarations, and adds the internal functions and variables that this takes.
 // A call's flags choose among the library's code: ir.Unsafe, ir.Finite, and
 // those that a primitive's operations take.
-func (l *Library) Define(m *ir.Module, t *target.Target) error {
+func (l *Library) Define(m *ir.Module, t *target.Target) error { return l.define(m, t, false) }
+
+// DefineForTextures is Define for the variants whose images are textures.
+func (l *Library) DefineForTextures(m *ir.Module, t *target.Target) error {
+	return l.define(m, t, true)
+}
+
+func (l *Library) define(m *ir.Module, t *target.Target, textures bool) error {
 	link := linker{
-		library: l, module: m, target: t,
+		library: l, module: m, target: t, textures: textures,
 		bodies: map[instance]*ir.Function{}, copies: map[*ir.Function]*ir.Function{},
 	}
 	// The list grows by the definitions that calls need.

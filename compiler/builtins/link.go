@@ -14,6 +14,8 @@ type linker struct {
 	library *Library
 	module  *ir.Module
 	target  *target.Target
+	// textures leaves images to the hardware.
+	textures bool
 	// bodies and copies hold the library's functions as the module has them.
 	bodies    map[instance]*ir.Function
 	copies    map[*ir.Function]*ir.Function

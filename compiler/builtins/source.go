@@ -86,9 +86,9 @@ func (w *sourceWriter) macro(name string) string {
 	case "IMAGE":
 		return w.image.String()
 	case "DIMENSIONS":
-		return strconv.Itoa(dimensions(w.image.Shape))
+		return strconv.Itoa(w.image.Shape.Dimensions())
 	case "LAYERED":
-		return truth(isLayered(w.image.Shape))
+		return truth(w.image.Shape.IsLayered())
 	}
 	if w.number == (Type{}) {
 		return ""
@@ -158,16 +158,3 @@ func truth(holds bool) string {
 }
 
 // dimensions counts an image's axes, leaving out the layers of an array.
-func dimensions(shape target.ImageShape) int {
-	switch shape {
-	case target.Image1D, target.Image1DBuffer, target.Image1DArray:
-		return 1
-	case target.Image3D:
-		return 3
-	}
-	return 2
-}
-
-func isLayered(shape target.ImageShape) bool {
-	return shape == target.Image1DArray || shape == target.Image2DArray || shape == target.Image2DArrayDepth
-}

@@ -5,7 +5,11 @@ import "gocl/compiler/ir"
 func (c *call) synchronisation() *ir.Value {
 	switch c.name {
 	case "barrier", "work_group_barrier":
-		return c.barrier(ir.OpBarrier, max(c.scope(1, ir.ScopeWorkGroup), ir.ScopeWorkGroup))
+		v := c.barrier(ir.OpBarrier, max(c.scope(1, ir.ScopeWorkGroup), ir.ScopeWorkGroup))
+		if c.args[0].IsInt(LocalMemFence) {
+			v.Space = ir.Local
+		}
+		return v
 	case "sub_group_barrier":
 		return c.barrier(ir.OpSubGroupBarrier, max(c.scope(1, ir.ScopeSubGroup), ir.ScopeSubGroup))
 	case "wait_group_events": // each item has copied its share by now

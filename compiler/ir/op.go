@@ -117,6 +117,13 @@ const (
 
 	OpImageDescriptor // an image's target.ImageDescriptor, as a Constant pointer
 
+	// Textures are images that the hardware holds, as Variant.Textures promises. No
+	// pointer reaches their pixels. A place is a scalar for each of the shape's coordinates.
+
+	OpTextureRead  // image, I32 sampler or zero, I32 or F32 place: component Index of the colour
+	OpTextureWrite // image, I32 place, the colour's four components
+	OpTextureSize  // image: an I32, the extent along coordinate Index
+
 	OpStandard // maths function Index of OpenCL.std, on scalars; only where the target is SPIR-V
 
 	OpCall // Callee; its arguments
@@ -131,7 +138,7 @@ const (
 
 	// Groups.
 
-	OpBarrier         // the work-group meets; orders all memory within Scope
+	OpBarrier         // the work-group meets; orders all memory within Scope, but need order only Space if that is Local
 	OpSubGroupBarrier // likewise for the active items of a sub-group
 	OpSubGroupLane    // I32, the linear local id modulo the sub-group size
 	OpShuffle         // an I32 or I64, I32 lane: that lane's value, or any if it is inactive
@@ -214,8 +221,10 @@ var ops = [opCount]struct {
 	OpMemCopy: {"memcopy", 3, reads | writes}, OpMemSet: {"memset", 3, writes},
 	OpAtomic: {"atomic", variadic, reads | writes}, OpFence: {"fence", 0, reads | writes},
 	OpImageDescriptor: {"imagedescriptor", 1, 0},
-	OpStandard:        {"standard", variadic, 0},
-	OpCall:            {"call", variadic, reads | writes | converges},
+	OpTextureRead:     {"textureread", variadic, reads}, OpTextureWrite: {"texturewrite", variadic, writes},
+	OpTextureSize: {"texturesize", 1, 0},
+	OpStandard:    {"standard", variadic, 0},
+	OpCall:        {"call", variadic, reads | writes | converges},
 
 	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},
 	OpArgument: {"argument", 0, 0}, OpLocalArgument: {"localargument", 0, 0},

@@ -225,6 +225,10 @@ func (p *printer) attributes(v *Value) {
 		p.printf(" query=%s", queryNames[v.Query])
 	case OpInSpace:
 		p.printf(" space=%v", v.Space)
+	case OpBarrier:
+		if v.Space == Local {
+			p.printf(" space=%v", v.Space)
+		}
 	case OpAtomic:
 		p.printf(" atomic=%s", atomicNames[v.Atomic])
 	}

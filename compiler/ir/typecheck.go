@@ -149,6 +149,12 @@ func (v *Value) wellTypedKernel() bool {
 	switch v.Op {
 	case OpImageDescriptor:
 		return t == Pointer(Constant) && v.takes(Image)
+	case OpTextureRead:
+		return (t == I32 || t == F32) && len(v.Args) > 2 && v.Args[0].Type == Image && v.Args[1].Type == I32 && uint32(v.Index) < 4
+	case OpTextureWrite:
+		return t == Void && len(v.Args) > 5 && v.Args[0].Type == Image
+	case OpTextureSize:
+		return dimension && t == I32 && v.takes(Image)
 	case OpStandard:
 		return t.isNumber() && !t.IsVector() && len(v.Args) > 0
 	case OpCall:

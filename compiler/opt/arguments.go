@@ -67,7 +67,10 @@ func copyOfStructure(b *ir.Builder, arg *target.Arg, layout *ir.Layout) *ir.Valu
 }
 
 // lowerImages makes each image the pointer to its descriptor.
-func lowerImages(f *ir.Function) (changed bool) {
+func (p *pipeline) lowerImages(f *ir.Function) (changed bool) {
+	if p.Variant.Textures {
+		return false
+	}
 	descriptor := ir.Pointer(ir.Constant)
 	operand := func(v *ir.Value) *ir.Value {
 		if v.Type == ir.Image && v.Op.IsLeaf() {

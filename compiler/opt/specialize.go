@@ -31,8 +31,8 @@ type Config struct {
 // Specialize turns a kernel of a linked module, which it only reads, into one
 // optimised function for a back end. The function has:
 //
-//   - no calls, parameters, OpWorkItem, images, copies or fills, and no variable
-//     of the segment;
+//   - no calls, parameters, OpWorkItem, copies or fills, no variable of the
+//     segment, and no images unless they are textures;
 //   - generic pointers only where their space is not known;
 //   - reducible control flow, with Blocks in reverse postorder;
 //   - no vectors but loads that OpExtract reads and stores of an OpBuild, which
@@ -103,7 +103,7 @@ func (p *pipeline) tidy(f *ir.Function) bool { return p.run(f, combine, RemoveDe
 // lower fuses products before the variant has any say, so that a kernel rounds in
 // the same way whichever of its variants a launch gets.
 func (p *pipeline) lower(f *ir.Function) {
-	p.run(f, p.lowerParameters, lowerImages, p.clean, fusing(ir.Contract), p.lowerWorkItems)
+	p.run(f, p.lowerParameters, p.lowerImages, p.clean, fusing(ir.Contract), p.lowerWorkItems)
 	if p.run(f, p.applyFormats, p.applyWords, findTables) {
 		p.clean(f)
 	}

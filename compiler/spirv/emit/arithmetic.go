@@ -58,7 +58,7 @@ func (e *emitter) arithmetic(v *ir.Value) id {
 	case v.Op == ir.OpExtract:
 		return e.emit(spv.OpCompositeExtract, e.typeOf(v), e.operand(v.Args[0]), uint32(v.Index))
 	case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU:
-		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeDivisor(v))
+		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeDivisor(v.Args[1]))
 	case v.Op >= ir.OpShl && v.Op <= ir.OpShrU:
 		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeCount(v.Args[1]))
 	case standardNames[v.Op] != "":
@@ -70,23 +70,14 @@ func (e *emitter) arithmetic(v *ir.Value) id {
 	return e.emit(coreOps[v.Op], e.typeOf(v), e.operands(v)...)
 }
 
-// safeDivisor gives 1 where the division is undefined. The optimiser may have
-// moved it ahead of its guard, from which LLVM would conclude that the guard holds.
-func (e *emitter) safeDivisor(v *ir.Value) id {
-	x, y, signed := v.Args[0], v.Args[1], v.Op == ir.OpDivS || v.Op == ir.OpRemS
-	if y.IsConst() && !y.IsInt(0) && !y.IsInt(-1) {
+// safeDivisor gives 1 for zero. The optimiser may have moved the division ahead
+// of its guard, from which LLVM would conclude that the guard holds.
+func (e *emitter) safeDivisor(y *ir.Value) id {
+	if e.ranges.Of(y).UMin > 0 {
 		return e.operand(y)
 	}
-	truth := e.valueType(ir.Bool)
-	equals := func(v *ir.Value, bits uint64) id {
-		return e.emit(spv.OpIEqual, truth, e.operand(v), e.constant(v.Type, bits))
-	}
-	undefined := equals(y, 0)
-	if signed {
-		overflows := e.emit(spv.OpLogicalAnd, truth, equals(x, 1<<(x.Type.Bits()-1)), equals(y, y.Type.Mask()))
-		undefined = e.emit(spv.OpLogicalOr, truth, undefined, overflows)
-	}
-	return e.emit(spv.OpSelect, e.typeOf(v), undefined, e.constant(v.Type, 1), e.operand(y))
+	isZero := e.emit(spv.OpIEqual, e.valueType(ir.Bool), e.operand(y), e.constant(y.Type, 0))
+	return e.emit(spv.OpSelect, e.typeOf(y), isZero, e.constant(y.Type, 1), e.operand(y))
 }
 
 // safeCount does what the hardware does anyway. To LLVM, a larger count poisons all that follows.
@@ -126,6 +117,8 @@ func (e *emitter) convert(v *ir.Value) id {
 			holds = v.Type.Mask()
 		}
 		return e.emit(spv.OpSelect, e.typeOf(v), e.operand(x), e.constant(v.Type, holds), e.constant(v.Type, 0))
+	case v.Op == ir.OpSExt && e.ranges.Of(x).Min >= 0: // Intel's compiler narrows products only of these
+		return e.emit(spv.OpUConvert, e.typeOf(v), e.operand(x))
 	case v.Op != ir.OpSpaceCast:
 		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(x))
 	case x.Op == ir.OpConst || x.Op == ir.OpUndef || storageClass(x.Type.Space) == storageClass(v.Type.Space):

@@ -38,7 +38,7 @@ func TestInstructionCounts(t *testing.T) {
 		source, _ := os.ReadFile(path)
 		fromSource := oracle.Ocloc(t, source, *counted, "--format", "zebin")
 		for _, k := range kernels {
-			module := code(t, k, target.Variant{Whole: true, GroupSize: k.RequiredGroupSize})
+			module := code(t, k, target.Variant{Whole: true, GroupSize: k.RequiredGroupSize, Textures: k.TakesTextures()})
 			theirs := instructions(t, fromSource, k.Name)
 			ours := instructions(t, oracle.Ocloc(t, module, *counted, "--format", "zebin", "-spirv_input"), k.EntryName())
 			t.Logf("%s: %v instructions, against %v: %.2f", k.Name, ours, theirs, ours/theirs)

@@ -14,6 +14,7 @@ import (
 
 	"gocl/compiler/internal/gpu"
 	"gocl/compiler/ir"
+	"gocl/compiler/opt"
 	"gocl/compiler/spirv/spv"
 	"gocl/target"
 )
@@ -35,9 +36,13 @@ type emitter struct {
 	code                section
 	inputs              map[uint32]id
 	interfaces          []id
-	usesSubGroups       bool
-	subGroupSize        int
-	err                 error
+	// ranges says which values are not negative, or not zero.
+	ranges *opt.RangeTable
+	// colours holds the current block's texture reads, of which each value takes one component.
+	colours       map[colourKey]id
+	usesSubGroups bool
+	subGroupSize  int
+	err           error
 }
 
 // Compile writes the module for a kernel that opt.Specialize has prepared for the
@@ -51,7 +56,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		module: newModule(), f: f, image: &target.Image{Kernel: f.Kernel, Variant: v, LocalBytes: int(memory.LocalBytes)},
 		results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()), pointees: choosePointees(f),
 		parameters: map[parameterKey]id{}, inputs: map[uint32]id{}, usesSubGroups: f.Kernel.UsesSubGroups,
-		subGroupSize: t.SubGroupSize,
+		subGroupSize: t.SubGroupSize, ranges: opt.Ranges(f), colours: map[colourKey]id{},
 	}
 	order := f.ReversePostorder()
 	for _, b := range order {
@@ -144,6 +149,7 @@ func (e *emitter) block(b *ir.Block) {
 	if b != e.f.Entry() {
 		e.code.add(spv.OpLabel, e.labels[b.ID])
 	}
+	clear(e.colours)
 	for _, phi := range b.Phis {
 		operands := []uint32{e.typeOf(phi), e.operand(phi)}
 		for i, arg := range phi.Args {
@@ -185,6 +191,10 @@ func (e *emitter) exit(b *ir.Block) {
 
 func (e *emitter) value(v *ir.Value) id {
 	switch op := v.Op; {
+	case v.Type == ir.Image:
+		return e.imageParameter(v)
+	case op >= ir.OpImageDescriptor && op <= ir.OpTextureSize:
+		return e.texture(v)
 	case op == ir.OpStandard:
 		return e.standard(v, uint32(v.Index))
 	case op.IsComparison():

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 const (
 	benchmarks = "../../../tests/bench/kernels"
 	wide       = "../testdata/builtins.cl"
-	images     = "../../../internal/kerneltest/sampler/kernels.cl"
+	images     = "testdata/textures.cl"
 )
 
 // sources lists the OpenCL C files that are, or lie under, the roots.
@@ -95,17 +95,25 @@ func code(t *testing.T, k *compiler.Kernel, v target.Variant) []byte {
 	return image.Code
 }
 
+// eachModule gives a kernel's general code, on plain memory and, if it takes them, on textures.
+func eachModule(t *testing.T, k *compiler.Kernel, use func(module []byte, textures bool)) {
+	if use(code(t, k, target.Variant{}), false); k.TakesTextures() {
+		use(code(t, k, target.Variant{Textures: true}), true)
+	}
+}
+
 const minorVersionAt = 5
 
 func TestModulesAreValid(t *testing.T) {
-	paths := sources(benchmarks, wide, "../../../cmd/gocl/selftest.cl", *more)
+	paths := sources(benchmarks, wide, images, "../../../cmd/gocl/selftest.cl", *more)
 	eachProgram(t, "pvc", paths, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
 		for _, k := range kernels {
-			module := code(t, k, target.Variant{})
-			oracle.Validate(t, module)
-			if minor := module[minorVersionAt]; minor != 2 && !k.UsesSubGroups {
-				t.Errorf("%s has version 1.%d", k.Name, minor)
-			}
+			eachModule(t, k, func(module []byte, _ bool) {
+				oracle.Validate(t, module)
+				if minor := module[minorVersionAt]; minor != 2 && !k.UsesSubGroups {
+					t.Errorf("%s has version 1.%d", k.Name, minor)
+				}
+			})
 		}
 	})
 }
@@ -129,24 +137,37 @@ func expectZebin(t *testing.T, family string, modules [][]byte, names []string) 
 }
 
 func TestIntelsCompilerTakesModules(t *testing.T) {
-	list, paths := "tgllp", sources(wide, benchmarks+"/nbody.cl", benchmarks+"/transpose.cl", benchmarks+"/image_rotate.cl")
+	list, paths := "tgllp", sources(wide, images, benchmarks+"/nbody.cl", benchmarks+"/transpose.cl")
 	if *families != "" {
-		list, paths = *families, sources(wide, benchmarks, *more)
+		list, paths = *families, sources(wide, images, benchmarks, *more)
 	}
 	for family := range strings.SplitSeq(list, ",") {
 		eachProgram(t, family, paths, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
-			var modules [4][][]byte // by minor version
-			var names [4][]string
-			for _, k := range kernels {
-				module := code(t, k, target.Variant{})
-				minor := module[minorVersionAt]
-				modules[minor], names[minor] = append(modules[minor], module), append(names[minor], k.EntryName())
+			// Modules link only if they have one version, and no two entry points of one name.
+			type group struct {
+				minor    byte
+				textures bool
 			}
-			for minor := range modules {
-				if names[minor] != nil {
-					expectZebin(t, family, modules[minor], names[minor])
-				}
+			modules, names := map[group][][]byte{}, map[group][]string{}
+			for _, k := range kernels {
+				eachModule(t, k, func(module []byte, textures bool) {
+					g := group{module[minorVersionAt], textures}
+					modules[g], names[g] = append(modules[g], module), append(names[g], k.EntryName())
+				})
+			}
+			for g := range modules {
+				expectZebin(t, family, modules[g], names[g])
 			}
 		})
 	}
+}
+
+func TestKernelsTakeTexturesWhereTheHardwareCan(t *testing.T) {
+	eachProgram(t, "tgllp", []string{images}, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
+		for _, k := range kernels {
+			if k.TakesTextures() == strings.HasPrefix(k.Name, "plain_") {
+				t.Errorf("%s takes textures: %v", k.Name, k.TakesTextures())
+			}
+		}
+	})
 }

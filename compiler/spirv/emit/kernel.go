@@ -23,7 +23,11 @@ func (e *emitter) kernelOperation(v *ir.Value) id {
 		e.usesSubGroups = true
 		return e.input(spv.BuiltInSubgroupLocalInvocationId, ir.I32)
 	case ir.OpBarrier:
-		e.code.add(spv.OpControlBarrier, e.scope(ir.ScopeWorkGroup), e.scope(max(v.Scope, ir.ScopeWorkGroup)), e.semantics(ir.OrderSeqCst))
+		semantics := e.semantics(ir.OrderSeqCst)
+		if v.Space == ir.Local { // which spares the hardware a fence on its caches
+			semantics = e.word(spv.MemorySemanticsWorkgroupMemory | spv.MemorySemanticsSequentiallyConsistent)
+		}
+		e.code.add(spv.OpControlBarrier, e.scope(ir.ScopeWorkGroup), e.scope(max(v.Scope, ir.ScopeWorkGroup)), semantics)
 	case ir.OpSubGroupBarrier:
 		e.code.add(spv.OpControlBarrier, e.scope(ir.ScopeSubGroup), e.scope(max(v.Scope, ir.ScopeSubGroup)), e.semantics(ir.OrderSeqCst))
 	case ir.OpShuffle:

@@ -283,6 +283,7 @@ const (
 
 // The values of operands, each after the name of its kind.
 const (
+	ImageOperandsLod                         = 0x0002
 	ImageOperandsSignExtend                  = 0x1000
 	ImageOperandsZeroExtend                  = 0x2000
 	FPFastMathModeNotNaN                     = 0x0001
@@ -330,10 +331,14 @@ const (
 	Dim3D                                    = 2
 	DimBuffer                                = 5
 	SamplerAddressingModeRepeatMirrored      = 4
+	SamplerFilterModeNearest                 = 0
 	SamplerFilterModeLinear                  = 1
+	ImageFormatUnknown                       = 0
 	ImageChannelDataTypeUnsignedInt8         = 10
 	LinkageTypeImport                        = 1
 	LinkageTypeLinkOnceODR                   = 2
+	AccessQualifierReadOnly                  = 0
+	AccessQualifierWriteOnly                 = 1
 	AccessQualifierReadWrite                 = 2
 	FunctionParameterAttributeByVal          = 2
 	FunctionParameterAttributeNoAlias        = 4
