@@ -30,6 +30,7 @@ func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary
 	x.kernels = make([]kernelCode, len(compiled.Kernels))
 	for i, k := range compiled.Kernels {
 		x.kernels[i].Kernel, x.kernels[i].executable = k, x
+		x.kernels[i].takesTextures = sync.OnceValue(k.TakesTextures)
 	}
 	x.self = x
 	x.holdAgain()
@@ -115,9 +116,10 @@ type heat struct {
 // kernelCode is a kernel of an executable, and the variants of it that have been loaded.
 type kernelCode struct {
 	*compiler.Kernel
-	executable *executable
-	variants   atomic.Pointer[[]variant]
-	plans      [1 << planBits]atomic.Pointer[plan]
+	executable    *executable
+	takesTextures func() bool
+	variants      atomic.Pointer[[]variant]
+	plans         [1 << planBits]atomic.Pointer[plan]
 
 	// mu is held while a variant is compiled, and guards heat.
 	mu   sync.Mutex
@@ -149,9 +151,9 @@ func (k *kernelCode) find(v *target.Variant) *variant {
 	return nil
 }
 
-// general returns code that serves any launch whose ids are as wide as v's.
+// general returns code that serves any launch whose ids are as wide as v's, and whose images are of its kind.
 func (k *kernelCode) general(v *target.Variant) (*variant, error) {
-	return k.load(&target.Variant{WideIDs: v.WideIDs})
+	return k.load(&target.Variant{WideIDs: v.WideIDs, Textures: v.Textures})
 }
 
 // choose returns code for a launch that keeps the promises of v. preferGeneral

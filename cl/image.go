@@ -30,7 +30,7 @@ type ImageDesc struct {
 	Parent *Mem
 }
 
-// image is the layout of an image, which is plain memory on every device.
+// image is the layout of an image, which is plain memory on every device, and on some a texture too.
 type image struct {
 	Format    Format
 	Type      uint32
@@ -40,6 +40,8 @@ type image struct {
 	box    box
 	// descriptors holds the address of a target.ImageDescriptor for each space where a kernel has used the image.
 	descriptors []atomic.Uintptr
+	// textures holds one for each space where a kernel has had the hardware sample the image.
+	textures []atomic.Pointer[texture]
 }
 
 // NewImage returns an image. It treats host as NewBuffer does.
@@ -63,6 +65,7 @@ func (c *Context) NewImage(flags uint64, format *Format, desc *ImageDesc, host D
 	m.flags = flags
 	m.image = &image{Format: *format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent}
 	m.image.descriptors = make([]atomic.Uintptr, len(c.spaces))
+	m.image.textures = make([]atomic.Pointer[texture], len(c.spaces))
 	if desc.Parent != nil || desc.Type == MemObjectImage1DBuffer {
 		return m.shareAsImage(desc, host)
 	}
@@ -210,19 +213,13 @@ func (im *image) sizes() (height, depth, layers uint64) {
 
 // fits reports whether a kernel's argument of some shape takes the image.
 func (im *image) fits(shape target.ImageShape) bool {
-	switch im.Type {
-	case MemObjectImage1D:
-		return shape == target.Image1D
-	case MemObjectImage1DBuffer:
-		return shape == target.Image1DBuffer
-	case MemObjectImage1DArray:
-		return shape == target.Image1DArray
-	case MemObjectImage2D:
-		return shape == target.Image2D || shape == target.Image2DDepth
-	case MemObjectImage2DArray:
-		return shape == target.Image2DArray || shape == target.Image2DArrayDepth
+	switch shape {
+	case target.Image2DDepth:
+		shape = target.Image2D
+	case target.Image2DArrayDepth:
+		shape = target.Image2DArray
 	}
-	return shape == target.Image3D
+	return imageShapes[im.Type] == shape
 }
 
 // descriptor returns the address that a kernel takes for the image, whose pixels are at data.
@@ -252,6 +249,9 @@ func (im *image) free(c *Context) {
 	for space := range im.descriptors {
 		if address := im.descriptors[space].Load(); address != 0 {
 			c.spaces[space].free(hw.Address(address))
+		}
+		if t := im.textures[space].Load(); t != nil {
+			logFailure("closing a texture", t.Close())
 		}
 	}
 }

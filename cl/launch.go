@@ -21,7 +21,10 @@ type launch struct {
 	pointers []unsafe.Pointer
 	// reached holds the addresses of the memory objects bound so far.
 	reached []span
-	hw      hw.Launch
+	// textures says that the images are textures; staged lists those that the launch itself copies.
+	textures bool
+	staged   []stagedTexture
+	hw       hw.Launch
 }
 
 // Launch runs a kernel, with its present arguments, over a range.
@@ -71,7 +74,11 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	l := &c.launch
 	l.code, l.plan, l.partial = code, p, nil
 	c.operation, c.prints = l, code.UsesPrintf
+	if l.textures, err = c.chooseTextures(k, code); err != nil {
+		return err
+	}
 	v := p.variant
+	v.Textures, l.staged = l.textures, nil
 	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
 		return err
 	}
@@ -166,7 +173,7 @@ func (l *launch) noteFormats(k *Kernel, v *target.Variant) {
 	formats, samplers := v.Formats[:0], v.Samplers[:0]
 	for i := range k.args {
 		switch p := &l.code.Args[i]; {
-		case p.Kind == target.ImageArg && len(formats) < cap(formats):
+		case p.Kind == target.ImageArg && !v.Textures && len(formats) < cap(formats):
 			im := k.args[i].mem.image
 			formats = append(formats, target.PixelFormat{
 				Order: uint16(im.Format.Order), ChannelType: uint16(im.Format.Type), PixelSize: uint16(im.pixelSize),
@@ -197,6 +204,9 @@ func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err e
 	address, err := c.use(m, q.space, whole, a)
 	data = whole.shift(uint64(address))
 	if err == nil && m.image != nil {
+		if c.launch.textures {
+			return c.useTexture(m, a), data, nil
+		}
 		address, err = m.image.descriptor(q.context, q.space, address)
 	}
 	return uint64(address), data, err
@@ -204,6 +214,13 @@ func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err e
 
 func (l *launch) submit(q hw.Queue, printf hw.Address) error {
 	l.implicit().Printf = uint64(printf)
+	if l.staged != nil {
+		return l.submitStaged(q)
+	}
+	return l.submitPieces(q)
+}
+
+func (l *launch) submitPieces(q hw.Queue) error {
 	if p := l.plan; p.groups[0] != 0 {
 		l.hw.Kernel, l.hw.Groups, l.hw.GroupSize = l.full, p.groups, p.variant.GroupSize
 		return q.Launch(&l.hw)

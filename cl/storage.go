@@ -28,9 +28,12 @@ type storage struct {
 
 	replicas []replica
 
-	// mu guards the replicas' current and owner, and arrivals. It comes after a timeline's lock.
+	// mu guards the replicas' current and owner, and what follows. It comes after a timeline's lock.
 	mu       sync.Mutex
 	arrivals []arrival
+	// version counts changes, from one. ahead is the texture that has the last, if its space's replica does not yet.
+	version uint64
+	ahead   *texture
 }
 
 type replica struct {
@@ -48,7 +51,7 @@ type arrival struct {
 
 // newStorage returns storage whose host replica is user, unless that is null.
 func (c *Context) newStorage(size uint64, user Data, pinned bool) *storage {
-	s := &storage{context: c, size: size, pinned: pinned, single: len(c.spaces) == 1, user: user}
+	s := &storage{context: c, size: size, pinned: pinned, single: len(c.spaces) == 1, user: user, version: 1}
 	if user.pointer != nil {
 		if a := c.shared.find(user.address()); a != nil && a.hold() == nil {
 			s.shared, s.single = a, true
@@ -144,6 +147,8 @@ type use struct {
 	span
 	space  int
 	access access
+	// texture is where the command wants the bytes, if not in the space's replica.
+	texture *texture
 }
 
 // use holds a memory object, and returns its address in a space, where the
@@ -155,7 +160,7 @@ func (c *command) use(m *Mem, space int, part span, a access) (hw.Address, error
 	s := m.storage
 	address, err := s.address(space)
 	if !s.single && part.size() > 0 {
-		c.uses = append(c.uses, use{s, part.shift(m.offset), space, a})
+		c.uses = append(c.uses, use{s, part.shift(m.offset), space, a, nil})
 	}
 	return address + hw.Address(m.offset), err
 }
@@ -168,10 +173,18 @@ func (u *use) fetch(t *timeline) error {
 	if err := s.awaitArrivals(u.span, t, false); err != nil {
 		return err
 	}
+	if s.ahead != nil && s.ahead != u.texture {
+		if err := s.storeTexture(t); err != nil {
+			return err
+		}
+	}
 	if u.access&reads == 0 {
 		return nil
 	}
-	return s.bring(u.span, u.space, t)
+	if err := s.bring(u.span, u.space, t); err != nil || u.texture == nil {
+		return err
+	}
+	return s.loadTexture(u.texture, t)
 }
 
 // commit notes that the command's replica alone has what it writes.
@@ -182,6 +195,9 @@ func (u *use) commit() {
 	s := u.storage
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.version++; u.texture != nil {
+		s.ahead, u.texture.version = u.texture, s.version
+	}
 	for space := range s.replicas {
 		if space == u.space {
 			s.replicas[space].current.add(u.span)
@@ -257,15 +273,21 @@ func (s *storage) move(piece span, from, to int, t *timeline) error {
 	job := linear(side(to), side(from), piece.size())
 	var err error
 	if space == t.queue.space {
-		if err = t.driver.Copy(&job); err == nil {
-			s.arrivals = append(s.arrivals, arrival{piece, t.mark(nil).hold()})
-		}
+		err = s.arrive(piece, t, t.driver.Copy(&job))
 	} else if err = s.awaitArrivals(piece, t, true); err == nil {
 		err = d.copyNow(job, Data{})
 	}
 	if err == nil {
 		s.replicas[to].current.add(piece)
 		stats.migrated.Add(piece.size())
+	}
+	return err
+}
+
+// arrive takes the result of submitting a migration to a locked timeline, and has the others wait for it.
+func (s *storage) arrive(piece span, t *timeline, err error) error {
+	if err == nil {
+		s.arrivals = append(s.arrivals, arrival{piece, t.mark(nil).hold()})
 	}
 	return err
 }

@@ -35,8 +35,11 @@ type api struct {
 	appendCopy, appendCopyRegion, appendFill, appendWriteGlobalTimestamp function
 	eventPoolCreate, eventCreate, eventHostSynchronize, eventHostReset   function
 
+	deviceGetImageProperties, imageCreate, imageDestroy, samplerCreate function
+	appendCopyToImage, appendCopyFromImage                             function
+
 	// These may be absent.
-	devicePciGetProperties, kernelSetGlobalOffset, listHostSynchronize function
+	devicePciGetProperties, kernelSetGlobalOffset, listHostSynchronize, translateHandle function
 }
 
 func loadAPI() (*api, error) {
@@ -64,17 +67,33 @@ func loadAPI() (*api, error) {
 		"CommandListAppendMemoryCopyRegion": &a.appendCopyRegion, "CommandListAppendMemoryFill": &a.appendFill,
 		"CommandListAppendWriteGlobalTimestamp": &a.appendWriteGlobalTimestamp, "EventPoolCreate": &a.eventPoolCreate,
 		"EventCreate": &a.eventCreate, "EventHostSynchronize": &a.eventHostSynchronize, "EventHostReset": &a.eventHostReset,
+		"DeviceGetImageProperties": &a.deviceGetImageProperties, "ImageCreate": &a.imageCreate, "ImageDestroy": &a.imageDestroy,
+		"SamplerCreate": &a.samplerCreate, "CommandListAppendImageCopyFromMemory": &a.appendCopyToImage,
+		"CommandListAppendImageCopyToMemory": &a.appendCopyFromImage,
 	} {
 		*f = function(library.Require("ze" + name))
 	}
 	a.devicePciGetProperties = function(library.Optional("zeDevicePciGetPropertiesExt"))
 	a.kernelSetGlobalOffset = function(library.Optional("zeKernelSetGlobalOffsetExp"))
 	a.listHostSynchronize = function(library.Optional("zeCommandListHostSynchronize"))
+	a.translateHandle = function(library.Optional("zelLoaderTranslateHandle"))
 	return a, library.Err
+}
+
+// asArgument returns the driver's own handle for an image or a sampler. A loader
+// that has several drivers wraps handles, and older ones leave a kernel's arguments wrapped.
+func (a *api) asArgument(kind, handle uintptr) (uintptr, error) {
+	if a.translateHandle.Address == 0 {
+		return handle, nil
+	}
+	return a.translateHandle.create(kind, handle)
 }
 
 // errNotReady is the answer of an event that has not been signalled.
 var errNotReady = errors.New("ZE_RESULT_NOT_READY")
+
+// errGroupSize is the answer of a kernel that cannot run groups of some size.
+var errGroupSize = fmt.Errorf("%w: the group is too large for the kernel", hw.ErrOutOfResources)
 
 // call calls the function. A Go pointer must be converted within the call's argument list.
 //
@@ -115,7 +134,8 @@ var failures = [...]struct {
 	{ze.ResultErrorOutOfHostMemory, "OUT_OF_HOST_MEMORY", hw.ErrOutOfMemory},
 	{ze.ResultErrorOutOfDeviceMemory, "OUT_OF_DEVICE_MEMORY", hw.ErrOutOfMemory},
 	{ze.ResultErrorUnsupportedSize, "UNSUPPORTED_SIZE", hw.ErrOutOfMemory},
-	{ze.ResultErrorInvalidGroupSizeDimension, "INVALID_GROUP_SIZE_DIMENSION", hw.ErrOutOfResources},
+	{ze.ResultErrorInvalidGroupSizeDimension, "INVALID_GROUP_SIZE_DIMENSION", errGroupSize},
+	{ze.ResultErrorUnsupportedImageFormat, "UNSUPPORTED_IMAGE_FORMAT", hw.ErrNoSuchTexture},
 	{ze.ResultErrorModuleBuildFailure, "MODULE_BUILD_FAILURE", hw.ErrInvalidImage},
 	{ze.ResultErrorModuleLinkFailure, "MODULE_LINK_FAILURE", hw.ErrInvalidImage},
 	{ze.ResultErrorInvalidNativeBinary, "INVALID_NATIVE_BINARY", hw.ErrInvalidImage},

@@ -8,6 +8,7 @@ import (
 	"gocl/hw"
 	"gocl/hw/internal/pool"
 	"gocl/hw/levelzero/ze"
+	"gocl/internal/dynlib"
 	"gocl/target"
 )
 
@@ -18,12 +19,13 @@ type device struct {
 	driver, handle uintptr
 	info           *hw.Info
 
-	// engine is the ordinal of the group of queues that computes.
-	engine int
+	// ordinals numbers each engine's group of queues. It is negative for a copy engine that is not to be used.
+	ordinals [engines]int
 	// inOrder says that command lists can order their own commands.
 	inOrder bool
 	// plainAllocation is the largest that needs no relaxed limits.
 	maxPattern, plainAllocation uint64
+	imageLimits                 ze.DeviceImageProperties
 
 	open func() error
 	// context is set once open has succeeded.
@@ -31,9 +33,10 @@ type device struct {
 	// hasHuge says that an allocation above hugeBytes has been made.
 	hasHuge atomic.Bool
 
-	clock   clock
-	markers markerPool
-	modules sharedModules
+	clock    clock
+	markers  markerPool
+	modules  sharedModules
+	samplers samplerCache
 }
 
 // hugeBytes is as far as Intel's compiler addresses a buffer unless it is told otherwise.
@@ -41,9 +44,10 @@ const hugeBytes = 1<<32 - 64<<10
 
 func (d *device) prepare() *device {
 	d.Pool = pool.New(d, d.info.MemoryBytes)
+	d.samplers.handles, d.modules.loaded = map[target.Sampler]uintptr{}, map[moduleKey]*module{}
 	d.open = sync.OnceValue(func() (err error) {
 		desc := ze.ContextDesc{Stype: ze.StructureTypeContextDesc}
-		d.context, err = d.contextCreate.create(d.driver, uintptr(unsafe.Pointer(&desc)))
+		dynlib.WithoutSignals(func() { d.context, err = d.contextCreate.create(d.driver, uintptr(unsafe.Pointer(&desc))) })
 		return err
 	})
 	return d

@@ -79,10 +79,15 @@ type event struct {
 	marker
 	holders atomic.Int32
 	done    atomic.Bool
-	// awaited is held until this event, which follows the wait, is done.
-	awaited *event
+	// awaited holds the events that commands before this one wait for, until it is done.
+	awaited []*event
 	// submitted is zero unless the event is timed.
 	submitted time.Time
+}
+
+func (e *event) hold() *event {
+	e.holders.Add(1)
+	return e
 }
 
 func (e *event) Release() {

@@ -22,36 +22,42 @@ func (q *queue) Launch(l *hw.Launch) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	kernel, err := p.kernelFor(l.Arguments)
+	kernel, err := p.kernelFor(l)
 	if err == nil {
 		err = p.setArguments(kernel, l.Arguments)
 	}
 	if err == nil && p.image.Foreign {
 		err = p.setOffset(kernel, l)
 	}
-	if err == nil {
-		err = q.kernelSetGroupSize.call(kernel, uintptr(l.GroupSize[0]), uintptr(l.GroupSize[1]), uintptr(l.GroupSize[2]))
-	}
 	if err != nil {
 		return err
 	}
 	groups := ze.GroupCount{GroupCountX: l.Groups[0], GroupCountY: l.Groups[1], GroupCountZ: l.Groups[2]}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.ordered(q.appendLaunchKernel.call(q.list, kernel, uintptr(unsafe.Pointer(&groups)), 0, 0, 0))
+	return q.on(computeEngine, func() error {
+		return q.ordered(q.appendLaunchKernel.call(q.list(), kernel, uintptr(unsafe.Pointer(&groups)), 0, 0, 0))
+	})
 }
 
-// kernelFor returns code that can address the buffers in an argument block.
-func (p *program) kernelFor(block []byte) (uintptr, error) {
-	if !p.device.hasHuge.Load() || p.image.Foreign || !p.takesHuge(block) {
-		return p.plain.kernel, nil
+// kernelFor returns code that can address a launch's buffers, with its group size set.
+func (p *program) kernelFor(l *hw.Launch) (uintptr, error) {
+	b := plainBuild
+	if !p.image.Foreign && p.device.hasHuge.Load() && p.takesHuge(l.Arguments) {
+		b = wideAddresses
 	}
-	if p.huge.module == nil {
-		if err := p.build(&p.huge, "-ze-opt-greater-than-4GB-buffer-required"); err != nil {
-			return 0, err
-		}
+	kernel, err := p.sized(b, l.GroupSize)
+	// A compiler that does not know the group size may give each thread so many registers that a large group does not fit.
+	if errors.Is(err, errGroupSize) && !p.image.Foreign {
+		return p.sized(b|fewRegisters, l.GroupSize)
 	}
-	return p.huge.kernel, nil
+	return kernel, err
+}
+
+func (p *program) sized(b build, size [3]uint32) (uintptr, error) {
+	kernel, err := p.kernel(b)
+	if err == nil {
+		err = p.device.kernelSetGroupSize.call(kernel, uintptr(size[0]), uintptr(size[1]), uintptr(size[2]))
+	}
+	return kernel, err
 }
 
 func (p *program) takesHuge(block []byte) bool {
@@ -66,20 +72,28 @@ func (p *program) takesHuge(block []byte) bool {
 }
 
 func (p *program) setArguments(kernel uintptr, block []byte) error {
-	set := &p.device.kernelSetArgumentValue
 	for i, param := range p.image.Parameters {
-		var err error
-		if value := block[param.Offset:]; param.Kind == target.LocalArg {
-			size := binary.NativeEndian.Uint32(value[unsafe.Offsetof(target.LocalSlot{}.Size):])
-			err = set.call(kernel, uintptr(i), uintptr(max(size, 1)), 0)
-		} else {
-			err = set.call(kernel, uintptr(i), uintptr(param.Size), uintptr(unsafe.Pointer(&value[0])))
-		}
-		if err != nil {
+		if err := p.device.setArgument(kernel, uintptr(i), param, block[param.Offset:]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (d *device) setArgument(kernel, index uintptr, param target.Parameter, value []byte) error {
+	set := &d.kernelSetArgumentValue
+	switch param.Kind {
+	case target.LocalArg:
+		size := binary.NativeEndian.Uint32(value[unsafe.Offsetof(target.LocalSlot{}.Size):])
+		return set.call(kernel, index, uintptr(max(size, 1)), 0)
+	case target.SamplerArg:
+		sampler, err := d.sampler(target.Sampler(binary.NativeEndian.Uint32(value)))
+		if err != nil {
+			return err
+		}
+		return set.call(kernel, index, unsafe.Sizeof(sampler), uintptr(unsafe.Pointer(&sampler)))
+	}
+	return set.call(kernel, index, uintptr(param.Size), uintptr(unsafe.Pointer(&value[0])))
 }
 
 // setOffset serves code that takes its ids from the driver. The offset stays with the kernel.

@@ -96,6 +96,7 @@ type properties struct {
 	compute  ze.DeviceComputeProperties
 	module   ze.DeviceModuleProperties
 	access   ze.DeviceMemoryAccessProperties
+	images   ze.DeviceImageProperties
 	memories []ze.DeviceMemoryProperties
 	caches   []ze.DeviceCacheProperties
 	engines  []ze.CommandQueueGroupProperties
@@ -106,6 +107,7 @@ func (d *device) query() (*properties, error) {
 	p.core.Stype, p.core.PNext = ze.StructureTypeDeviceProperties_1_2, unsafe.Pointer(&p.ip)
 	p.ip.Stype, p.compute.Stype = ze.StructureTypeDeviceIPVersionExt, ze.StructureTypeDeviceComputeProperties
 	p.module.Stype, p.access.Stype = ze.StructureTypeDeviceModuleProperties, ze.StructureTypeDeviceMemoryAccessProperties
+	p.images.Stype = ze.StructureTypeDeviceImageProperties
 	var errs [3]error
 	p.memories, errs[0] = list(&d.deviceGetMemoryProperties, d.handle,
 		ze.DeviceMemoryProperties{Stype: ze.StructureTypeDeviceMemoryProperties})
@@ -117,6 +119,7 @@ func (d *device) query() (*properties, error) {
 		d.deviceGetProperties.call(d.handle, uintptr(unsafe.Pointer(&p.core))),
 		d.deviceGetComputeProperties.call(d.handle, uintptr(unsafe.Pointer(&p.compute))),
 		d.deviceGetModuleProperties.call(d.handle, uintptr(unsafe.Pointer(&p.module))),
+		d.deviceGetImageProperties.call(d.handle, uintptr(unsafe.Pointer(&p.images))),
 		d.deviceGetMemoryAccessProperties.call(d.handle, uintptr(unsafe.Pointer(&p.access))))
 }
 
@@ -129,20 +132,20 @@ func (d *device) describe() error {
 	if err := d.info.LimitMemory(); err != nil {
 		return err
 	}
-	d.engine = slices.IndexFunc(p.engines, func(e ze.CommandQueueGroupProperties) bool {
-		return e.Flags&ze.CommandQueueGroupPropertyFlagCompute != 0
-	})
+	d.ordinals = p.ordinals()
 	const intelVendor = 0x8086
 	size := d.info.Target.SubGroupSize
 	switch {
-	case p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != intelVendor || d.engine < 0:
+	case p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != intelVendor || d.ordinals[computeEngine] < 0:
 		return fmt.Errorf("%s is no Intel GPU that computes", d.info.Name)
 	case !slices.Contains(p.compute.SubGroupSizes[:], uint32(size)):
 		return fmt.Errorf("%s has no sub-groups of %d", d.info.Name, size)
 	}
 	version, err := d.driverGetAPIVersion.create(d.driver)
 	d.inOrder = version >= ze.APIVersion_1_7 && d.listHostSynchronize.Address != 0
-	d.maxPattern, d.plainAllocation = p.engines[d.engine].MaxMemoryFillPatternSize, p.core.MaxMemAllocSize
+	d.maxPattern, d.plainAllocation = p.engines[d.ordinals[computeEngine]].MaxMemoryFillPatternSize, p.core.MaxMemAllocSize
+	// Earlier drivers swap the two clamping modes of samplers. Ponte Vecchio has no samplers at all.
+	d.imageLimits, d.info.Target.Textures = p.images, version >= ze.APIVersion_1_3 && p.images.MaxSamplers > 0
 	d.clock.describe(p.core.TimerResolution, p.core.TimestampValidBits)
 	d.info.TimerResolution = max(time.Duration(d.clock.tick), 1)
 	pci := ze.PCIExtProperties{Stype: ze.StructureTypePCIExtProperties}
@@ -150,6 +153,19 @@ func (d *device) describe() error {
 		d.info.PCI = &hw.PCIAddress{Domain: pci.Address[0], Bus: pci.Address[1], Device: pci.Address[2], Function: pci.Address[3]}
 	}
 	return err
+}
+
+// ordinals leaves out an integrated GPU's copy engine, since no copy crosses a bus there.
+func (p *properties) ordinals() [engines]int {
+	first := func(mask, flags uint32) int {
+		return slices.IndexFunc(p.engines, func(e ze.CommandQueueGroupProperties) bool { return e.Flags&mask == flags })
+	}
+	const computes, copies = ze.CommandQueueGroupPropertyFlagCompute, ze.CommandQueueGroupPropertyFlagCopy
+	ordinals := [engines]int{computeEngine: first(computes, computes), copyEngine: -1}
+	if p.core.Flags&ze.DevicePropertyFlagIntegrated == 0 {
+		ordinals[copyEngine] = first(computes|copies, copies)
+	}
+	return ordinals
 }
 
 func (p *properties) info() *hw.Info {

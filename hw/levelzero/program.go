@@ -44,9 +44,6 @@ func (d *device) acquireModule(image *target.Image, options string) (*module, er
 		if err != nil {
 			return nil, err
 		}
-		if s.loaded == nil {
-			s.loaded = map[moduleKey]*module{}
-		}
 		s.loaded[key] = &module{handle: handle, key: key}
 	}
 	s.loaded[key].users++
@@ -99,6 +96,28 @@ type entry struct {
 	kernel uintptr
 }
 
+// build is a set of departures from the compiler's defaults, each of which slows a kernel.
+type build uint8
+
+const (
+	plainBuild build = 0
+	// wideAddresses reaches buffers above hugeBytes.
+	wideAddresses build = 1
+	// fewRegisters leaves room for the device's largest groups.
+	fewRegisters build = 2
+	builds             = 4
+)
+
+func (b build) options() (options string) {
+	if b&wideAddresses != 0 {
+		options += " -ze-opt-greater-than-4GB-buffer-required"
+	}
+	if b&fewRegisters != 0 {
+		options += " -cl-intel-128-GRF-per-thread"
+	}
+	return options
+}
+
 // program is an image's one kernel: both the hw.Program and its hw.Symbol.
 type program struct {
 	device *device
@@ -106,8 +125,8 @@ type program struct {
 
 	// mu is held from setting a kernel's arguments until its launch is appended.
 	mu sync.Mutex
-	// huge addresses buffers with 64 bits, which is slower, and is built when one needs it.
-	plain, huge entry
+	// entries holds the plain code and, once a launch has needed it, the other builds.
+	entries [builds]entry
 	// offset is the global offset that a foreign kernel was last given.
 	offset [3]uint64
 }
@@ -120,13 +139,22 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 		return nil, err
 	}
 	p := &program{device: d, image: image}
-	if err := p.build(&p.plain, ""); err != nil {
+	if _, err := p.kernel(plainBuild); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *program) build(e *entry, options string) error {
+// kernel returns a build's kernel, which it compiles on first use.
+func (p *program) kernel(b build) (uintptr, error) {
+	var err error
+	if p.entries[b].module == nil {
+		err = p.compile(&p.entries[b], b.options())
+	}
+	return p.entries[b].kernel, err
+}
+
+func (p *program) compile(e *entry, options string) error {
 	d, name := p.device, p.image.Kernel.EntryName()
 	if p.image.Foreign {
 		name = p.image.Kernel.Name
@@ -160,7 +188,11 @@ func (d *device) destroy(e entry) error {
 }
 
 func (p *program) Close() error {
-	return errors.Join(p.device.destroy(p.plain), p.device.destroy(p.huge))
+	var err error
+	for _, e := range p.entries {
+		err = errors.Join(err, p.device.destroy(e))
+	}
+	return err
 }
 
 func (p *program) Symbols() []hw.Symbol { return []hw.Symbol{p} }
@@ -171,7 +203,7 @@ func (p *program) Symbol(name string) (hw.Symbol, bool) {
 		return p, true
 	}
 	v := &variable{name: name}
-	found := p.image.Foreign && p.device.moduleGetGlobalPointer.call(p.plain.handle,
+	found := p.image.Foreign && p.device.moduleGetGlobalPointer.call(p.entries[plainBuild].handle,
 		uintptr(unsafe.Pointer(cString(name))), uintptr(unsafe.Pointer(&v.size)), uintptr(unsafe.Pointer(&v.base))) == nil
 	if !found {
 		return nil, false

@@ -2,7 +2,6 @@ package levelzero
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -10,33 +9,58 @@ import (
 
 	"gocl/hw"
 	"gocl/hw/levelzero/ze"
+	"gocl/internal/dynlib"
 )
 
-// queue is an hw.Queue on an immediate command list.
+// engine is a part of the GPU that runs command lists, beside the other parts.
+type engine uint8
+
+const (
+	computeEngine engine = iota
+	copyEngine
+	engines
+)
+
+// queue is an hw.Queue on an immediate command list for each engine. Only one is
+// in use at a time, and events go to that one. So a queue of transfers stays on
+// the copy engine, and never holds up the kernels of another queue.
 type queue struct {
 	*device
-	// mu guards the list, which is not safe for threads, against a concurrent Finish.
-	mu   sync.Mutex
-	list uintptr
+	// mu guards the lists, which are not safe for threads, against a concurrent Finish.
+	mu      sync.Mutex
+	lists   [engines]uintptr
+	current engine
 	// unfinished lists the events that the queue holds, oldest first.
 	unfinished []*event
+	// awaited holds the events that commands since the last of those wait for.
+	awaited []*event
+	host    hostWrites
 }
 
 func (d *device) NewQueue() (hw.Queue, error) {
-	if err := d.open(); err != nil {
-		return nil, err
+	q := &queue{device: d}
+	err := d.open()
+	if err == nil {
+		err = q.createList(computeEngine)
 	}
-	desc := ze.CommandQueueDesc{
-		Stype: ze.StructureTypeCommandQueueDesc, Ordinal: uint32(d.engine), Mode: ze.CommandQueueModeAsynchronous,
-	}
-	if d.inOrder {
-		desc.Flags = ze.CommandQueueFlagInOrder
-	}
-	list, err := d.listCreateImmediate.create(d.context, d.handle, uintptr(unsafe.Pointer(&desc)))
 	if err != nil {
 		return nil, err
 	}
-	return &queue{device: d, list: list}, nil
+	return q, nil
+}
+
+func (q *queue) createList(e engine) (err error) {
+	desc := ze.CommandQueueDesc{
+		Stype: ze.StructureTypeCommandQueueDesc, Ordinal: uint32(q.ordinals[e]), Mode: ze.CommandQueueModeAsynchronous,
+	}
+	if q.inOrder {
+		desc.Flags = ze.CommandQueueFlagInOrder
+	}
+	// The driver starts threads at an engine's first use.
+	dynlib.WithoutSignals(func() {
+		q.lists[e], err = q.listCreateImmediate.create(q.context, q.handle, uintptr(unsafe.Pointer(&desc)))
+	})
+	return err
 }
 
 // Close waits first: an idle queue may still have its last barrier to run.
@@ -45,7 +69,46 @@ func (q *queue) Close() error {
 	if errors.Is(err, hw.ErrDeviceLost) {
 		err = nil
 	}
-	return errors.Join(err, q.listDestroy.call(q.list))
+	q.host.forget()
+	for _, list := range q.lists {
+		if list != 0 {
+			err = errors.Join(err, q.listDestroy.call(list))
+		}
+	}
+	return err
+}
+
+func (q *queue) list() uintptr { return q.lists[q.current] }
+
+// on calls a function that appends commands, with the queue locked and an engine's list in use.
+func (q *queue) on(e engine, appendCommands func() error) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if err := q.moveTo(e); err != nil {
+		return err
+	}
+	return appendCommands()
+}
+
+// moveTo has an engine take over, after the work that the other has been given.
+func (q *queue) moveTo(e engine) error {
+	if e == q.current {
+		return nil
+	}
+	if q.lists[e] == 0 {
+		if err := q.createList(e); err != nil {
+			return err
+		}
+	}
+	handover, err := q.mark(false)
+	if err != nil {
+		return err
+	}
+	defer handover.Release()
+	if err = q.await(q.lists[e], handover); err == nil {
+		q.current = e
+	}
+	return err
 }
 
 // ordered takes the result of appending a command, and keeps later ones behind it.
@@ -53,11 +116,13 @@ func (q *queue) ordered(err error) error {
 	if err != nil || q.inOrder {
 		return err
 	}
-	return q.appendBarrier.call(q.list, 0, 0, 0)
+	return q.appendBarrier.call(q.list(), 0, 0, 0)
 }
 
 func (q *queue) Record(timed bool) (hw.Event, error) {
-	e, err := q.mark(timed, nil)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	e, err := q.mark(timed)
 	if err != nil {
 		return nil, err
 	}
@@ -72,15 +137,22 @@ func (q *queue) Await(other hw.Event) error {
 	if awaited.done.Load() {
 		return nil
 	}
-	e, err := q.mark(false, awaited)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.host.unmarked = true
+	return q.await(q.list(), awaited)
+}
+
+func (q *queue) await(list uintptr, e *event) error {
+	err := q.appendBarrier.call(list, 0, 1, uintptr(unsafe.Pointer(&e.handle)))
 	if err == nil {
-		e.Release()
+		q.awaited = append(q.awaited, e.hold())
 	}
 	return err
 }
 
 func (q *queue) Finish() error {
-	e, err := q.mark(false, nil)
+	e, err := q.Record(false)
 	if err != nil {
 		return err
 	}
@@ -92,38 +164,29 @@ func (q *queue) Finish() error {
 	return err
 }
 
-// mark appends a barrier that waits for an event, if there is one, and signals a new one.
-func (q *queue) mark(timed bool, awaited *event) (*event, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+// mark appends a barrier that signals a new event, which the caller holds.
+func (q *queue) mark(timed bool) (*event, error) {
 	q.dropFinished()
 	m, err := q.takeMarker()
 	if err != nil {
 		return nil, err
 	}
-	e := &event{device: q.device, marker: m, awaited: awaited}
-	switch {
-	case awaited != nil:
-		err = q.appendBarrier.call(q.list, m.handle, 1, uintptr(unsafe.Pointer(&awaited.handle)))
-	case timed:
+	e := &event{device: q.device, marker: m}
+	if timed {
 		e.submitted = time.Now()
-		if err = q.ordered(q.appendWriteGlobalTimestamp.call(q.list, uintptr(unsafe.Pointer(m.stamp)), 0, 0, 0)); err != nil {
-			break
-		}
-		fallthrough
-	default:
-		err = q.appendBarrier.call(q.list, m.handle, 0, 0)
+		err = q.ordered(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(m.stamp)), 0, 0, 0))
+	}
+	if err == nil {
+		err = q.appendBarrier.call(q.list(), m.handle, 0, 0)
 	}
 	if err != nil {
 		q.recycle(m)
 		return nil, err
 	}
-	if awaited != nil {
-		awaited.holders.Add(1)
-	}
-	e.holders.Store(2)
-	q.unfinished = append(q.unfinished, e)
-	return e, nil
+	e.awaited, q.awaited = q.awaited, nil
+	q.unfinished = append(q.unfinished, e.hold())
+	q.host.note(e)
+	return e.hold(), nil
 }
 
 func (q *queue) dropFinished() {
@@ -132,84 +195,12 @@ func (q *queue) dropFinished() {
 		if done, err := e.signalled(); !done || err != nil {
 			break
 		}
-		if e.awaited != nil {
-			e.awaited.Release()
+		for _, awaited := range e.awaited {
+			awaited.Release()
 		}
+		e.awaited = nil
 		e.Release()
 		finished++
 	}
 	q.unfinished = slices.Delete(q.unfinished, 0, finished)
-}
-
-func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
-	if size == 0 {
-		return nil
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	fill := func(at int, part []byte, size uint64) error {
-		return q.ordered(q.appendFill.call(q.list,
-			uintptr(dst)+uintptr(at), uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), uintptr(size), 0, 0, 0))
-	}
-	if uint64(len(pattern)) <= q.maxPattern {
-		return fill(0, pattern, size)
-	}
-	// The pattern is laid once in parts that the engine takes, and then doubled.
-	var err error
-	for at, step := 0, int(max(q.maxPattern, 1)); err == nil && at < len(pattern); at += step {
-		err = fill(at, pattern[at:at+step], uint64(step))
-	}
-	for done := uint64(len(pattern)); err == nil && done < size; done *= 2 {
-		err = q.copyBytes(dst+hw.Address(done), dst, min(done, size-done))
-	}
-	return err
-}
-
-func (q *queue) copyBytes(dst, src hw.Address, size uint64) error {
-	return q.ordered(q.appendCopy.call(q.list, uintptr(dst), uintptr(src), uintptr(size), 0, 0, 0))
-}
-
-func (q *queue) Copy(c *hw.Copy) error {
-	if c.Size[0] == 0 || c.Size[1] == 0 {
-		return nil
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for dst, src, slice := c.Dst, c.Src, uint64(0); slice < c.Size[2]; slice++ {
-		if err := q.copyRows(dst, src, c.Size[0], c.Size[1]); err != nil {
-			return err
-		}
-		dst.Address += hw.Address(dst.SlicePitch)
-		src.Address += hw.Address(src.SlicePitch)
-	}
-	return nil
-}
-
-// copyRows copies the last row apart. Intel's driver pins whole pitches of host
-// memory for a region, which could reach past the end of the host's buffer.
-func (q *queue) copyRows(dst, src hw.Side, width, rows uint64) error {
-	if rows == 1 || dst.RowPitch == width && src.RowPitch == width {
-		return q.copyBytes(dst.Address, src.Address, width*rows)
-	}
-	// A region's sizes have 32 bits.
-	batch := max(math.MaxUint32/max(dst.RowPitch, src.RowPitch), 1)
-	for rows > 0 {
-		n := max(min(rows-1, batch), 1)
-		var err error
-		if n == 1 {
-			err = q.copyBytes(dst.Address, src.Address, width)
-		} else {
-			region := &ze.CopyRegion{Width: uint32(width), Height: uint32(n), Depth: 1}
-			err = q.ordered(q.appendCopyRegion.call(q.list,
-				uintptr(dst.Address), uintptr(unsafe.Pointer(region)), uintptr(dst.RowPitch), uintptr(dst.RowPitch*n),
-				uintptr(src.Address), uintptr(unsafe.Pointer(region)), uintptr(src.RowPitch), uintptr(src.RowPitch*n), 0, 0, 0))
-		}
-		if err != nil {
-			return err
-		}
-		dst.Address += hw.Address(n * dst.RowPitch)
-		src.Address += hw.Address(n * src.RowPitch)
-		rows -= n
-	}
-	return nil
 }

@@ -99,13 +99,20 @@ func Items(count, groupSize int) cl.NDRange {
 	return r
 }
 
+// Kernel returns a kernel whose first arguments are set.
+func (p Program) Kernel(name string, args ...any) *cl.Kernel {
+	p.device.Helper()
+	kernel, err := p.program.NewKernel(name)
+	p.device.Own(kernel, err)
+	p.device.Check(kernel.SetArgs(args...))
+	return kernel
+}
+
 // Run runs a kernel and waits for it. A slice among the arguments is copied to
 // a buffer and back; the others go to Kernel.SetArgs as they are.
 func (p Program) Run(name string, r cl.NDRange, args ...any) {
 	d := p.device
 	d.Helper()
-	kernel, err := p.program.NewKernel(name)
-	d.Own(kernel, err)
 	values, hosts := make([]any, len(args)), make([]cl.Data, len(args))
 	for i, arg := range args {
 		values[i] = arg
@@ -116,8 +123,7 @@ func (p Program) Run(name string, r cl.NDRange, args ...any) {
 			values[i] = buffer
 		}
 	}
-	d.Check(kernel.SetArgs(values...))
-	d.Check(d.Queue.Launch(kernel, r, cl.Sync{}))
+	d.Check(d.Queue.Launch(p.Kernel(name, values...), r, cl.Sync{}))
 	for i, host := range hosts {
 		if host.Size() != 0 {
 			d.Check(d.Queue.Read(values[i].(*cl.Mem), 0, host, cl.Sync{Block: true}))

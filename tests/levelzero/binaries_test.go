@@ -85,8 +85,8 @@ func expectSelection(d *kerneltest.Device, data, native []byte, offered ...strin
 	} else {
 		expectRefusal(d, withoutSPIRV(data), append(offered, theDevice(d.T).Info().Target.Family)...)
 	}
-	if !strings.HasPrefix(modules(), want) {
-		d.Errorf("the binary for %v gave the module %q, want %q", offered, modules(), want)
+	if !strings.HasPrefix(notes(), want) {
+		d.Errorf("the binary for %v gave the module %q, want %q", offered, notes(), want)
 	}
 }
 

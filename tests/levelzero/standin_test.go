@@ -52,7 +52,7 @@ func environment(t *testing.T, device string) []string {
 	return []string{
 		"ZE_ENABLE_ALT_DRIVERS=" + harness.Built(t, "tests/libze_standin.so"), "STANDIN_DEVICE=" + device,
 		"ZE_ENABLE_VALIDATION_LAYER=1", "ZE_ENABLE_PARAMETER_VALIDATION=1", "GOCL_DEVICES=levelzero",
-		"STANDIN_LOG=" + filepath.Join(t.TempDir(), "modules"),
+		"STANDIN_LOG=" + filepath.Join(t.TempDir(), "notes"),
 	}
 }
 
@@ -85,7 +85,7 @@ func expectNoLeak(t *testing.T) {
 	}
 	var leaks func() int32
 	if purego.RegisterLibFunc(&leaks, library, "standinLeaks"); leaks() != 0 {
-		t.Errorf("%d lists, modules or kernels are left", leaks())
+		t.Errorf("%d lists, modules, kernels or images are left", leaks())
 	}
 }
 
@@ -97,8 +97,8 @@ func theDevice(t *testing.T) hw.Device {
 	return result.Devices[0]
 }
 
-// modules returns the lines in which the stand-in noted each module.
-func modules() string {
+// notes returns the lines of STANDIN_LOG.
+func notes() string {
 	log, _ := os.ReadFile(os.Getenv("STANDIN_LOG"))
 	return string(log)
 }
@@ -127,10 +127,10 @@ func TestHugeBuffersGetWideAddressing(t *testing.T) {
 			p := d.Build("kernel void k(global int *a, ulong i, global int *out) { a[i] = 5; *out = ((volatile global int *)a)[i]; }", "")
 			out := []int32{0}
 			p.Run("k", kerneltest.Items(1, 1), []int32{0}, uint64(0), out)
-			before := modules()
+			before := notes()
 			p.Run("k", kerneltest.Items(1, 1), huge, uint64(size/4-1), out)
-			if strings.Contains(before, "4GB") || !strings.Contains(modules(), "4GB") || out[0] != 5 {
-				d.Errorf("got %d, from these modules:\n%s", out[0], modules())
+			if strings.Contains(before, "4GB") || !strings.Contains(notes(), "4GB") || out[0] != 5 {
+				d.Errorf("got %d, from these modules:\n%s", out[0], notes())
 			}
 		})
 	})
@@ -142,8 +142,8 @@ func TestExactDivisionIsAskedFor(t *testing.T) {
 			const exact = "-cl-fp32-correctly-rounded-divide-sqrt"
 			for _, options := range []string{"", exact} {
 				d.Build("kernel void k(global float *x) { x[0] /= x[1]; }", options).Run("k", kerneltest.Items(1, 1), []float32{1, 3})
-				if strings.Contains(modules(), exact) != (options != "") {
-					d.Errorf("with %q, the modules are\n%s", options, modules())
+				if strings.Contains(notes(), exact) != (options != "") {
+					d.Errorf("with %q, the modules are\n%s", options, notes())
 				}
 			}
 		})

@@ -23,6 +23,7 @@ const (
 	ResultErrorInvalidArgument           = 0x78000004
 	ResultErrorInvalidNullHandle         = 0x78000005
 	ResultErrorUnsupportedSize           = 0x78000009
+	ResultErrorUnsupportedImageFormat    = 0x7800000e
 	ResultErrorInvalidNativeBinary       = 0x7800000f
 	ResultErrorInvalidKernelName         = 0x78000011
 	ResultErrorInvalidGroupSizeDimension = 0x78000013
@@ -39,14 +40,17 @@ const (
 	StructureTypeDeviceMemoryProperties         = 0x7
 	StructureTypeDeviceMemoryAccessProperties   = 0x8
 	StructureTypeDeviceCacheProperties          = 0x9
+	StructureTypeDeviceImageProperties          = 0xa
 	StructureTypeContextDesc                    = 0xd
 	StructureTypeCommandQueueDesc               = 0xe
 	StructureTypeEventPoolDesc                  = 0x10
 	StructureTypeEventDesc                      = 0x11
+	StructureTypeImageDesc                      = 0x13
 	StructureTypeDeviceMemAllocDesc             = 0x15
 	StructureTypeHostMemAllocDesc               = 0x16
 	StructureTypeModuleDesc                     = 0x1b
 	StructureTypeKernelDesc                     = 0x1d
+	StructureTypeSamplerDesc                    = 0x1f
 	StructureTypePCIExtProperties               = 0x10008
 	StructureTypeRelaxedAllocationLimitsExpDesc = 0x20001
 	StructureTypeDeviceProperties_1_2           = 0x20006
@@ -56,11 +60,14 @@ const (
 const (
 	InitFlagGPUOnly                       = 1
 	DeviceTypeGPU                         = 1
+	APIVersion_1_3                        = 1<<16 | 3
+	DevicePropertyFlagIntegrated          = 1
 	DevicePropertyFlagECC                 = 4
 	DeviceModuleFlagFP64                  = 2
 	MemoryAccessCapFlagRW                 = 1
 	MemoryAccessCapFlagConcurrent         = 4
 	CommandQueueGroupPropertyFlagCompute  = 1
+	CommandQueueGroupPropertyFlagCopy     = 2
 	CommandQueueModeAsynchronous          = 2
 	EventPoolFlagHostVisible              = 1
 	EventScopeFlagHost                    = 4

@@ -43,7 +43,7 @@ func assertions(t *testing.T, file string) string {
 	for _, name := range pkg.Scope().Names() {
 		object := pkg.Scope().Lookup(name)
 		if constant, ok := object.(*types.Const); ok {
-			fmt.Fprintf(&c, "SAME(ZE_%s, %s);\n", strings.ToUpper(snake(name)), constant.Val())
+			fmt.Fprintf(&c, "SAME(%s, %s);\n", strings.Replace("ZE_"+strings.ToUpper(snake(name)), "ZE_LOADER_", "ZEL_", 1), constant.Val())
 			continue
 		}
 		structure, cName := object.Type().Underlying().(*types.Struct), "ze_"+strings.ToLower(snake(name))+"_t"
@@ -59,13 +59,13 @@ func assertions(t *testing.T, file string) string {
 
 func compile(body string) ([]byte, error) {
 	cc := exec.Command("cc", "-fsyntax-only", "-xc", "-")
-	cc.Stdin = strings.NewReader("#include <stddef.h>\n#include <level_zero/ze_api.h>\n" +
+	cc.Stdin = strings.NewReader("#include <stddef.h>\n#include <stdbool.h>\n#include <level_zero/loader/ze_loader.h>\n" +
 		"#define SAME(a, b) _Static_assert((a) == (b), #a)\n" + body)
 	return cc.CombinedOutput()
 }
 
 func TestDeclarationsMatchTheHeader(t *testing.T) {
-	for file, needs := range map[string]string{"ze.go": "ZE_API_VERSION_1_4", "newer.go": "ZE_API_VERSION_1_7"} {
+	for file, needs := range map[string]string{"ze.go": "ZE_API_VERSION_1_4", "image.go": "ZE_API_VERSION_1_4", "newer.go": "ZE_API_VERSION_1_7"} {
 		t.Run(file, func(t *testing.T) {
 			if _, err := compile("int version = " + needs + ";"); err != nil {
 				t.Skipf("no header has %s: install libze-dev, or put a newer one on CPATH", needs)

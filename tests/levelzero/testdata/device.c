@@ -1,6 +1,7 @@
 // Discovery, properties and the life of objects.
 #include "standin.h"
 
+#include <stdarg.h>
 #include <time.h>
 
 struct pose pose = {0x0bd5, 12 << 22 | 60 << 14 | 7, 1};
@@ -11,6 +12,17 @@ static atomic_int alive[KINDS];
 void misuse(const char *function, const char *rule) {
   fprintf(stderr, "stand-in: %s requires %s\n", function, rule);
   _Exit(70);
+}
+
+void note(const char *format, ...) {
+  FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "a") : NULL;
+  if (!log) return;
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(log, format, arguments);
+  va_end(arguments);
+  fputc('\n', log);
+  fclose(log);
 }
 
 void *new_object(enum kind kind, size_t size) {
@@ -26,8 +38,10 @@ void end_object(void *object, enum kind kind) {
 }
 
 // Counts what a user must have destroyed once it is idle. It may keep contexts, events,
-// memory, and one list for its own transfers.
-ZE_DLLEXPORT int standinLeaks(void) { return (alive[LIST] > 1) + alive[MODULE] + alive[LOG] + alive[KERNEL]; }
+// samplers, memory, and a list on each engine for its own transfers.
+ZE_DLLEXPORT int standinLeaks(void) {
+  return (alive[LIST] > 1 + IS_DISCRETE) + alive[MODULE] + alive[LOG] + alive[KERNEL] + alive[IMAGE_OBJECT];
+}
 
 enum { TICK_NS = 50 };
 
@@ -89,6 +103,7 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
   if (ip && pose.ip) ip->version = pose.ip;
   *p = (ze_device_properties_t){
       .stype = p->stype, .pNext = ip, .type = ZE_DEVICE_TYPE_GPU, .vendorId = 0x8086, .deviceId = pose.id,
+      .flags = IS_DISCRETE ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
       .coreClockRate = 1000, .maxMemAllocSize = MAX_PLAIN_ALLOCATION, .numEUsPerSubslice = 8,
       .numSubslicesPerSlice = 3, .numSlices = 1, .timestampValidBits = TIMESTAMP_BITS,
       .timerResolution = IS(p, DEVICE_PROPERTIES_1_2) ? 1000000000 / TICK_NS : TICK_NS,
@@ -143,6 +158,13 @@ static ze_result_t get_caches(ze_device_handle_t device, uint32_t *count, ze_dev
   return 0;
 }
 
+static ze_result_t get_images(ze_device_handle_t device, ze_device_image_properties_t *p) {
+  REQUIRE(IS(p, DEVICE_IMAGE_PROPERTIES));
+  *p = (ze_device_image_properties_t){.stype = p->stype};
+  if (HAS_IMAGES) *p = (ze_device_image_properties_t){p->stype, NULL, MAX_IMAGE, MAX_IMAGE, MAX_IMAGE_3D, 0, MAX_LAYERS, 16, 128, 128};
+  return 0;
+}
+
 static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *p) {
   REQUIRE(IS(p, PCI_EXT_PROPERTIES));
   p->address.device = 2;
@@ -187,6 +209,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_dditabl
   t->pfnGetMemoryProperties = get_memories;
   t->pfnGetMemoryAccessProperties = get_access;
   t->pfnGetCacheProperties = get_caches;
+  t->pfnGetImageProperties = get_images;
   t->pfnPciGetPropertiesExt = get_pci;
   t->pfnGetStatus = get_status;
   t->pfnGetGlobalTimestamps = get_timestamps;

@@ -3,6 +3,7 @@
 // memory that the driver's user cannot.
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,20 +27,51 @@ static void build(const struct request *r, const void *code, struct reply *reply
   }
 }
 
-static cl_int set_parameter(cl_kernel kernel, cl_uint index, const struct parameter *p) {
-  if (p->kind == BY_ADDRESS) return clSetKernelArgSVMPointer(kernel, index, *(void *const *)p->value);
-  return clSetKernelArg(kernel, index, p->size, p->kind == LOCAL_SIZE ? NULL : p->value);
+static cl_mem new_image(const struct image_value *v, cl_int *status) {
+  cl_image_desc desc = {.image_type = v->type, .image_width = v->width, .image_height = v->height, .image_depth = v->depth,
+                        .image_array_size = v->layers};
+  cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (v->writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+  return clCreateImage(context, flags, &(cl_image_format){v->order, v->channel_type}, &desc, v->pixels, status);
+}
+
+// Only a mapping is sure to bring the pixels back to the arena.
+static void end_image(cl_mem image, const struct image_value *v) {
+  size_t origin[3] = {0}, region[3] = {v->width, v->height, v->depth}, row_pitch, slice_pitch;
+  if (v->layers) region[v->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : 2] = v->layers;
+  void *mapped = clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_READ, origin, region, &row_pitch, &slice_pitch, 0, NULL, NULL, NULL);
+  clEnqueueUnmapMemObject(queue, image, mapped, 0, NULL, NULL);
+  clFinish(queue);
+  clReleaseMemObject(image);
+}
+
+// An image or a sampler is made for one launch, and left in object.
+static cl_int set_parameter(cl_kernel kernel, cl_uint index, const struct parameter *p, void **object) {
+  const struct sampler_value *s = &p->sampler;
+  cl_int status = 0;
+  switch (p->kind) {
+    case BY_VALUE: return clSetKernelArg(kernel, index, p->size, p->value);
+    case BY_ADDRESS: return clSetKernelArgSVMPointer(kernel, index, p->address);
+    case LOCAL_SIZE: return clSetKernelArg(kernel, index, p->size, NULL);
+    case IMAGE: *object = new_image(&p->image, &status); break;
+    case SAMPLER: *object = clCreateSampler(context, s->normalized, s->addressing, s->filter, &status); break;
+  }
+  return status ? status : clSetKernelArg(kernel, index, sizeof *object, object);
 }
 
 static cl_int launch(const struct request *r, const struct parameter *parameters) {
   cl_int status;
   cl_kernel kernel = clCreateKernel((cl_program)r->program, r->text, &status);
   if (status) return status;
-  for (cl_uint i = 0; i < r->size && !status; i++) status = set_parameter(kernel, i, &parameters[i]);
+  void *objects[MAX_PARAMETERS] = {0};
+  for (cl_uint i = 0; i < r->size && !status; i++) status = set_parameter(kernel, i, &parameters[i], &objects[i]);
   cl_event done = NULL;
   if (!status) status = clEnqueueNDRangeKernel(queue, kernel, 3, r->offset, r->global, r->local, 0, NULL, &done);
   if (!status) status = clWaitForEvents(1, &done);
   if (done) clReleaseEvent(done);
+  for (cl_uint i = 0; i < r->size; i++) {
+    if (objects[i] && parameters[i].kind == IMAGE) end_image(objects[i], &parameters[i].image);
+    if (objects[i] && parameters[i].kind == SAMPLER) clReleaseSampler(objects[i]);
+  }
   clReleaseKernel(kernel);
   return status;
 }

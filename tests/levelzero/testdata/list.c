@@ -21,20 +21,23 @@ struct event {
 
 struct command {
   struct command *next;
-  enum { BARRIER, COPY, FILL, STAMP, KERNEL_LAUNCH } verb;
+  enum { BARRIER, COPY, FILL, STAMP, KERNEL_LAUNCH, TO_IMAGE, FROM_IMAGE } verb;
   struct event *signal, *awaited;
   char *dst;
   const char *src;
   size_t size, rows, dst_pitch, src_pitch, pattern_size;
   char pattern[128];
   struct launch *launch;
+  struct image *image;
+  ze_image_region_t region;
+  void *staging;
 };
 
 struct list {
   struct object object;
   pthread_t thread;
   struct command *first, *last;
-  bool in_order, needs_barrier, closing;
+  bool in_order, needs_barrier, closing, computes;
   atomic_bool appending;
 };
 
@@ -52,8 +55,11 @@ static void run(struct command *c) {
     }
     case STAMP: *(uint64_t *)reach(c->dst, 8) = ticks(); break;
     case KERNEL_LAUNCH: run_launch(c->launch); break;
+    case TO_IMAGE:
+    case FROM_IMAGE: copy_pixels(c->image, &c->region, c->dst, c->verb == TO_IMAGE); break;
     case BARRIER: break;
   }
+  free(c->staging);
 }
 
 static void *serve(void *argument) {
@@ -86,6 +92,7 @@ static ze_result_t append(ze_command_list_handle_t handle, struct command comman
   struct list *list = LIVE(handle, LIST);
   REQUIRE(!atomic_exchange(&list->appending, true) && waits <= 1);
   REQUIRE(list->in_order || !list->needs_barrier || command.verb == BARRIER);
+  REQUIRE(list->computes || command.verb == BARRIER || command.verb == COPY || command.verb == STAMP);
   list->needs_barrier = command.verb != BARRIER;
   struct command *c = memcpy(malloc(sizeof command), &command, sizeof command);
   pthread_mutex_lock(&lock);
@@ -112,8 +119,29 @@ static ze_result_t append(ze_command_list_handle_t handle, struct command comman
 
 static ze_result_t barrier(ze_command_list_handle_t list, EVENTS) { return APPEND(.verb = BARRIER); }
 
+// Like Intel's driver, this reads ordinary host memory at once if there is no event to wait for.
 static ze_result_t copy(ze_command_list_handle_t list, void *dst, const void *src, size_t size, EVENTS) {
-  return APPEND(.verb = COPY, .dst = dst, .src = src, .size = size, .rows = 1);
+  void *staging = !waits && !allocation_size(src) && allocation_size(dst) ? memcpy(malloc(size), src, size) : NULL;
+  return APPEND(.verb = COPY, .dst = dst, .src = staging ? staging : src, .size = size, .rows = 1, .staging = staging);
+}
+
+static struct image *claim(ze_image_handle_t handle, const ze_image_region_t *region) {
+  struct image *image = LIVE(handle, IMAGE_OBJECT);
+  check_region(image, region);
+  image->users++;
+  return image;
+}
+
+static ze_result_t to_image(ze_command_list_handle_t list, ze_image_handle_t image, const void *src,
+                            const ze_image_region_t *region, EVENTS) {
+  note("load");
+  return APPEND(.verb = TO_IMAGE, .image = claim(image, region), .region = *region, .dst = (char *)src);
+}
+
+static ze_result_t from_image(ze_command_list_handle_t list, void *dst, ze_image_handle_t image,
+                              const ze_image_region_t *region, EVENTS) {
+  note("store");
+  return APPEND(.verb = FROM_IMAGE, .image = claim(image, region), .region = *region, .dst = dst);
 }
 
 static ze_result_t copy_region(ze_command_list_handle_t list, void *dst, const ze_copy_region_t *to, uint32_t dst_pitch,
@@ -146,10 +174,12 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
                                ze_command_list_handle_t *out) {
   enum { IN_ORDER = 2 };
   (void)LIVE(context, CONTEXT);
-  REQUIRE(IS(desc, COMMAND_QUEUE_DESC) && desc->ordinal == 1 && desc->index == 0);
+  REQUIRE(IS(desc, COMMAND_QUEUE_DESC) && desc->ordinal <= COMPUTE_ENGINE && desc->index == 0);
   REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && (desc->flags == 0 || (pose.ip && desc->flags == IN_ORDER)));
   struct list *list = new_object(LIST, sizeof *list);
   list->in_order = desc->flags == IN_ORDER;
+  list->computes = desc->ordinal == COMPUTE_ENGINE;
+  if (!list->computes) note("copy engine");
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -215,6 +245,8 @@ ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version, ze_command_l
   t->pfnAppendBarrier = barrier;
   t->pfnAppendMemoryCopy = copy;
   t->pfnAppendMemoryCopyRegion = copy_region;
+  t->pfnAppendImageCopyFromMemory = to_image;
+  t->pfnAppendImageCopyToMemory = from_image;
   t->pfnAppendMemoryFill = fill;
   t->pfnAppendWriteGlobalTimestamp = stamp;
   t->pfnAppendLaunchKernel = launch;

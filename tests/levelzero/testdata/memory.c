@@ -63,23 +63,30 @@ char *reach(const void *pointer, size_t size) {
   return address < arena + DEVICE_BYTES ? device_alias + (address - arena) : address;
 }
 
+static void *carve(bool for_host, size_t size) {
+  char *base = NULL;
+  pthread_mutex_lock(&lock);
+  struct half *h = &halves[for_host];
+  if (size <= 10ull << 30 && h->used + size < DEVICE_BYTES) {
+    base = arena + for_host * DEVICE_BYTES + h->used;
+    h->used += (size + 8191) & ~(size_t)4095;
+    h->blocks = realloc(h->blocks, ++h->count * sizeof *h->blocks);
+    h->blocks[h->count - 1] = (struct block){base, size};
+  }
+  pthread_mutex_unlock(&lock);
+  return base;
+}
+
+void *allocate_own(size_t size) { return carve(false, size); }
+
 static ze_result_t allocate(ze_context_handle_t context, bool for_host, const void *next, size_t size, size_t align, void **out) {
   const ze_relaxed_allocation_limits_exp_desc_t *relaxed = next;
   (void)LIVE(context, CONTEXT);
   REQUIRE(!relaxed || (IS(relaxed, RELAXED_ALLOCATION_LIMITS_EXP_DESC) && relaxed->flags));
   REQUIRE(align <= 4096 && (align & (align - 1)) == 0);
   if (size == 0 || (size > MAX_PLAIN_ALLOCATION && !relaxed)) return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-  pthread_mutex_lock(&lock);
-  struct half *h = &halves[for_host];
-  bool fits = size <= 10ull << 30 && h->used + size < DEVICE_BYTES;
-  if (fits) {
-    *out = arena + for_host * DEVICE_BYTES + h->used;
-    h->used += (size + 8191) & ~(size_t)4095;
-    h->blocks = realloc(h->blocks, ++h->count * sizeof *h->blocks);
-    h->blocks[h->count - 1] = (struct block){*out, size};
-  }
-  pthread_mutex_unlock(&lock);
-  return fits ? 0 : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  *out = carve(for_host, size);
+  return *out ? 0 : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
 static ze_result_t allocate_device(ze_context_handle_t context, const ze_device_mem_alloc_desc_t *desc, size_t size,
@@ -101,8 +108,7 @@ static ze_result_t allocate_shared(ze_context_handle_t context, const ze_device_
   return allocate(context, true, desc->pNext, size, align, out);
 }
 
-static ze_result_t free_memory(ze_context_handle_t context, void *address) {
-  (void)LIVE(context, CONTEXT);
+void free_own(void *address) {
   REQUIRE(in_arena(address));
   pthread_mutex_lock(&lock);
   struct block *b = find(address);
@@ -110,6 +116,11 @@ static ze_result_t free_memory(ze_context_handle_t context, void *address) {
   fallocate(arena_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, b->base - arena, (b->size + 4095) & ~(size_t)4095);
   b->size = 0;
   pthread_mutex_unlock(&lock);
+}
+
+static ze_result_t free_memory(ze_context_handle_t context, void *address) {
+  (void)LIVE(context, CONTEXT);
+  free_own(address);
   return 0;
 }
 

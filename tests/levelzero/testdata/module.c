@@ -11,7 +11,7 @@ struct module {
   uint64_t program;  // zero for a zebin with no SPIR-V, which cannot run
   uint32_t *words;
   size_t count;
-  bool addresses_huge;
+  bool addresses_huge, few_registers;
   atomic_int kernels;
 };
 
@@ -26,6 +26,8 @@ struct kernel {
   struct request request;
   struct parameter *parameters;  // a size of zero: not set yet
   uint64_t declared_size[MAX_PARAMETERS];
+  bool written[MAX_PARAMETERS];  // of an image
+  bool sized;                    // the code requires a group size
   atomic_int launches;
 };
 
@@ -85,18 +87,11 @@ static const uint8_t *find_spirv(const uint8_t *zebin, size_t *size) {
   return zebin;
 }
 
-static void note_module(const ze_module_desc_t *desc) {
-  FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "a") : NULL;
-  if (!log) return;
-  fprintf(log, "%s %zu %s\n", desc->format == ZE_MODULE_FORMAT_NATIVE ? "native" : "spirv", desc->inputSize, desc->pBuildFlags);
-  fclose(log);
-}
-
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
                                  ze_module_handle_t *out, ze_module_build_log_handle_t *log_out) {
   (void)LIVE(context, CONTEXT);
   REQUIRE(IS(desc, MODULE_DESC) && desc->pBuildFlags && log_out);
-  note_module(desc);
+  note("%s %zu %s", desc->format == ZE_MODULE_FORMAT_NATIVE ? "native" : "spirv", desc->inputSize, desc->pBuildFlags);
   struct request request = {.verb = BUILD, .size = desc->inputSize};
   const uint8_t *code = desc->format == ZE_MODULE_FORMAT_NATIVE ? find_spirv(desc->pInputModule, &request.size) : desc->pInputModule;
   snprintf(request.text, sizeof request.text, "%s", desc->pBuildFlags);
@@ -110,6 +105,7 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
   module->words = memcpy(malloc(request.size + 1), code, request.size);
   module->count = request.size / 4;
   module->addresses_huge = strstr(desc->pBuildFlags, "-ze-opt-greater-than-4GB-buffer-required");
+  module->few_registers = strstr(desc->pBuildFlags, "-cl-intel-128-GRF-per-thread");
   *out = (void *)module;
   return 0;
 }
@@ -139,16 +135,22 @@ static ze_result_t destroy_log(ze_module_build_log_handle_t log) {
   return 0;
 }
 
-enum { ENTRY_POINT = 15, TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_POINTER = 32, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
+enum { ENTRY_POINT = 15, EXECUTION_MODE = 16, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
+enum { TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_POINTER = 32 };
 #define EACH_INSTRUCTION(w, module) for (uint32_t *w = (module)->words + 5; w < (module)->words + (module)->count; w += *w >> 16)
 #define OPCODE(w) (*(w) & 0xffff)
 
 static void declare_parameter(struct kernel *k, uint32_t type) {
-  enum { WORKGROUP = 4, PRIVATE = 7 };
+  enum { WORKGROUP = 4, PRIVATE = 7, READ_ONLY = 0 };
   REQUIRE(k->request.size < MAX_PARAMETERS);
   size_t i = k->request.size++;
   EACH_INSTRUCTION(w, k->module) {
     if ((OPCODE(w) == TYPE_INT || OPCODE(w) == TYPE_FLOAT) && w[1] == type) k->declared_size[i] = w[2] / 8;
+    if ((OPCODE(w) == TYPE_IMAGE || OPCODE(w) == TYPE_SAMPLER) && w[1] == type) {
+      k->parameters[i].kind = OPCODE(w) == TYPE_IMAGE ? IMAGE : SAMPLER;
+      k->declared_size[i] = sizeof(void *);
+      k->written[i] = OPCODE(w) == TYPE_IMAGE && w[9] != READ_ONLY;
+    }
     if (OPCODE(w) == TYPE_POINTER && w[1] == type && w[2] != PRIVATE) {
       k->parameters[i].kind = w[2] == WORKGROUP ? LOCAL_SIZE : BY_ADDRESS;
       k->declared_size[i] = w[2] == WORKGROUP ? 0 : 8;
@@ -157,9 +159,11 @@ static void declare_parameter(struct kernel *k, uint32_t type) {
 }
 
 static bool declare_parameters(struct kernel *k) {
+  enum { LOCAL_SIZE_MODE = 17 };
   uint32_t entry = 0, function = 0;
   EACH_INSTRUCTION(w, k->module) {
     if (OPCODE(w) == ENTRY_POINT && !strcmp((char *)&w[3], k->request.text)) entry = w[2];
+    if (OPCODE(w) == EXECUTION_MODE && w[1] == entry && w[2] == LOCAL_SIZE_MODE) k->sized = true;
     if (OPCODE(w) == FUNCTION) function = w[2];
     if (OPCODE(w) == FUNCTION_PARAMETER && function == entry) declare_parameter(k, w[1]);
   }
@@ -199,16 +203,17 @@ static ze_result_t set_argument(ze_kernel_handle_t handle, uint32_t index, size_
   p->size = size;
   if (value) memcpy(p->value, value, size);
   if (p->kind == BY_ADDRESS) {
-    void *address = *(void **)p->value;
-    REQUIRE(!address || allocation_size(address));
-    REQUIRE(allocation_size(address) <= 1ull << 32 || k->module->addresses_huge);
+    REQUIRE(!p->address || allocation_size(p->address));
+    REQUIRE(allocation_size(p->address) <= 1ull << 32 || k->module->addresses_huge);
   }
   return 0;
 }
 
 static ze_result_t set_group_size(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
   struct kernel *k = LIVE(handle, KERNEL);
-  if (!x || !y || !z || (uint64_t)x * y * z > MAX_GROUP) return ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
+  // From Xe2 on, this compiler takes twice the registers wherever it may.
+  bool halved = pose.ip >> 22 >= 20 && !k->sized && !k->module->few_registers;
+  if (!x || !y || !z || (uint64_t)x * y * z > MAX_GROUP >> halved) return ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
   memcpy(k->request.local, (uint64_t[]){x, y, z}, sizeof k->request.local);
   return 0;
 }
@@ -224,6 +229,16 @@ static ze_result_t set_indirect_access(ze_kernel_handle_t kernel, ze_kernel_indi
   return 0;
 }
 
+// Replaces a handle by what the executor needs to know.
+static void resolve(struct parameter *p, bool written) {
+  if (p->kind == SAMPLER) p->sampler = ((struct sampler *)LIVE(p->address, SAMPLER_OBJECT))->value;
+  if (p->kind != IMAGE) return;
+  p->held = LIVE(p->address, IMAGE_OBJECT);
+  REQUIRE(!written || p->held->value.writable);
+  p->held->users++;
+  p->image = p->held->value;
+}
+
 struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t *groups) {
   struct kernel *k = LIVE(handle, KERNEL);
   REQUIRE(k->module->program && k->request.local[0] && groups->groupCountX && groups->groupCountY && groups->groupCountZ);
@@ -233,6 +248,7 @@ struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t 
   for (size_t i = 0; i < k->request.size; i++) {
     REQUIRE(k->parameters[i].size);
     l->parameters[i] = k->parameters[i];
+    resolve(&l->parameters[i], k->written[i]);
   }
   const uint32_t counts[] = {groups->groupCountX, groups->groupCountY, groups->groupCountZ};
   for (int i = 0; i < 3; i++) l->request.global[i] = counts[i] * l->request.local[i];
@@ -250,6 +266,8 @@ void run_launch(struct launch *l) {
     fprintf(stderr, "stand-in: kernel %s failed with the status %d\n", l->request.text, status);
     hung = true;
   }
+  for (size_t i = 0; i < l->request.size; i++)
+    if (l->parameters[i].held) l->parameters[i].held->users--;
   l->kernel->launches--;
   free(l);
 }

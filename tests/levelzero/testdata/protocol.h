@@ -11,12 +11,29 @@
 
 enum { SOCKET_FD = 3, ARENA_FD = 4, MAX_PARAMETERS = 512, MAX_VALUE = 256, MAX_TEXT = 4096 };
 
-enum parameter_kind { BY_VALUE, BY_ADDRESS, LOCAL_SIZE };
+enum parameter_kind { BY_VALUE, BY_ADDRESS, LOCAL_SIZE, IMAGE, SAMPLER };
+
+// The values of the last two kinds, in OpenCL's terms. An image's rows have no gaps.
+struct image_value {
+  void *pixels;
+  uint32_t type, order, channel_type, writable;
+  uint64_t width, height, depth, layers;
+};
+
+struct sampler_value {
+  uint32_t normalized, addressing, filter;
+};
 
 struct parameter {
   enum parameter_kind kind;
   uint64_t size;
-  char value[MAX_VALUE];
+  union {
+    char value[MAX_VALUE];
+    void *address;  // or, until a launch, the handle of an image or a sampler
+    struct image_value image;
+    struct sampler_value sampler;
+  };
+  struct image *held;  // by a launch
 };
 
 // BUILD is followed by size bytes of SPIR-V, and LAUNCH by size parameters.

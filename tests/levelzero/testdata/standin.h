@@ -5,7 +5,7 @@
 //                    as an old driver, with no IP version, in-order lists or long patterns
 //   STANDIN_VENDORS  the OCL_ICD_VENDORS of the process that runs kernels
 //   STANDIN_HANG     the number of the launch at which the device hangs
-//   STANDIN_LOG      a file to which each new module adds its format and options
+//   STANDIN_LOG      a file that gets a line for each new module, copy of an image, and list of the copy engine
 #pragma once
 #define _GNU_SOURCE
 #include <level_zero/ze_ddi.h>
@@ -23,7 +23,7 @@
 _Noreturn void misuse(const char *function, const char *rule);
 
 // Objects are never freed, so that a use after their end shows.
-enum kind { DEAD, CONTEXT, LIST, POOL, EVENT, MODULE, LOG, KERNEL, KINDS };
+enum kind { DEAD, CONTEXT, LIST, POOL, EVENT, MODULE, LOG, KERNEL, IMAGE_OBJECT, SAMPLER_OBJECT, KINDS };
 struct object {
   // Newer loaders keep a pointer at the start of a driver's objects.
   void *loader;
@@ -44,6 +44,13 @@ enum { TIMESTAMP_BITS = 32 };
 #define MAX_PLAIN_ALLOCATION (1ull << 32)
 uint64_t ticks(void);
 size_t max_pattern(void);
+enum { COPY_ENGINE, COMPUTE_ENGINE };
+#define RELEASE_OF(architecture, release) (pose.ip >> 14 == ((architecture) << 8 | (release)))
+#define IS_DISCRETE (RELEASE_OF(12, 55) || RELEASE_OF(12, 56) || RELEASE_OF(12, 60))
+#define HAS_IMAGES (!RELEASE_OF(12, 60))
+enum { MAX_IMAGE = 16384, MAX_IMAGE_3D = 2048, MAX_LAYERS = 2048 };
+// Adds a line to STANDIN_LOG.
+__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 
 // memory.c
 void open_arena(void);
@@ -52,6 +59,25 @@ extern int arena_fd;
 // Checks that a range in the arena is allocated, and returns where the driver reaches it.
 char *reach(const void *address, size_t size);
 size_t allocation_size(const void *address);
+// These give device memory to the driver itself.
+void *allocate_own(size_t size);
+void free_own(void *address);
+
+// image.c
+struct image {
+  struct object object;
+  struct image_value value;
+  size_t pixel_size, extent[3];
+  atomic_int users;  // unfinished commands
+};
+
+struct sampler {
+  struct object object;
+  struct sampler_value value;
+};
+
+void check_region(const struct image *image, const ze_image_region_t *region);
+void copy_pixels(struct image *image, const ze_image_region_t *region, char *memory, bool to_image);
 
 // module.c
 struct launch;

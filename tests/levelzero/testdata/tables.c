@@ -3,8 +3,8 @@
   __attribute__((visibility("default"))) int name##ProcAddrTable(int version, void *table) { return 0; }
 
 EMPTY(zeGetCommandQueue) EMPTY(zeGetDeviceExp) EMPTY(zeGetEventExp) EMPTY(zeGetFabricEdgeExp)
-EMPTY(zeGetFabricVertexExp) EMPTY(zeGetFence) EMPTY(zeGetImageExp) EMPTY(zeGetImage) EMPTY(zeGetPhysicalMem)
-EMPTY(zeGetSampler) EMPTY(zeGetVirtualMem) EMPTY(zesGetDevice) EMPTY(zesGetDiagnostics) EMPTY(zesGetDriver)
+EMPTY(zeGetFabricVertexExp) EMPTY(zeGetFence) EMPTY(zeGetImageExp) EMPTY(zeGetPhysicalMem)
+EMPTY(zeGetVirtualMem) EMPTY(zesGetDevice) EMPTY(zesGetDiagnostics) EMPTY(zesGetDriver)
 EMPTY(zesGetEngine) EMPTY(zesGetFabricPort) EMPTY(zesGetFan) EMPTY(zesGetFirmware) EMPTY(zesGetFrequency)
 EMPTY(zesGetLed) EMPTY(zesGetMemory) EMPTY(zesGetPerformanceFactor) EMPTY(zesGetPower) EMPTY(zesGetPsu)
 EMPTY(zesGetRas) EMPTY(zesGetScheduler) EMPTY(zesGetStandby) EMPTY(zesGetTemperature) EMPTY(zetGetCommandList)

@@ -1,0 +1,159 @@
+package levelzero
+
+import (
+	"math"
+	"unsafe"
+
+	"gocl/hw"
+	"gocl/hw/levelzero/ze"
+)
+
+// hostWrites follows the work that may write the process's ordinary memory.
+//
+// Intel's driver may read such memory as a copy from it is appended, ahead of
+// the commands before it, unless that copy has an event to wait for.
+type hostWrites struct {
+	// unmarked says that no event follows the last such work. Otherwise last does, or is nil.
+	unmarked bool
+	last     *event
+}
+
+// note takes each new event of the queue.
+func (h *hostWrites) note(e *event) {
+	if h.unmarked {
+		h.forget()
+		h.unmarked, h.last = false, e.hold()
+	}
+}
+
+func (h *hostWrites) forget() {
+	if h.last != nil {
+		h.last.Release()
+		h.last = nil
+	}
+}
+
+// waitList is the events that a command waits for, as Level Zero takes them.
+type waitList struct {
+	count  uintptr
+	events *uintptr
+}
+
+// afterHostWrites returns what a copy from ordinary memory must wait for.
+func (q *queue) afterHostWrites() (waitList, error) {
+	if q.host.unmarked {
+		e, err := q.mark(false)
+		if err != nil {
+			return waitList{}, err
+		}
+		e.Release()
+	}
+	last := q.host.last
+	if last == nil || last.done.Load() {
+		return waitList{}, nil
+	}
+	q.awaited = append(q.awaited, last.hold())
+	return waitList{1, &last.handle}, nil
+}
+
+// leastForCopyEngine is the size from which a transfer repays a change of engine.
+const leastForCopyEngine = 256 << 10
+
+// engineFor takes a copy that crosses the bus to the copy engine, and has a small
+// one stay where the queue is. Kernels copy faster within the device, and row by row.
+func (q *queue) engineFor(c *hw.Copy) engine {
+	inHost := func(s hw.Side) bool {
+		if s.Host {
+			return true
+		}
+		a, _ := q.Lookup(s.Address)
+		return a.Kind == hw.HostMemory
+	}
+	switch {
+	case q.ordinals[copyEngine] < 0 || c.Size[1]*c.Size[2] > 1 || inHost(c.Dst) == inHost(c.Src):
+		return computeEngine
+	case c.Size[0] < leastForCopyEngine:
+		return q.current
+	}
+	return copyEngine
+}
+
+func (q *queue) Copy(c *hw.Copy) error {
+	if c.Size[0] == 0 || c.Size[1] == 0 {
+		return nil
+	}
+	return q.on(q.engineFor(c), func() (err error) {
+		var waits waitList
+		if c.Src.Host {
+			waits, err = q.afterHostWrites()
+		}
+		q.host.unmarked = q.host.unmarked || c.Dst.Host
+		for dst, src, slice := c.Dst, c.Src, uint64(0); slice < c.Size[2] && err == nil; slice++ {
+			err = q.copyRows(dst, src, c.Size[0], c.Size[1], waits)
+			dst.Address += hw.Address(dst.SlicePitch)
+			src.Address += hw.Address(src.SlicePitch)
+		}
+		return err
+	})
+}
+
+func (q *queue) copyBytes(dst, src hw.Address, size uint64, waits waitList) error {
+	return q.ordered(q.appendCopy.call(q.list(),
+		uintptr(dst), uintptr(src), uintptr(size), 0, waits.count, uintptr(unsafe.Pointer(waits.events))))
+}
+
+// copyRows copies the last row apart. Intel's driver pins whole pitches of host
+// memory for a region, which could reach past the end of the host's buffer.
+func (q *queue) copyRows(dst, src hw.Side, width, rows uint64, waits waitList) error {
+	if rows == 1 || dst.RowPitch == width && src.RowPitch == width {
+		return q.copyBytes(dst.Address, src.Address, width*rows, waits)
+	}
+	// A region's sizes have 32 bits.
+	batch := max(math.MaxUint32/max(dst.RowPitch, src.RowPitch), 1)
+	for rows > 0 {
+		n := max(min(rows-1, batch), 1)
+		var err error
+		if n == 1 {
+			err = q.copyBytes(dst.Address, src.Address, width, waits)
+		} else {
+			region := &ze.CopyRegion{Width: uint32(width), Height: uint32(n), Depth: 1}
+			err = q.ordered(q.appendCopyRegion.call(q.list(),
+				uintptr(dst.Address), uintptr(unsafe.Pointer(region)), uintptr(dst.RowPitch), uintptr(dst.RowPitch*n),
+				uintptr(src.Address), uintptr(unsafe.Pointer(region)), uintptr(src.RowPitch), uintptr(src.RowPitch*n),
+				0, waits.count, uintptr(unsafe.Pointer(waits.events))))
+		}
+		if err != nil {
+			return err
+		}
+		dst.Address += hw.Address(n * dst.RowPitch)
+		src.Address += hw.Address(n * src.RowPitch)
+		rows -= n
+	}
+	return nil
+}
+
+func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
+	if size == 0 {
+		return nil
+	}
+	fill := func(at int, part []byte, size uint64) error {
+		return q.ordered(q.appendFill.call(q.list(),
+			uintptr(dst)+uintptr(at), uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), uintptr(size), 0, 0, 0))
+	}
+	return q.on(computeEngine, func() (err error) {
+		if _, own := q.Lookup(dst); !own {
+			q.host.unmarked = true
+		}
+		if uint64(len(pattern)) <= q.maxPattern {
+			return fill(0, pattern, size)
+		}
+		// The pattern is laid once in parts that the engine takes, and then doubled.
+		for at, step := 0, int(max(q.maxPattern, 1)); err == nil && at < len(pattern); at += step {
+			err = fill(at, pattern[at:at+step], uint64(step))
+		}
+		for done := uint64(len(pattern)); err == nil && done < size; done *= 2 {
+			err = q.copyBytes(dst+hw.Address(done), dst, min(done, size-done), waitList{})
+		}
+		return err
+	})
+}
