@@ -137,6 +137,9 @@ func (l *lowering) choose(v *ir.Value) parts {
 	if chosen := l.chooseWithoutMask(v); chosen != nil {
 		return chosen
 	}
+	if chosen := l.chooseKnownLanes(v); chosen != nil {
+		return chosen
+	}
 	condition, ifTrue, ifFalse := v.Args[0], v.Args[1], v.Args[2]
 	mask := l.complementOf(condition)
 	switch {

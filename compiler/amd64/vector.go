@@ -163,7 +163,11 @@ func (l *lowering) extract(v *ir.Value) virtual {
 	if v.Index != 0 || l.classOf(v.Type) != general {
 		panic("amd64: cannot extract that lane")
 	}
-	return l.firstLane(v.Type, l.scalar(v.Args[0]))
+	source := v.Args[0]
+	if source.Op == ir.OpPermute && source.Args[1].IsConst() {
+		l.forms[v.ID].spread = l.scalar(source)
+	}
+	return l.firstLane(v.Type, l.scalar(source))
 }
 
 func (l *lowering) unary(op *x86.VecOp, x virtual) virtual { return l.unaryWith(op, x, 0) }

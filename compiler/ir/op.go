@@ -161,7 +161,7 @@ const (
 	OpWord        // word Index of each lane of an OpGatherQuads
 	OpScatterQuads
 	OpPrefetch // pointer: a hint, marked Volatile, that never faults
-	OpPermute  // 32-bit value, I32 lanes: each lane takes the lane that it names
+	OpPermute  // I32 or I64 value, I32 lanes: each lane takes the lane that it names, modulo their number
 
 	opCount
 )

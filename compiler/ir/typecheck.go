@@ -202,7 +202,7 @@ func (v *Value) wellTypedGang() bool {
 	case OpPrefetch:
 		return t == Void && v.Args[0].Type.isScalarPointer()
 	case OpPermute:
-		return t.Bits() == 32 && v.takes(t, I32.Like(t))
+		return t.IsInt() && t.Bits() >= 32 && v.takes(t, I32.Like(t))
 	}
 	return v.wellTypedMaskedAccess()
 }

@@ -30,6 +30,34 @@ func (w *widener) pick(vector, lane *ir.Value) *ir.Value {
 	return w.stageLoad(vector.Type.Elem(), w.stagedLane(0, vector.Type, lane))
 }
 
+// laneAt is pick for a constant lane of I32 or I64, which needs no memory.
+func (w *widener) laneAt(vector *ir.Value, lane int64) *ir.Value {
+	return w.Extract(w.Emit(ir.OpPermute, vector.Type, vector, w.Int(w.wide(ir.I32), lane)), 0)
+}
+
+// scan combines each lane of I32 or I64 with all those below it.
+func (w *widener) scan(op ir.Op, vector, identity *ir.Value) *ir.Value {
+	for reach := int64(1); reach < w.width; reach *= 2 {
+		vector = w.Binary(op, vector, w.shiftedUp(vector, reach, identity))
+	}
+	return vector
+}
+
+// shiftedUp moves lanes to higher ones, and fills those that it leaves.
+func (w *widener) shiftedUp(vector *ir.Value, by int64, filler *ir.Value) *ir.Value {
+	lanes := w.iota(ir.I32, 1)
+	moved := w.Emit(ir.OpPermute, vector.Type, vector, w.BinaryInt(ir.OpAdd, lanes, -by))
+	return w.Select(w.BinaryInt(ir.OpLtS, lanes, by), filler, moved)
+}
+
+// reduce combines all the lanes of I32 or I64.
+func (w *widener) reduce(op ir.Op, vector *ir.Value) *ir.Value {
+	for reach := w.width / 2; reach > 0; reach /= 2 {
+		vector = w.Binary(op, vector, w.Emit(ir.OpPermute, vector.Type, vector, w.BinaryInt(ir.OpXor, w.iota(ir.I32, 1), reach)))
+	}
+	return w.Extract(vector, 0)
+}
+
 func (w *widener) activeBits() *ir.Value { return w.Emit(ir.OpMaskBits, ir.I64, w.mask) }
 
 // lastActive returns the value of the highest active lane, for a result of compact.

@@ -158,14 +158,13 @@ func (w *widener) shuffle(v *ir.Value) *ir.Value {
 	if !value.Type.IsVector() {
 		return value
 	}
-	if !from.Type.IsVector() {
-		return w.pick(value, w.Emit(ir.OpZExt, ir.I64, w.BinaryInt(ir.OpAnd, from, int64(w.plan.width-1))))
+	switch {
+	case from.IsConst():
+		return w.laneAt(value, int64(from.Bits))
+	case from.Type.IsVector():
+		return w.Emit(ir.OpPermute, value.Type, value, from)
 	}
-	words := unpack(w.Builder, ir.I32, value)
-	for i, word := range words {
-		words[i] = w.Binary(ir.OpPermute, word, from)
-	}
-	return pack(w.Builder, words)
+	return w.pick(value, w.Emit(ir.OpZExt, ir.I64, w.BinaryInt(ir.OpAnd, from, int64(w.plan.width-1))))
 }
 
 // divide64 divides lane by lane, unless all the operands fit in 32 bits, as ids and sizes do.
