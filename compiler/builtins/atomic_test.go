@@ -8,6 +8,7 @@ import (
 
 	"gocl/compiler/builtins"
 	"gocl/internal/kerneltest"
+	"gocl/internal/settings"
 )
 
 // Each statement runs once in each of 100 items, with v from -49 to 50, on a cell that starts as 7.
@@ -106,6 +107,39 @@ func TestAtomicFlagGuardsACriticalSection(t *testing.T) {
 		}`, latest).Run("count", kerneltest.Items(50*4, 4), cells)
 		if !slices.Equal(cells, []int32{0, 50}) {
 			d.Errorf("lock and count are %v, want 0 and 50", cells)
+		}
+	})
+}
+
+// Whatever the order, each bit is found clear exactly once, and each ticket is given once.
+func TestAtomicsGiveEachLaneItsOwnOldValue(t *testing.T) {
+	const items, words = 1500, 7
+	const source = `#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+		kernel void claim(global uint *bits, global int *firsts, global long *next, global int *tickets) {
+			int i = get_global_id(0);
+			uint bit = 1u << i % 32;
+			firsts[i] = !(atomic_or(bits + i * i % 13 % 7, bit) & bit);
+			if (i % 3 != 0)
+				for (long n = 1 + i % 2, ticket = atom_add(next, n); n > 0; n--)
+					tickets[ticket++]++;
+		}`
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		for _, tuning := range []string{"1", "8", "32"} {
+			d.Setenv(settings.CPUTuning.Name, tuning)
+			bits, firsts, next, tickets := make([]uint32, words), make([]int32, items), []int64{0}, make([]int32, items)
+			d.Build(source, "").Run("claim", kerneltest.Items(items, 250), bits, firsts, next, tickets)
+			claims := map[[2]int]int32{}
+			for i, first := range firsts {
+				claims[[2]int{i * i % 13 % 7, i % 32}] += first
+			}
+			for place, count := range claims {
+				if count != 1 || bits[place[0]]>>place[1]&1 == 0 {
+					d.Fatalf("tuning %s: bit %v was claimed %d times, and its word is %#x", tuning, place, count, bits[place[0]])
+				}
+			}
+			if next[0] != items || slices.Min(tickets) != 1 || slices.Max(tickets) != 1 {
+				d.Errorf("tuning %s: %d tickets were given, each from %d to %d times", tuning, next[0], slices.Min(tickets), slices.Max(tickets))
+			}
 		}
 	})
 }

@@ -50,11 +50,36 @@ func (w *widener) atomic(v *ir.Value) *ir.Value {
 		}
 		return nil
 	}
-	if pointer.Type.Space == ir.Local && !wanted && w.plan.width > 1 && w.forest.Of(v.Block) != nil {
+	switch {
+	case pointer.Type.Space == ir.Local && !wanted && w.plan.width > 1:
 		w.eachLaneQuickly(operands, body)
 		return nil
+	case at.base != nil && isShared(pointer) && isOftenIdle(v):
+		return w.skipIdleLanes(v, at, w.spreadOut(operands[1]), func() *ir.Value { return w.eachLane(operands, body) })
 	}
 	return w.eachLane(operands, body)
+}
+
+// isOftenIdle reports whether an atomic tends to leave memory as it is, and may then be a mere load.
+func isOftenIdle(v *ir.Value) bool {
+	return v.Order == ir.OrderRelaxed && v.Atomic >= ir.AtomicAnd && v.Atomic <= ir.AtomicMaxU && v.Atomic != ir.AtomicXor
+}
+
+// skipIdleLanes reads every lane's address at once, and runs only the lanes that would change theirs.
+func (w *widener) skipIdleLanes(v *ir.Value, at addresses, operand *ir.Value, run func() *ir.Value) *ir.Value {
+	seen := w.Emit(ir.OpGather, operand.Type, at.base, w.indexOf(at), w.mask)
+	seen.Scale, seen.Flags = at.scale, ir.Volatile
+	all, done := w.mask, w.NewBlock()
+	done.Cold = w.Block.Cold
+	w.mask = w.Binary(ir.OpAnd, all, w.Binary(ir.OpNe, w.Binary(combiners[v.Atomic].op, seen, operand), seen))
+	w.require([]*ir.Value{w.Emit(ir.OpAny, ir.Bool, w.mask)}, done)
+	old := run()
+	if old != nil {
+		old = done.NewPhi(old.Type, seen, w.Select(w.mask, old, seen))
+	}
+	w.Jump(done)
+	w.Block, w.mask = done, all
+	return old
 }
 
 // combinedAtomic updates one address once for the whole gang.
@@ -65,21 +90,15 @@ func (w *widener) combinedAtomic(v, address, operand *ir.Value, wanted bool) *ir
 		w.scalarAtomic(v, []*ir.Value{address, w.Binary(ir.OpMul, count, operand)})
 		return nil
 	}
-	total := newVariable(w.Function, v.Type)
-	total.set(w.Builder, w.Const(v.Type, combiner.identity(v.Type.Mask())))
-	ofEarlierLanes := w.eachLane([]*ir.Value{operand}, func(scalars []*ir.Value) *ir.Value {
-		before := total.get(w.Builder)
-		total.set(w.Builder, w.Binary(combiner.op, before, scalars[0]))
-		if wanted {
-			return before
-		}
-		return nil
-	})
-	old := w.scalarAtomic(v, []*ir.Value{address, total.get(w.Builder)})
+	identity := w.Const(w.wide(v.Type), combiner.identity(v.Type.Mask()))
+	active := w.Select(w.mask, w.spreadOut(operand), identity)
 	if !wanted {
+		w.scalarAtomic(v, []*ir.Value{address, w.reduce(combiner.op, active)})
 		return nil
 	}
-	return w.Binary(combiner.op, w.splat(old), ofEarlierLanes)
+	running := w.scan(combiner.op, active, identity)
+	old := w.scalarAtomic(v, []*ir.Value{address, w.laneAt(running, w.width-1)})
+	return w.Binary(combiner.op, w.splat(old), w.shiftedUp(running, 1, identity))
 }
 
 // rehearsedAtomic runs the lanes' operations on a copy of one address's value,
@@ -132,9 +151,13 @@ func (w *widener) update(v, address *ir.Value, next func(old *ir.Value) *ir.Valu
 	retry := w.startBlock()
 	expected := retry.NewPhi(t, first)
 	old := fromBits(w.Builder, v.Type, expected)
-	found := w.lockedAtomic(v, ir.AtomicCompareExchange, t, address, expected, toBits(w.Builder, next(old)))
-	done := w.NewBlock()
+	desired, done := toBits(w.Builder, next(old)), w.NewBlock()
 	done.Cold = retry.Cold
+	if v.Order == ir.OrderRelaxed {
+		// A relaxed update that changes nothing, as most of a minimum's do, needs no lock.
+		w.require([]*ir.Value{w.Binary(ir.OpNe, desired, expected)}, done)
+	}
+	found := w.lockedAtomic(v, ir.AtomicCompareExchange, t, address, expected, desired)
 	w.Branch(w.Binary(ir.OpNe, found, expected), retry, done)
 	expected.Args = append(expected.Args, found)
 	w.Block = done

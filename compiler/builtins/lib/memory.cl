@@ -37,7 +37,9 @@ F __gocl_atomic_OP(generic F *p, F x) {
     U seen = *(generic volatile U *)p, expected;
     do {
         expected = seen;
-        seen = __gocl_compare_exchange((generic U *)p, expected, as_U(combine_OP(as_T(expected), x)));
+        U desired = as_U(combine_OP(as_T(expected), x));
+        if (desired != expected)
+            seen = __gocl_compare_exchange((generic U *)p, expected, desired);
     } while (seen != expected);
     return as_T(seen);
 }
