@@ -25,6 +25,10 @@ func (c *call) subGroup() *ir.Value {
 		return c.Convert(ir.OpBitcast, c.result, c.Convert(ir.OpTrunc, bits.Type, moved))
 	case "__gocl_group_slots":
 		count := int64(target.MaxGroupItems / c.linker.target.SubGroupSize)
+		if c.linker.target.ISA.IsCPU() {
+			const widestGang = 64
+			count = target.MaxGroupItems + widestGang
+		}
 		layout := ir.ArrayOf(ir.LayoutOf(ir.I64), 2*count)
 		slots := ir.Variable{Name: "__gocl.group_slots", Space: ir.Local, Layout: layout, Align: layout.Align}
 		return c.Address(c.AddressOf(c.linker.adoptVariable(&slots)), c.args[0], 8*count, 0)

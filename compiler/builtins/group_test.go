@@ -11,6 +11,7 @@ import (
 	"gocl/cl"
 	"gocl/compiler/builtins"
 	"gocl/internal/kerneltest"
+	"gocl/internal/settings"
 )
 
 func TestWorkItemFunctions(t *testing.T) {
@@ -241,4 +242,44 @@ func TestSubGroupVotes(t *testing.T) {
 		vote("as_ulong2(get_sub_group_le_mask()).x", func(self member, _, _ uint64, _ int) uint64 { return 2<<self.lane - 1 }),
 		vote("as_ulong2(get_sub_group_gt_mask()).x", func(self member, _, _ uint64, width int) uint64 { return 1<<width - 2<<self.lane }),
 	}, false, true)
+}
+
+// The CPU's work-group functions rely on the order of gangs, and a sum of floats must not depend on their width.
+func TestWorkGroupFunctionsInEveryShape(t *testing.T) {
+	const source = `kernel void meet(global int4 *out, global float *sums) {
+		int id = get_local_linear_id(), x = id % 5 + get_group_id(0);
+		int4 r = 0;
+		for (int round = 0; round < 2; round++) {
+			r.x += work_group_scan_exclusive_add(x);
+			r.y += work_group_reduce_add((long)x);
+			r.z += work_group_scan_inclusive_max((float)id);
+			r.w += work_group_broadcast(x, 0, get_local_size(1) - 1, 0);
+		}
+		size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+		out[get_group_id(0) * items + id] = r;
+		sums[get_group_id(0)] = work_group_reduce_add(1.0f / (id + 3));
+	}`
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		for _, size := range [][]uint64{{1, 1, 1}, {3, 1, 1}, {64, 1, 1}, {256, 1, 1}, {32, 5, 1}, {5, 7, 3}, {1, 70, 2}} {
+			items, first := int(size[0]*size[1]*size[2]), []float32(nil)
+			for _, tuning := range []string{"8", "16", "64"} {
+				d.Setenv(settings.CPUTuning.Name, tuning)
+				out, sums := make([][4]int32, 2*items), make([]float32, 2)
+				d.Build(source, latest).Run("meet", cl.NDRange{Global: []uint64{2 * size[0], size[1], size[2]}, Local: size}, out, sums)
+				for i, got := range out {
+					id, group := i%items, i/items
+					before := func(end int) int32 { return int32(end/5*10 + end%5*(end%5-1)/2 + end*group) }
+					source := int(size[0] * (size[1] - 1))
+					if want := [4]int32{2 * before(id), 2 * before(items), 2 * int32(id), 2 * int32(source%5+group)}; got != want {
+						d.Fatalf("groups of %v, tuning %s, item %d: got %v, want %v", size, tuning, i, got, want)
+					}
+				}
+				if first == nil {
+					first = sums
+				} else if !slices.Equal(sums, first) {
+					d.Errorf("groups of %v, tuning %s: the sums are %v, and were %v", size, tuning, sums, first)
+				}
+			}
+		}
+	})
 }

@@ -8,6 +8,15 @@
 #define combine_or(a, b) (T)((a) | (b))
 #define combine_xor(a, b) (T)((a) ^ (b))
 
+// These combine where a is no NaN, which makes a minimum or a maximum one instruction on the CPU.
+#define accumulate_add(a, b) combine_add(a, b)
+#define accumulate_mul(a, b) combine_mul(a, b)
+#define accumulate_min(a, b) (IS_FLOAT && GOCL_CPU ? ((b) < (a) ? (b) : (a)) : min(a, b))
+#define accumulate_max(a, b) (IS_FLOAT && GOCL_CPU ? ((a) < (b) ? (b) : (a)) : max(a, b))
+#define accumulate_and(a, b) combine_and(a, b)
+#define accumulate_or(a, b) combine_or(a, b)
+#define accumulate_xor(a, b) combine_xor(a, b)
+
 #define identity_add() (T)0
 #define identity_mul() (T)1
 #define identity_min() T_MAX
@@ -88,11 +97,14 @@ T sub_group_scan_exclusive_OP(T x) { return from_lane_before(scan_sub_group(x));
 
 // Reduces clusters in which no lane is missing.
 static T reduce_full_clusters(T x, uint size) {
+    // A minimum or a maximum with its identity is no NaN.
+    if (GOCL_CPU && IS_FLOAT && isinf((float)identity_OP()) && size > 1)
+        x = accumulate_OP(identity_OP(), x);
 #pragma unroll
-    for (uint step = 1; step < GOCL_SUB_GROUP_SIZE; step *= 2) {
+    for (uint step = GOCL_SUB_GROUP_SIZE / 2; step > 0; step /= 2) {
         if (step < size) {
             T other = sub_group_shuffle(x, OWN_LANE ^ step);
-            x = combine_OP(x, other);
+            x = accumulate_OP(x, other);
         }
     }
     return x;

@@ -1,14 +1,63 @@
-// Work-group functions, from sub-group functions and local memory.
+// Work-group functions, through local memory. One call may follow another with no barrier between them.
 //
-// A function writes the arrivals only before its first barrier, and reads them
-// only before its second; it touches the prefixes only after its first. So one
-// call may follow another with no barrier between them.
+// A GPU builds them from sub-group functions. There a function writes the arrivals only before its
+// first barrier, and reads them only before its second; it touches the prefixes only after its first.
 //
-// On the CPU, the sub-groups leave a barrier one after another, in order, so
-// that each can hand a running result to the next.
+// The CPU uses no sub-group function, which would fix the width of its gangs. Gangs come to a barrier
+// one after another, in the order of their ids. So the last item finds every arrival in place, and
+// every earlier result read, and it finishes the work before the one barrier.
 
-#define ARRIVALS ((local T *)__gocl_group_slots(0))
-#define PREFIXES ((local T *)__gocl_group_slots(1))
+#define ARRIVALS ((volatile local T *)__gocl_group_slots(0))
+#define PREFIXES ((volatile local T *)__gocl_group_slots(1))
+
+// No gang is wider, so an item this far behind another has run before it.
+#define WIDEST_GANG 64
+
+static bool is_last_item(void) { return (int)get_local_linear_id() == group_items() - 1; }
+
+// Combines the arrivals before end, of which there are count, in four independent chains.
+static T reduce_arrivals(int end, int count) {
+    T chains[4] = {identity_OP(), identity_OP(), identity_OP(), identity_OP()};
+#pragma unroll
+    for (int back = 0; back < WIDEST_GANG; back++) {
+        T x = ARRIVALS[end - 1 - back];
+        x = back < count ? x : identity_OP();
+        chains[back % 4] = accumulate_OP(chains[back % 4], x);
+    }
+    T even = accumulate_OP(chains[0], chains[2]), odd = accumulate_OP(chains[1], chains[3]);
+    return accumulate_OP(even, odd);
+}
+
+static T reduce_in_turn(T x) {
+    int id = get_local_linear_id();
+    T earlier = ARRIVALS[id];
+    earlier = id < WIDEST_GANG ? identity_OP() : earlier;
+    ARRIVALS[id + WIDEST_GANG] = accumulate_OP(earlier, x);
+    if (is_last_item())
+        *PREFIXES = reduce_arrivals(group_items() + WIDEST_GANG, group_items());
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *PREFIXES;
+}
+
+// Leaves in PREFIXES the identity and then the scan. Going by pairs halves the chain.
+static void scan_arrivals(void) {
+    T carry = *PREFIXES = identity_OP();
+#pragma unroll 4
+    for (int i = 0; i < group_items(); i += 2) {
+        T first = ARRIVALS[i], second = ARRIVALS[i + 1], pair = combine_OP(first, second);
+        PREFIXES[i + 1] = accumulate_OP(carry, first);
+        PREFIXES[i + 2] = carry = accumulate_OP(carry, pair);
+    }
+}
+
+static T scan_in_turn(T x, bool exclusive) {
+    int id = get_local_linear_id();
+    ARRIVALS[id] = x;
+    if (is_last_item())
+        scan_arrivals();
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return PREFIXES[id + !exclusive];
+}
 
 // Takes each sub-group's own scan, and leaves in PREFIXES the scan of their totals.
 static void scan_totals(T scan) {
@@ -31,20 +80,17 @@ static void scan_totals(T scan) {
 }
 
 static T scan_work_group(T x, bool exclusive) {
-    uint id = get_sub_group_id();
 #if GOCL_CPU
-    barrier(CLK_LOCAL_MEM_FENCE);
-    T scan = scan_sub_group(x), earlier = *PREFIXES;
-    T total = sub_group_shuffle(scan, GOCL_SUB_GROUP_SIZE - 1);
-    *PREFIXES = id == 0 ? total : combine_OP(earlier, total);
+    return scan_in_turn(x, exclusive);
 #else
+    uint id = get_sub_group_id();
     T scan = scan_sub_group(x);
     scan_totals(scan);
     T earlier = PREFIXES[max(id, 1u) - 1];
-#endif
     if (exclusive)
         scan = from_lane_before(scan);
     return id == 0 ? scan : combine_OP(earlier, scan);
+#endif
 }
 
 T work_group_scan_inclusive_OP(T x) { return scan_work_group(x, false); }
@@ -52,14 +98,7 @@ T work_group_scan_exclusive_OP(T x) { return scan_work_group(x, true); }
 
 T work_group_reduce_OP(T x) {
 #if GOCL_CPU
-    local T *column = PREFIXES + get_sub_group_local_id();
-    barrier(CLK_LOCAL_MEM_FENCE);
-    T earlier = *column;
-    *column = get_sub_group_id() == 0 ? x : combine_OP(earlier, x);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (get_sub_group_id() == 0)
-        *PREFIXES = reduce_sub_group(*column);
-    return *PREFIXES;
+    return reduce_in_turn(x);
 #else
     scan_totals(scan_sub_group(x));
     return PREFIXES[get_num_sub_groups() - 1];
@@ -76,10 +115,18 @@ T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x
 T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); }
 
 T work_group_broadcast(T value, size_t x, size_t y, size_t z) {
+#if GOCL_CPU
+    ARRIVALS[(int)get_local_linear_id()] = value;
+    if (is_last_item())
+        *PREFIXES = ARRIVALS[(uint)linear_item(x, y, z) % group_items()];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *PREFIXES;
+#else
     if ((int)get_local_linear_id() == linear_item(x, y, z))
         *ARRIVALS = value;
     barrier(CLK_LOCAL_MEM_FENCE);
     value = *ARRIVALS;
     barrier(CLK_LOCAL_MEM_FENCE);
     return value;
+#endif
 }
