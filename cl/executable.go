@@ -94,17 +94,21 @@ func relocated(s *target.Segment, address hw.Address) []byte {
 }
 
 // A kernel is specialised at once for its first few variants. For more, or where
-// general code is at hand anyway, it must first prove hot, so that a sweep over
-// sizes does not compile for ever.
+// general code is at hand anyway, or compiling is slow, a variant must first prove
+// hot, so that neither a sweep over sizes nor a huge kernel compiles for ever.
 const (
 	eagerVariants  = 4
+	eagerEffort    = 50 * time.Millisecond
 	maxVariants    = 32
 	maxHeatRecords = 1024
-	// A variant is hot after hotLaunches that have also run hotItems, or have
-	// gone on for hotTime. A search for the best size tries each fewer times.
+	// A variant is hot once it is to run hotItems on each compute unit, which takes
+	// longer than compiling does, whatever the kernel's size.
+	hotItems = 1 << 20
+	// It is also hot after hotLaunches that have gone on for hotTime, and for hotEfforts
+	// times as long as compiling takes. A search for the best size tries each fewer times.
 	hotLaunches = 8
-	hotItems    = 1 << 26
 	hotTime     = 100 * time.Millisecond
+	hotEfforts  = 4
 )
 
 // heat is the use of a variant that has not been compiled.
@@ -163,26 +167,32 @@ func (k *kernelCode) choose(v *target.Variant, items uint64, preferGeneral bool)
 		return found, nil
 	}
 	count := len(k.loaded())
-	if count < eagerVariants && !preferGeneral && !k.executable.fromBinary || count < maxVariants && k.warm(*v, items) {
+	eager := count < eagerVariants && !preferGeneral && !k.executable.fromBinary && k.Effort() < eagerEffort
+	if eager || count < maxVariants && k.warm(*v, items) {
 		return k.load(v)
 	}
 	return k.general(v)
 }
 
 // warm adds a launch to a variant's heat, and reports whether that makes it hot.
+// One that was hot in an earlier run is at once, since its code is ready made.
 func (k *kernelCode) warm(v target.Variant, items uint64) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	h := k.heat[v]
 	if h == nil {
+		if k.HasImage(k.tuned(v)) {
+			return true
+		}
 		if k.heat == nil || len(k.heat) == maxHeatRecords {
 			k.heat = map[target.Variant]*heat{}
 		}
 		h = &heat{since: time.Now()}
 		k.heat[v] = h
 	}
-	h.launches, h.items = h.launches+1, h.items+min(items, hotItems)
-	return h.launches >= hotLaunches && (h.items >= hotItems || time.Since(h.since) >= hotTime)
+	enough := hotItems * uint64(k.executable.device.info.ComputeUnits)
+	h.launches, h.items = h.launches+1, h.items+min(items, enough)
+	return h.items >= enough || h.launches >= hotLaunches && time.Since(h.since) >= max(hotTime, hotEfforts*k.Effort())
 }
 
 func (k *kernelCode) load(v *target.Variant) (*variant, error) {

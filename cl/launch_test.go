@@ -126,6 +126,7 @@ func TestAStoredPointerMayAliasAnArgument(t *testing.T) {
 }
 
 func TestASweepOverSizesCompilesFewVariants(t *testing.T) {
+	t.Setenv("GOCL_CACHE", "off")
 	r := newRig(t, host)
 	out := r.buffer(4)
 	q, k := r.queue(0, 0), r.kernel(`kernel void k(global int *out) { *out = get_local_size(0); }`, "", out)

@@ -9,8 +9,8 @@ import (
 	"gocl/target"
 )
 
-// loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
-func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, error) {
+// tuned gives a variant the tuning to start with.
+func (k *kernelCode) tuned(v target.Variant) target.Variant {
 	device, choice := k.executable.device, settings.CPUTuning.Value()
 	if width, err := strconv.ParseUint(strings.TrimRight(choice, "uns"), 10, 8); err == nil && device.isCPU() {
 		v.Tuning = target.Tuning{
@@ -23,12 +23,18 @@ func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, err
 			v.Tuning = tuner.Best()
 		}
 	}
+	return v
+}
+
+// loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
+func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, error) {
+	v = k.tuned(v)
 	image, err := k.Image(v)
 	if err != nil {
 		return nil, nil, err
 	}
-	program, err := device.driver.Load(image)
-	if tuner, ok := program.(hw.Tuner); ok && choice == "" {
+	program, err := k.executable.device.driver.Load(image)
+	if tuner, ok := program.(hw.Tuner); ok && settings.CPUTuning.Value() == "" {
 		kernel := k.Kernel
 		tuner.Tune(func(tuning target.Tuning) (*target.Image, error) {
 			v.Tuning = tuning

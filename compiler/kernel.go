@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"gocl/compiler/amd64"
 	"gocl/compiler/cache"
@@ -27,6 +29,8 @@ type Kernel struct {
 
 	mutex    sync.Mutex
 	variants []variant
+	// codeBytes is the size of the latest image.
+	codeBytes atomic.Int64
 }
 
 type variant struct {
@@ -37,7 +41,7 @@ type variant struct {
 // Image returns native code for a variant, the same each time.
 func (k *Kernel) Image(v target.Variant) (*target.Image, error) {
 	k.mutex.Lock()
-	i := slices.IndexFunc(k.variants, func(known variant) bool { return known.Variant == v })
+	i := k.indexOf(v)
 	if i < 0 {
 		image := sync.OnceValues(func() (*target.Image, error) { return k.cachedImage(v) })
 		i, k.variants = len(k.variants), append(k.variants, variant{v, image})
@@ -63,6 +67,22 @@ func (k *Kernel) NeedsTextures() bool { return k.program.foreignCode != nil && h
 func hasImages(k *target.Kernel) bool {
 	return slices.ContainsFunc(k.Args, func(a target.Arg) bool { return a.Kind == target.ImageArg })
 }
+
+func (k *Kernel) indexOf(v target.Variant) int {
+	return slices.IndexFunc(k.variants, func(known variant) bool { return known.Variant == v })
+}
+
+// HasImage reports whether Image is likely to have nothing to compile.
+func (k *Kernel) HasImage(v target.Variant) bool {
+	k.mutex.Lock()
+	known := k.indexOf(v) >= 0
+	k.mutex.Unlock()
+	return known || cache.FromSettings().Has(k.keyOf(v))
+}
+
+// Effort guesses how long another variant takes to compile, from the size of the
+// last. Before the first it is zero.
+func (k *Kernel) Effort() time.Duration { return time.Duration(k.codeBytes.Load()) * time.Microsecond }
 
 // Rival returns code that is only being tried, and so is neither kept nor cached.
 func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
@@ -90,8 +110,7 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 	if k.program.foreignCode != nil {
 		return k.foreignImage(v), k.Unusable
 	}
-	store, digest := cache.FromSettings(), k.program.digest()
-	key := keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))
+	store, key := cache.FromSettings(), k.keyOf(v)
 	if data, ok := store.Get(key); ok {
 		image, _ = wire.Decode[target.Image](data) // or nil, to be made again
 	}
@@ -102,8 +121,19 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 		image.Kernel, image.Variant = nil, v
 		store.Put(key, wire.Append(nil, image))
 	}
+	return k.adopt(image), nil
+}
+
+func (k *Kernel) keyOf(v target.Variant) cache.Key {
+	digest := k.program.digest()
+	return keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))
+}
+
+// adopt completes an image that was made or loaded for the kernel.
+func (k *Kernel) adopt(image *target.Image) *target.Image {
 	image.Kernel = k.Kernel
-	return image, nil
+	k.codeBytes.Store(int64(len(image.Code)))
+	return image
 }
 
 // optimize also returns the target to generate code for.

@@ -96,7 +96,7 @@ func restore(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
 	for _, saved := range native.Kernels {
 		k := p.addKernel(&saved.Kernel)
 		for _, image := range saved.Images {
-			image.Kernel = k.Kernel
+			k.adopt(&image)
 			k.variants = append(k.variants, variant{image.Variant, func() (*target.Image, error) { return &image, nil }})
 		}
 	}

@@ -89,6 +89,17 @@ func (c Cache) Get(key Key) ([]byte, bool) {
 	return data[:end], true
 }
 
+// Has reports whether there is an entry for a key, which may yet prove damaged.
+func (c Cache) Has(key Key) bool {
+	root, err := c.open()
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	_, err = root.Stat(key.String())
+	return err == nil
+}
+
 // Put stores an entry if it can, and may append to data.
 func (c Cache) Put(key Key, data []byte) {
 	if c.Dir == "" {
