@@ -53,7 +53,7 @@ func (o *options) declare(flags *flag.FlagSet) {
 	flags.Func("except", "leave out the tests whose suite/test matches the `regexp`", pattern(&o.except))
 	flags.BoolVar(&o.unfinished, "unfinished", false, "leave out the tests that passed or were skipped with any build of the library")
 	flags.BoolVar(&o.again, "again", false, "also run the tests that have a result from this build of the library")
-	flags.BoolVar(&o.reduced, "reduced", false, "use the suites' reduced modes, and a CPU device of 256 MiB")
+	flags.BoolVar(&o.reduced, "reduced", false, "use the suites' reduced modes, and a device of 512 MiB")
 	flags.StringVar(&o.extra, "args", "", "more `arguments` for every suite")
 	flags.IntVar(&o.jobs, "j", min(max(runtime.NumCPU()/2, 1), 4), "`processes` at a time")
 	flags.IntVar(&o.batch, "batch", 50, "`tests` in each process")
@@ -212,7 +212,7 @@ func newRunner(o options, family, vendors string) (*runner, error) {
 		"CL_PLATFORM_INDEX=0", "CL_DEVICE_TYPE=" + deviceType, fmt.Sprint("CL_DEVICE_INDEX=", o.index),
 	})
 	if o.reduced { // many tests grow with the device's memory
-		r.environment = slices.Insert(r.environment, 0, settings.Memory.Name+"=256")
+		r.environment = slices.Insert(r.environment, 0, settings.Memory.Name+"=512")
 	}
 	r.store, err = openStore(filepath.Join(o.results, family))
 	return r, err
