@@ -8,7 +8,7 @@ import (
 )
 
 // An access lane by lane is straight-line code when all of a part's lanes are
-// active. Otherwise a loop over the active lanes copies their records between
+// active, or may be read. Otherwise a loop over the active lanes copies their records between
 // memory and frameLanes, where they lie one after another.
 
 // isCompact reports whether to prefer short code. A failed guard is cold, but
@@ -52,7 +52,7 @@ type laneCode struct {
 	access
 	// start is the address for index zero, or of the part's first lane.
 	start  x86.Operand
-	index  x86.Reg
+	part   int
 	active x86.Reg
 	data   []x86.Reg
 	// left and carrier are general registers, if the access needs them: for the
@@ -63,14 +63,12 @@ type laneCode struct {
 
 // begin takes apart the uses that follow the data, and stores the indices.
 func (e *emitter) begin(a access, part int, u []x86.Operand) *laneCode {
-	c := &laneCode{emitter: e, access: a, start: e.at(a.base, u), index: x86.None, active: x86.None}
+	c := &laneCode{emitter: e, access: a, start: e.at(a.base, u), part: part, active: x86.None}
 	for i := range a.indexRegisters() {
 		e.rm(x86.VMOVUPSStore, u[i].Base, x86.At(x86.RSP, frameIndices+int32(i*e.bytes)))
 	}
 	if a.indices == nil {
 		c.start = c.start.Plus(int32(int64(part*e.lanes()) * a.scale))
-	} else {
-		c.index = u[0].Base
 	}
 	if a.mask != nil {
 		c.active = u[a.indexRegisters()].Base
@@ -120,6 +118,8 @@ func (c *laneCode) run(all, some func()) {
 		some()
 	case c.mask == nil:
 		all()
+	case c.mayReadAll():
+		c.ifOnOnePage(all, some)
 	default:
 		c.ifAllActive(c.active, all, some)
 	}
@@ -174,10 +174,6 @@ func (c *laneCode) gatherAll() {
 }
 
 func (c *laneCode) gatherSome() {
-	if c.size == 4 && c.indexRegisters() == 1 && isAddressScale(c.scale) && c.mask != nil {
-		c.gather(c.access, c.data[0], c.start, c.index, x86.R(c.active))
-		return
-	}
 	c.eachActive(func(memory, stage x86.Operand) { c.copyRecord(stage, memory) })
 	if c.size == quadBytes {
 		c.loadQuads(c.stagedLane)

@@ -17,6 +17,8 @@ type access struct {
 	// typ is the type of the data, of which each lane has a record of size bytes.
 	typ  ir.Type
 	size int
+	// exact says that the memory of inactive lanes must not even be read.
+	exact bool
 }
 
 // accessed returns the type of the lanes that a gather or a scatter moves.
@@ -32,8 +34,9 @@ func hasHardwareLanes(v *ir.Value) bool {
 	return (v.Op == ir.OpGather || v.Op == ir.OpScatter) && accessed(v).Bits() >= 32
 }
 
-func (l *lowering) newAccess(pointer, mask *ir.Value, t ir.Type) access {
-	a := access{base: l.fold(address{streams: l.streams(pointer)}, pointer, false), typ: t, size: t.Elem().Size()}
+func (l *lowering) newAccess(v, mask *ir.Value, t ir.Type) access {
+	pointer := v.Args[0]
+	a := access{base: l.fold(address{streams: l.streams(pointer)}, pointer, false), typ: t, size: t.Elem().Size(), exact: v.HasEffect()}
 	if !mask.IsInt(1) {
 		a.mask = l.partsOf(mask)
 	}
@@ -42,13 +45,13 @@ func (l *lowering) newAccess(pointer, mask *ir.Value, t ir.Type) access {
 
 // consecutive describes a masked load or store.
 func (l *lowering) consecutive(v *ir.Value, t ir.Type) access {
-	a := l.newAccess(v.Args[0], v.Args[1], t)
+	a := l.newAccess(v, v.Args[1], t)
 	a.scale = int64(a.size)
 	return a
 }
 
 func (l *lowering) indexed(v *ir.Value) parts {
-	a, index := l.newAccess(v.Args[0], v.Args[2], accessed(v)), v.Args[1]
+	a, index := l.newAccess(v, v.Args[2], accessed(v)), v.Args[1]
 	if a.scale = v.Scale; index.Op == ir.OpIota {
 		a.scale *= index.Scale
 	} else {
@@ -56,8 +59,10 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	}
 	// Under AVX2, lane by lane is as fast as the instruction on most processors
 	// and twice as fast on some, but it is long.
-	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) &&
-		(l.avx512 || v.Op == ir.OpGather && (l.isCompact() || a.mask != nil && a.indices != nil && (a.size == 8 || a.wideIndices)))
+	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) && (l.avx512 || v.Op == ir.OpGather && l.isCompact())
+	if !hardware && !v.HasEffect() && a.mask != nil && a.indices != nil && !l.isCompact() {
+		a.indices, a.mask = l.harmlessIndices(index, v.Args[2]), nil
+	}
 	switch {
 	case v.Op == ir.OpGatherQuads:
 		return l.gatherQuads(a)

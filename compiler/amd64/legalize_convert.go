@@ -14,6 +14,12 @@ func (z legalizer) conversion(v *ir.Value) *ir.Value {
 			return z.Select(x, z.Int(v.Type, -1), z.Int(v.Type, 0))
 		case from == ir.Bool && v.Type.IsVector():
 			return z.Select(x, z.Int(v.Type, 1), z.Int(v.Type, 0))
+		case v.Op == ir.OpZExt && to == ir.I64 && x.Op == ir.OpTrunc && x.Args[0].Type == v.Type && x.Type.IsVector():
+			// That spares the shuffles between lanes of two widths.
+			if whole := x.Args[0]; whole.Op == ir.OpShrU && whole.Args[1].IsConst() && whole.Args[1].Bits >= uint64(64-from.Bits()) {
+				return whole
+			}
+			return z.with(ir.OpAnd, x.Args[0], int64(from.Mask()))
 		case from != ir.Bool && from != ir.I32 && to != ir.I32:
 			return z.Resize(v.Op, v.Type, z.to(v.Op, ir.I32, x))
 		}

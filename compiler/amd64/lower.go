@@ -35,6 +35,8 @@ type lowering struct {
 
 	// encoders is indexed by regalloc.Instr.Code.
 	encoders []encoder
+	// upper is too, and says that the instruction works on the upper half of a gang.
+	upper []bool
 	// variables gives the private ones their offsets, below variableBytes.
 	variables     map[*ir.Variable]int64
 	variableBytes int64
@@ -47,6 +49,9 @@ type lowering struct {
 
 	// loads has the parts that an instruction could read from memory itself, since nothing was stored after them.
 	loads map[virtual]address
+
+	// harmless has this block's results of harmlessIndices, by the indices and the mask.
+	harmless map[[2]*ir.Value]parts
 
 	block   *ir.Block
 	current *regalloc.Block
@@ -70,7 +75,7 @@ func lower(f *ir.Function, set *isa, streaming bool) *lowering {
 	l := &lowering{
 		isa: set, streaming: streaming, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
 		values: make([]parts, f.NumValues()), forms: make([]otherForms, f.NumValues()), halves: map[virtual]maskHalves{},
-		loads: map[virtual]address{},
+		loads: map[virtual]address{}, harmless: map[[2]*ir.Value]parts{},
 	}
 	order := blockOrder(f)
 	blocks := make([]regalloc.Block, f.NumBlocks())
@@ -106,6 +111,8 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 		}
 	}
 	clear(l.loads)
+	clear(l.harmless)
+	l.separateHalves()
 	switch b.Exit {
 	case ir.Branch:
 		c := l.condition(b.Control)
@@ -176,7 +183,10 @@ func (l *lowering) partCount(t ir.Type) int {
 func (l *lowering) eachPart(count int, part func(i int) virtual) parts {
 	result := make(parts, count)
 	for i := range result {
-		result[i] = part(i)
+		start := len(l.encoders)
+		if result[i] = part(i); count > 1 {
+			l.noteHalf(start, 2*i >= count)
+		}
 	}
 	return result
 }
@@ -235,7 +245,7 @@ func (l *lowering) instr(pure, apart bool, classes []regalloc.Class, encode enco
 	copy(kept, uses)
 	l.current.Instrs = append(l.current.Instrs,
 		regalloc.Instr{Defs: defs, Uses: kept, Pure: pure, Apart: apart, Code: int32(len(l.encoders))})
-	l.encoders = append(l.encoders, encode)
+	l.encoders, l.upper = append(l.encoders, encode), append(l.upper, false)
 	return defs
 }
 

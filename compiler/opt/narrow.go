@@ -45,13 +45,14 @@ func isModular(v *ir.Value) bool {
 		hasConst(v, ir.OpShl) && v.Args[1].Bits < 32
 }
 
+const maxNarrowingDepth = 6
+
 // truncationCost returns how many truncations remain when v is computed in 32 bits.
 func (s *simplifier) truncationCost(v *ir.Value, depth int) int {
-	const maxDepth = 6
 	switch {
 	case v.IsConst() || isExtension(v.Op):
 		return 0
-	case !isModular(v) || depth == maxDepth:
+	case !isModular(v) || depth == maxNarrowingDepth:
 		return 1
 	}
 	cost := s.truncationCost(v.Args[0], depth+1) + s.truncationCost(v.Args[1], depth+1)
@@ -59,6 +60,14 @@ func (s *simplifier) truncationCost(v *ir.Value, depth int) int {
 		return 2 - min(depth, 1) // the wide value stays, so it is better truncated
 	}
 	return min(cost, 2-min(depth, 1))
+}
+
+// multiplies reports whether computing v in 32 bits would repeat a product of two variables.
+func (s *simplifier) multiplies(v *ir.Value, depth int) bool {
+	if depth == maxNarrowingDepth || !isModular(v) {
+		return false
+	}
+	return v.Op == ir.OpMul && !v.Args[1].IsConst() || s.multiplies(v.Args[0], depth+1) || s.multiplies(v.Args[1], depth+1)
 }
 
 func (s *simplifier) inWords(op ir.Op, x, y *ir.Value) *ir.Value {

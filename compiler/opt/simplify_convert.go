@@ -36,7 +36,7 @@ func (s *simplifier) truncation(v, x *ir.Value) *ir.Value {
 	if known := s.ranges.Of(x); (known.Zeros|known.Ones)&v.Type.Mask() == v.Type.Mask() {
 		return s.Const(v.Type, known.Ones)
 	}
-	if s.combine && v.Type == ir.I32 && isModular(x) && s.truncationCost(x, 0) <= 1 {
+	if s.combine && v.Type == ir.I32 && isModular(x) && s.truncationCost(x, 0) <= 1 && (s.usedOnce(x) || !s.multiplies(x, 0)) {
 		return s.binary(x.Op, s.emit(ir.OpTrunc, v.Type, x.Args[0]), s.emit(ir.OpTrunc, v.Type, x.Args[1]))
 	}
 	return nil

@@ -91,7 +91,7 @@ func (p *pipeline) clean(f *ir.Function) bool {
 	p.run(f, promoteAll, scalarize)
 	for range maxRounds {
 		// Pointers that were kept in variables can be followed only now.
-		if p.run(f, resolveSpaces, Simplify, RemoveDead, SimplifyCFG); !p.run(f, promoteAll) {
+		if p.run(f, resolveSpaces, Simplify, loadBeforeChoosing, RemoveDead, SimplifyCFG); !p.run(f, promoteAll) {
 			break
 		}
 	}

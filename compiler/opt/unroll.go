@@ -10,6 +10,7 @@ import (
 const (
 	cpuUnrolledSize     = 256
 	gpuUnrolledSize     = 640
+	tableUnrolledSize   = 1024  // where that may fold a table into the code
 	pinningUnrolledSize = 12000 // where that may free a private array
 	hintedUnrolledSize  = 1 << 16
 	// maxGrownSize is the size of a function at which unrolling stops.
@@ -68,10 +69,28 @@ func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 		return min(max(pinnedBytes, pinningTrips)*each, pinningUnrolledSize)
 	case len(loop.Children) > 0 || loop.Header.Cold:
 		return 0
+	case holdsAny(loop.Blocks, readsTable):
+		return tableUnrolledSize
 	case p.Target.ISA.IsCPU():
 		return cpuUnrolledSize
 	}
 	return gpuUnrolledSize
+}
+
+// readsTable reports whether a value loads from a constant variable at a loop's counter.
+func readsTable(v *ir.Value) bool {
+	if v.Op != ir.OpLoad {
+		return false
+	}
+	element, _ := ir.SplitOffset(v.Args[0])
+	if element.Op != ir.OpAddress || element.Args[0].Op != ir.OpVariable || element.Type.Space != ir.Constant {
+		return false
+	}
+	index := element.Args[1]
+	if isExtension(index.Op) {
+		index = index.Args[0]
+	}
+	return index.Op == ir.OpPhi
 }
 
 // unrollEach needs loops of which none holds another.

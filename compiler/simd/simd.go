@@ -47,7 +47,7 @@ const (
 type Result struct {
 	// Func reads the argument block with OpArgument and names only Private and
 	// Constant variables. It has no barriers, switches, or atomics but load,
-	// store, exchange, compare-exchange and add.
+	// store, exchange, compare-exchange and add. An access's mask is never empty.
 	Func *ir.Function
 	// Divergent lists the conditions on which the lanes of a gang may part.
 	Divergent []ir.Pos
