@@ -2,6 +2,7 @@ package amd64_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -123,4 +124,37 @@ func (p *processor) checkAccess(pattern pattern, t ir.Type, storing bool, active
 	if p.run(k, 1, items, known, places, ordered) && (!bytes.Equal(places, wantPlaces) || !bytes.Equal(ordered, wantOrdered)) {
 		p.Errorf("%s %v, storing %v, mask %#x, %d items: wrong bytes", pattern.name, t, storing, active, items)
 	}
+}
+
+// TestShortStrides reads lanes that lie close together, up to the very ends of a page.
+func TestShortStrides(t *testing.T) {
+	page := guardedMemory(t, 1)
+	eachISA(t, func(p *processor) {
+		for _, stride := range []int{-3, -2, 2, 3, 5, 7} {
+			first := max(-63*stride, 0)
+			each := pattern{fmt.Sprint("stride ", stride), func(i int) int { return first + stride*i }, signed(func(k kernel) *ir.Value {
+				return k.exactly(ir.OpAdd, k.exactly(ir.OpMul, k.lane, k.Int(ir.I32, int64(stride))), k.Int(ir.I32, int64(first)))
+			})}
+			for _, t := range []ir.Type{ir.I8, ir.I16, ir.F32} {
+				size := (63*max(stride, -stride) + 1) * t.Size()
+				for _, active := range []uint64{sparse, ^uint64(0)} {
+					p.checkAccess(each, t, false, active, 64, true, page[:size])
+					p.checkAccess(each, t, false, active, 64, true, page[len(page)-size:])
+				}
+			}
+		}
+	})
+}
+
+// TestInactiveLanesMayLieOnAMissingPage ends the memory right after the last active lane.
+func TestInactiveLanesMayLieOnAMissingPage(t *testing.T) {
+	const lastActive = 56
+	page := guardedMemory(t, 1)
+	eachISA(t, func(p *processor) {
+		for _, each := range []pattern{patterns[0], patterns[2]} {
+			for _, t := range []ir.Type{ir.I8, ir.I16, ir.F32, ir.F32.Vector(4)} {
+				p.checkAccess(each, t, false, sparse, 64, true, page[len(page)-(each.index(lastActive)+1)*t.Size():])
+			}
+		}
+	})
 }

@@ -55,6 +55,7 @@ type laneCode struct {
 	part   int
 	active x86.Reg
 	data   []x86.Reg
+	layers []layer
 	// left and carrier are general registers, if the access needs them: for the
 	// lanes that a loop has still to visit, and for a record on its way.
 	left, carrier x86.Reg
@@ -83,9 +84,10 @@ func (l *lowering) gatherByLane(a access) (results parts) {
 		classes = append(classes, general, general)
 	}
 	for part := range int(a.typ.Lanes) / l.lanes() {
+		layers := l.layers(a, part)
 		defs := l.instr(true, true, classes, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 			c := e.begin(a, part, u)
-			c.data, c.compact = slices.Clone(d[:a.registers()]), compact
+			c.data, c.compact, c.layers = slices.Clone(d[:a.registers()]), compact, layers
 			if spare := d[a.registers():]; len(spare) > 0 {
 				c.left, c.carrier = spare[0], spare[1]
 			}
@@ -166,6 +168,8 @@ func (c *laneCode) gatherAll() {
 		c.loadQuads(c.lane)
 	case c.isConsecutive():
 		c.loadConsecutive(c.start)
+	case c.layers != nil:
+		c.loadChunks()
 	case c.size < 4:
 		c.insertNarrow()
 	default:
@@ -190,12 +194,17 @@ func (c *laneCode) loadConsecutive(from x86.Operand) {
 
 func (c *laneCode) loadQuads(lane func(int) x86.Operand) {
 	for i := range c.lanes() {
-		if to, from := c.data[i%4], lane(i); i < 4 {
-			c.Vec(x86.VMOVUPS, x86.Vec{Bytes: quadBytes, R: to, M: from})
-		} else {
-			c.rvm(x86.VINSERT128, to, to, from, uint8(i/4))
-		}
+		c.loadQuad(c.data[i%4], i/4, lane(i))
 	}
+}
+
+// loadQuad fills 16 bytes of a register; its places are filled in order.
+func (e *emitter) loadQuad(to x86.Reg, place int, from x86.Operand) {
+	if place == 0 {
+		e.Vec(x86.VMOVUPS, x86.Vec{Bytes: quadBytes, R: to, M: from})
+		return
+	}
+	e.rvm(x86.VINSERT128, to, to, from, uint8(place))
 }
 
 // insertNarrow fills 16-byte registers with bytes or words, and then widens them.

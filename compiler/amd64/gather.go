@@ -59,7 +59,8 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	}
 	// Under AVX2, lane by lane is as fast as the instruction on most processors
 	// and twice as fast on some, but it is long.
-	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) && (l.avx512 || v.Op == ir.OpGather && l.isCompact())
+	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) &&
+		(l.avx512 && l.lanesPerChunk(a) == 0 || v.Op == ir.OpGather && l.isCompact())
 	if !hardware && !v.HasEffect() && a.mask != nil && a.indices != nil && !l.isCompact() {
 		a.indices, a.mask = l.harmlessIndices(index, v.Args[2]), nil
 	}

@@ -7,11 +7,12 @@ import (
 )
 
 // peelFirstTrips copies the first iteration out of each inner loop that tests for
-// it, so that the test folds on both sides. It is for GPUs, whose compilers turn
-// such a branch into instructions that every iteration pays for.
+// it, so that the test folds on both sides. A GPU's compiler turns such a branch
+// into instructions that every iteration pays for, and on a CPU it cuts up the
+// stretches that registers are planned over.
 func (p *pipeline) peelFirstTrips(f *ir.Function) bool {
 	const largest = 2000 // values
-	if p.Target.ISA.IsCPU() || p.leavesTradesToVendor() || !hasLoops(f) {
+	if p.leavesTradesToVendor() || !hasLoops(f) {
 		return false
 	}
 	nest := canonicalLoops(f)
