@@ -48,6 +48,7 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 		for decl := parser.Next(); decl != nil; decl = parser.Next() {
 			checker.Declare(decl)
 		}
+		checker.Finish(config.WholeProgram)
 		result.Files, result.UsesClock = tokens.Files(), tokens.UsesClock()
 	})
 	if result.Log = log.String(); !ok {

@@ -34,6 +34,8 @@ func (c *Config) predefined(name string) (definition string, ok bool) {
 		return "0", true
 	case "__kernel_exec", "kernel_exec":
 		return "(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(typen)))", true
+	case "_Nonnull", "_Nullable", "_Null_unspecified", "__cdecl":
+		return "", true
 	case "ATOMIC_VAR_INIT":
 		return "(value) (value)", c.Version >= 200
 	}
@@ -54,7 +56,9 @@ func hasCapability(query, name string) bool {
 		return check.IsIntrinsic(name)
 	case "attribute":
 		name = strings.Trim(name, "_")
-		return syntax.KnownAttribute(name) || name == "always_inline" || name == "noinline" || name == "unused"
+		return syntax.KnownAttribute(name) && name != "cleanup" || name == "always_inline" || name == "noinline" || name == "unused"
+	case "c_attribute", "declspec_attribute", "warning":
+		return false
 	}
 	return slices.Contains([]string{
 		"attribute_overloadable", "attribute_ext_vector_type", "c_alignas", "c_alignof", "c_generic_selections", "c_static_assert",
@@ -88,6 +92,16 @@ var constantMacros = sync.OnceValue(func() map[string]string {
 	} {
 		macros["CLK_"+name] = strconv.Itoa(int(value))
 	}
+	for bits, name := range map[int]string{8: "char", 16: "short", 32: "int", 64: "long"} {
+		signed, unsigned := "__INT"+strconv.Itoa(bits), "__UINT"+strconv.Itoa(bits)
+		macros[signed+"_TYPE__"], macros[unsigned+"_TYPE__"] = "signed "+name, "unsigned "+name
+		limit := map[int]string{8: "CHAR_MAX", 16: "SHRT_MAX", 32: "INT_MAX", 64: "LONG_MAX"}[bits]
+		macros[signed+"_MAX__"], macros[unsigned+"_MAX__"] = macros[limit], macros["U"+limit]
+		macros["__SIZEOF_"+strings.ToUpper(name)+"__"] = strconv.Itoa(bits / 8)
+	}
+	for _, name := range strings.Fields(compilersLimits) {
+		macros["__"+name+"__"] = macros[name]
+	}
 	// Channel orders and types have the values of the API's constants, which are consecutive.
 	for first, names := range map[int]string{0x10B0: channelOrders, 0x10D0: channelTypes} {
 		for i, name := range strings.Fields(names) {
@@ -96,6 +110,11 @@ var constantMacros = sync.OnceValue(func() map[string]string {
 	}
 	return macros
 })
+
+// compilersLimits are those that C compilers also define between underscores.
+const compilersLimits = `CHAR_BIT SCHAR_MAX SHRT_MAX INT_MAX LONG_MAX FLT_RADIX
+	FLT_DIG FLT_MANT_DIG FLT_MAX_EXP FLT_MIN_EXP FLT_MAX FLT_MIN FLT_EPSILON
+	DBL_DIG DBL_MANT_DIG DBL_MAX_EXP DBL_MIN_EXP DBL_MAX DBL_MIN DBL_EPSILON`
 
 const channelOrders = `R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH DEPTH_STENCIL
 	sRGB sRGBx sRGBA sBGRA ABGR`
@@ -112,6 +131,7 @@ CL_VERSION_2_0 200
 CL_VERSION_3_0 300
 CL_VERSION_3_1 310
 __STDC__ 1
+__STDC_HOSTED__ 1
 __STDC_VERSION__ 199901L
 __ENDIAN_LITTLE__ 1
 __LITTLE_ENDIAN__ 1
@@ -119,16 +139,15 @@ __ORDER_LITTLE_ENDIAN__ 1234
 __ORDER_BIG_ENDIAN__ 4321
 __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
 __LP64__ 1
-__CHAR_BIT__ 8
+__SIZEOF_FLOAT__ 4
+__SIZEOF_DOUBLE__ 8
 __SIZEOF_POINTER__ 8
 __SIZEOF_SIZE_T__ 8
 __SIZE_TYPE__ unsigned long
 __PTRDIFF_TYPE__ long
-__INT_MAX__ 2147483647
-__LONG_MAX__ 9223372036854775807L
-__FLT_MAX__ 0x1.fffffep127f
-__FLT_MIN__ 0x1p-126f
-__FLT_EPSILON__ 0x1p-23f
+__INTPTR_TYPE__ long
+__UINTPTR_TYPE__ unsigned long
+__SIZE_MAX__ 0xffffffffffffffffUL
 NULL ((void*)0)
 ATOMIC_FLAG_INIT 0
 

@@ -53,6 +53,9 @@ func (c *Checker) alignmentOf(a *syntax.Attribute) int64 {
 	case a.Args[0].Kind == syntax.TypeName:
 		return c.typeOf(a.Args[0]).Align()
 	}
+	if a.IsKeyword && c.constantInt(a.Args[0], "").Bits == 0 {
+		return 0
+	}
 	align := c.attributeInts(a, 1)[0]
 	if align&(align-1) != 0 || align > maxAlign {
 		c.fail(a.Pos, "an alignment must be a power of 2, up to %d", maxAlign)

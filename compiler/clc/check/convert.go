@@ -181,12 +181,11 @@ func (c *Checker) assignable(x *tree.Expr, t types.Type) *tree.Expr {
 
 func (c *Checker) cast(e *syntax.Expr) *tree.Expr {
 	t := c.typeName(e.Type).Plain()
-	if t.IsVector() {
-		if x := c.vectorLiteralWithSuffixes(t, e.X); x != nil {
-			return x
-		}
+	x, isLiteral := c.castOperand(t, e.X, false)
+	if isLiteral {
+		return x
 	}
-	x := c.value(e.X)
+	x = c.read(x)
 	from := x.Type
 	c.requireHalf(t, e.Pos)
 	switch {
@@ -201,59 +200,83 @@ func (c *Checker) cast(e *syntax.Expr) *tree.Expr {
 		return c.convert(x, t)
 	case from.IsVector() && t.IsInteger() && from.Size() == t.Size():
 		return c.reinterpret(x, t)
+	case t.Kind == types.Record && t.Record.IsUnion &&
+		slices.ContainsFunc(t.Record.Fields, func(f types.Field) bool { return types.Same(f.Type, from) }):
+		return c.unionOf(t, x)
 	case c.rankOf(x, t) == impossible:
 		c.fail(e.Pos, "cannot cast '%v' to '%v'", from.Plain(), t)
 	}
 	return c.assignable(x, t)
 }
 
-// vectorLiteralWithSuffixes returns nil unless a cast's operand starts with a
-// parenthesis. If it does, that holds the lanes, and suffixes apply to the vector.
-func (c *Checker) vectorLiteralWithSuffixes(t types.Type, operand *syntax.Expr) (x *tree.Expr) {
-	switch operand.Kind {
-	case syntax.Paren:
-		return c.vectorLiteral(t, operand)
-	case syntax.Member, syntax.Index:
-		c.descend(operand.Pos)
-		if x = c.vectorLiteralWithSuffixes(t, operand.X); x != nil {
-			x = c.suffix(x, operand)
-		}
-		c.depth--
+// unionOf is GNU C's cast to a union, of a value that has the type of a member.
+func (c *Checker) unionOf(t types.Type, member *tree.Expr) *tree.Expr {
+	if c.function.Function == nil {
+		c.fail(member.Pos, "a cast to a union is allowed only in a function")
 	}
+	v := c.newVariable("", t.In(ir.Private), member.Pos)
+	v.Init = []tree.Store{{Size: t.Size()}, {Value: member, Size: member.Type.Size()}}
+	x := c.variable(v, member.Pos)
+	x.Op, x.IsLvalue = tree.Literal, false
 	return x
 }
 
-func (c *Checker) vectorLiteral(t types.Type, list *syntax.Expr) *tree.Expr {
-	parts, e := make([]*syntax.Expr, 0, 16), list.X
-	for ; e.Kind == syntax.Binary && e.Op == token.Comma; e = e.X {
-		parts = append(parts, e.Y)
+// castOperand checks what follows a cast to t. If t is a vector and that starts with
+// numbers in parentheses, they are a literal's lanes, and suffixes apply to the vector.
+func (c *Checker) castOperand(t types.Type, e *syntax.Expr, hasSuffix bool) (x *tree.Expr, isLiteral bool) {
+	switch {
+	case t.IsVector() && (e.Kind == syntax.Member || e.Kind == syntax.Index):
+		c.descend(e.Pos)
+		x, isLiteral = c.castOperand(t, e.X, true)
+		c.depth--
+		return c.suffix(x, e), isLiteral
+	case !t.IsVector() || e.Kind != syntax.Paren:
+		return c.expr(e), false
 	}
-	parts = append(parts, e)
+	parts, first := make([]*syntax.Expr, 0, 16), e.X
+	for ; first.Kind == syntax.Binary && first.Op == token.Comma; first = first.X {
+		parts = append(parts, first.Y)
+	}
+	if x = c.expr(first); hasSuffix && len(parts) == 0 && !x.Type.Kind.IsNumber() {
+		return x, false
+	}
 	slices.Reverse(parts)
-	x, lanes := c.concat(t, parts, list.Pos)
+	return c.vectorLiteral(t, append([]*tree.Expr{c.read(x)}, c.laneValues(parts)...), e.Pos), true
+}
+
+func (c *Checker) vectorLiteral(t types.Type, parts []*tree.Expr, pos source.Pos) *tree.Expr {
+	x, lanes := c.concat(t, parts, pos)
 	switch {
 	case lanes == 1:
 		return c.splat(x.Args[0], t)
 	case lanes != t.Lanes:
-		c.fail(list.Pos, "a literal of type '%v' needs %d elements, not %d", t, t.Lanes, lanes)
+		c.fail(pos, "a literal of type '%v' needs %d elements, not %d", t, t.Lanes, lanes)
 	case len(x.Args) == 1:
 		return x.Args[0]
 	}
 	return x
 }
 
-// concat joins scalars and vectors, and counts their lanes.
-func (c *Checker) concat(t types.Type, parts []*syntax.Expr, pos source.Pos) (x *tree.Expr, lanes int) {
-	x = c.node(tree.Concat, t.Plain(), pos, nil, nil)
-	x.Args = c.exprLists.Make(len(parts))
+// laneValues checks the parts of a vector, each of which may have braces of its own.
+func (c *Checker) laneValues(parts []*syntax.Expr) []*tree.Expr {
+	values := c.exprLists.Make(len(parts))
 	for i, part := range parts {
 		for part.Kind == syntax.List && len(part.Args) == 1 {
 			part = part.Args[0]
 		}
-		arg := c.value(part)
-		x.Args[i] = c.assignable(arg, types.Vector(t.Kind, arg.Type.Lanes))
-		lanes += arg.Type.Lanes
+		values[i] = c.value(part)
 	}
+	return values
+}
+
+// concat joins scalars and vectors, and counts their lanes.
+func (c *Checker) concat(t types.Type, parts []*tree.Expr, pos source.Pos) (x *tree.Expr, lanes int) {
+	x = c.node(tree.Concat, t.Plain(), pos, nil, nil)
+	for i, part := range parts {
+		parts[i] = c.assignable(part, types.Vector(t.Kind, part.Type.Lanes))
+		lanes += part.Type.Lanes
+	}
+	x.Args = parts
 	return x, lanes
 }
 

@@ -71,9 +71,6 @@ func (c *Checker) declare(decl *syntax.Decl, d *syntax.Declarator, base types.Ty
 }
 
 func (c *Checker) declareTypedef(decl *syntax.Decl, d *syntax.Declarator, t types.Type) {
-	if t.Kind == types.Function {
-		c.fail(d.Pos, "typedefs of functions are not allowed")
-	}
 	if align := c.alignment(decl.Attributes, d.Attributes); align != 0 {
 		t = t.Aligned(align)
 	}
@@ -99,6 +96,8 @@ func (c *Checker) declareVariable(decl *syntax.Decl, d *syntax.Declarator, t typ
 	switch {
 	case t.Kind == types.Image:
 		c.fail(d.Pos, "an image can only be a parameter")
+	case findAttribute("cleanup", decl.Attributes, d.Attributes) != nil:
+		c.fail(d.Pos, "attribute 'cleanup' needs a pointer to a function, which is not allowed")
 	case d.Init != nil && t.Space == ir.Local:
 		c.fail(d.Pos, "a local variable cannot have an initialiser")
 	case d.Init != nil:
@@ -174,6 +173,8 @@ func (c *Checker) link(v *tree.Variable, decl *syntax.Decl, d *syntax.Declarator
 		c.Unit.Variables = append(c.Unit.Variables, v)
 	case !types.SameQualified(old.Type, v.Type):
 		c.fail(d.Pos, "redefinition of '%s' with a different type: '%v' and '%v'", v.Name, v.Type, old.Type)
+	case linkage == ir.Internal && old.Linkage != ir.Internal:
+		c.fail(d.Pos, "static declaration of '%s' follows one that is not", v.Name)
 	case d.Init != nil && c.initialised[old]:
 		c.fail(d.Pos, "redefinition of '%s'", v.Name)
 	default:

@@ -199,8 +199,10 @@ func (c *Checker) association(e *syntax.Expr) *syntax.Expr {
 	t := c.value(e.X).Type
 	var chosen *syntax.Expr
 	for _, association := range e.Args {
-		if association.Type == nil && chosen == nil || association.Type != nil && types.Same(t, c.typeName(association.Type)) {
+		if association.Type == nil {
 			chosen = association.X
+		} else if named := c.typeName(association.Type); types.Same(t, named) && !named.Const && !named.Volatile {
+			return association.X
 		}
 	}
 	if chosen == nil {

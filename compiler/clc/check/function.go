@@ -65,6 +65,8 @@ func (c *Checker) findOverload(decl *syntax.Decl, d *syntax.Declarator, t types.
 	}
 	for _, old := range e.functions {
 		switch {
+		case types.Same(old.Type, t) && decl.Storage == token.Static && old.Linkage != ir.Internal:
+			c.fail(d.Pos, "static declaration of '%s' follows one that is not", name)
 		case types.Same(old.Type, t):
 			return old.Function
 		case !isOverloadable && !old.isOverloadable || slices.EqualFunc(old.Type.Params, t.Params, types.Same):
@@ -83,10 +85,28 @@ func (c *Checker) findOverload(decl *syntax.Decl, d *syntax.Declarator, t types.
 	return f
 }
 
+// Finish ends the translation unit. A function that has a built-in's name and type,
+// and no definition, is that built-in if it is overloadable or no other unit can define it.
+func (c *Checker) Finish(isWholeProgram bool) {
+	for _, f := range c.Unit.Functions {
+		name, _, isOverloadable := strings.Cut(f.Name, overloadMark)
+		if !isOverloadable && !isWholeProgram || f.Body != nil {
+			continue
+		}
+		for set, i := c.builtinsNamed(name), 0; i < len(set.overloads); i++ {
+			if builtin := set.function(i); types.Same(builtin.Type, f.Type) && !builtin.Builtin.Exact {
+				f.Name, f.Linkage, f.Builtin = builtin.Builtin.Symbol(), ir.Builtin, builtin.Builtin
+			}
+		}
+	}
+}
+
+const overloadMark = ".."
+
 // mangle names an overload, in a way that no built-in's symbol or identifier can
 // match. Saved objects link by it, so it must not change.
 func mangle(name string, t types.Type) string {
-	return name + ".." + strings.NewReplacer(", ", ".", " ", "_", "*", "p", "[", "a", "]", "", "(", "", ")", "").
+	return name + overloadMark + strings.NewReplacer(", ", ".", " ", "_", "*", "p", "[", "a", "]", "", "(", "", ")", "").
 		Replace(types.List(t.Params))
 }
 

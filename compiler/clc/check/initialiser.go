@@ -149,7 +149,7 @@ func (in *initialiser) clear(o object, pos source.Pos) {
 }
 
 func (in *initialiser) fillVector(o object, e *syntax.Expr) {
-	x, lanes := in.concat(o.typ, e.Args, e.Pos)
+	x, lanes := in.concat(o.typ, in.laneValues(e.Args), e.Pos)
 	if lanes > o.typ.Lanes {
 		in.fail(e.Pos, "type '%v' has %d elements, not %d", o.typ.Plain(), o.typ.Lanes, lanes)
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"math"
 	"strings"
 
 	"gocl/compiler/builtins"
@@ -42,10 +41,28 @@ func (c *Checker) intrinsic(callee *syntax.Expr, args []*syntax.Expr) *tree.Expr
 
 const anyArity = -1
 
-func findIntrinsic(name string) (check func(intrinsicCall) *tree.Expr, arity int) {
+// intrinsicCheck checks a call that has the right number of arguments.
+type intrinsicCheck = func(intrinsicCall) *tree.Expr
+
+// findIntrinsic returns nil for an unknown name.
+func findIntrinsic(name string) (check intrinsicCheck, arity int) {
+	for _, find := range [...]func(string) (intrinsicCheck, int){
+		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, mathsIntrinsic,
+	} {
+		if check, arity = find(name); check != nil {
+			break
+		}
+	}
+	return check, arity
+}
+
+// languageIntrinsic finds the hints, and what asks about the program itself.
+func languageIntrinsic(name string) (intrinsicCheck, int) {
 	switch name {
 	case "expect":
 		return intrinsicCall.expect, 2
+	case "expect_with_probability":
+		return intrinsicCall.expect, 3
 	case "unreachable":
 		return intrinsicCall.unreachable, 0
 	case "assume", "prefetch":
@@ -60,60 +77,10 @@ func findIntrinsic(name string) (check func(intrinsicCall) *tree.Expr, arity int
 		return intrinsicCall.choose, 3
 	case "offsetof":
 		return intrinsicCall.offsetOf, 2
-	case "astype", "convertvector":
-		return intrinsicCall.retype, 2
-	case "shufflevector":
-		return intrinsicCall.shuffle, anyArity
-	case "memcpy", "memset":
-		return intrinsicCall.memory, 3
-	case "inf", "inff", "huge_val", "huge_valf":
-		return intrinsicCall.special, 0
-	case "nan", "nanf":
-		return intrinsicCall.special, 1
-	case "bswap16", "bswap32", "bswap64":
-		return intrinsicCall.swapBytes, 1
-	}
-	if builtin, _ := equivalent(name); builtin != "" {
-		return intrinsicCall.forward, anyArity
+	case "LINE":
+		return intrinsicCall.line, 0
 	}
 	return nil, 0
-}
-
-// equivalent returns the built-in that does an intrinsic's work, if any, and the kind of its operands.
-func equivalent(name string) (builtin string, kind types.Kind) {
-	stem := strings.TrimRight(name, "l0123456789")
-	switch suffix := name[len(stem):]; {
-	case (stem == "clz" || stem == "ctz" || stem == "popcount") && suffix == "":
-		return stem, types.UInt
-	case (stem == "clz" || stem == "ctz" || stem == "popcount") && (suffix == "l" || suffix == "ll"):
-		return stem, types.ULong
-	case stem == "rotateleft" || stem == "rotateright":
-		if kind, ok := map[string]types.Kind{"8": types.UChar, "16": types.UShort, "32": types.UInt, "64": types.ULong}[suffix]; ok {
-			return "rotate", kind
-		}
-	case name == "abs":
-		return name, types.Int
-	case name == "labs":
-		return "abs", types.Long
-	case name == "isnan" || name == "isinf" || name == "isfinite" || name == "isnormal" || name == "signbit":
-		return name, types.Void // any
-	case isMaths(name):
-		return name, types.Double
-	case strings.HasSuffix(name, "f") && isMaths(name[:len(name)-1]):
-		return name[:len(name)-1], types.Float
-	}
-	return "", types.Void
-}
-
-// isMaths reports whether a built-in takes and returns doubles, as its namesake in C would.
-func isMaths(name string) bool {
-	double := builtins.Scalar(builtins.Double)
-	for _, o := range builtins.Overloads(name, builtins.Language{Version: 120, Double: true}) {
-		if o.Result == double && o.Params[0] == double && !strings.Contains(name, "_") {
-			return true
-		}
-	}
-	return false
 }
 
 // callBuiltin calls a built-in even if the language's version lacks it.
@@ -125,30 +92,59 @@ func (c intrinsicCall) callBuiltin(name string, args ...*tree.Expr) *tree.Expr {
 	return c.apply(c.resolve(name, nil, set, args, c.pos), args, c.pos)
 }
 
-func (c intrinsicCall) forward() *tree.Expr {
-	name, kind := equivalent(c.name)
-	args := make([]*tree.Expr, len(c.args))
-	for i, arg := range c.args {
-		args[i] = c.value(arg)
-		if kind != types.Void && args[i].Type.IsArithmetic() && (i == 0 || name != "ldexp") {
-			args[i] = c.convert(args[i], types.Scalar(kind))
-		}
-	}
-	if strings.HasPrefix(c.name, "rotateright") && len(args) == 2 && args[1].Type.IsInteger() {
-		args[1] = c.arithmetic(token.Minus, c.zero(args[1].Type, c.pos), args[1], c.pos)
-	}
-	x := c.callBuiltin(name, args...)
-	switch {
-	case !x.Type.IsInteger() || name == "rotate":
-		return x
-	case name == "abs":
-		return c.convert(x, types.Scalar(kind))
-	}
-	return c.convert(x, types.Scalar(types.Int))
-}
-
 func (c intrinsicCall) argument(i int, kind types.Kind) *tree.Expr {
 	return c.assignable(c.value(c.args[i]), types.Scalar(kind))
+}
+
+// operand returns an argument, which must have a type that suits.
+func (c intrinsicCall) operand(i int, suits func(types.Type) bool, what string) *tree.Expr {
+	x := c.value(c.args[i])
+	if !suits(x.Type) {
+		c.fail(x.Pos, "'__builtin_%s' needs %s, not '%v'", c.name, what, x.Type)
+	}
+	return x
+}
+
+func (c intrinsicCall) pointer(i int) *tree.Expr {
+	return c.operand(i, func(t types.Type) bool { return t.Kind == types.Pointer }, "a pointer")
+}
+
+// use gives a value that has been evaluated, as often as it is called.
+type use = func() *tree.Expr
+
+// with evaluates x once, and then what body makes of it.
+func (c intrinsicCall) with(x *tree.Expr, body func(use) *tree.Expr) *tree.Expr {
+	evaluate, value := c.share(x)
+	return c.sequence(evaluate, body(value))
+}
+
+// withBoth is with for two values.
+func (c intrinsicCall) withBoth(x, y *tree.Expr, body func(x, y use) *tree.Expr) *tree.Expr {
+	return c.with(x, func(x use) *tree.Expr { return c.with(y, func(y use) *tree.Expr { return body(x, y) }) })
+}
+
+func (c intrinsicCall) op(x *tree.Expr, op token.Kind, y *tree.Expr) *tree.Expr {
+	return c.operate(op, x, y, c.pos)
+}
+
+func (c intrinsicCall) int(n int64) *tree.Expr { return c.intConst(types.Int, n, c.pos) }
+
+func (c intrinsicCall) as(kind types.Kind, x *tree.Expr) *tree.Expr {
+	return c.convert(x, types.Scalar(kind))
+}
+
+// store writes through a pointer.
+func (c intrinsicCall) store(pointer, x *tree.Expr) *tree.Expr {
+	place := c.changeable(c.dereference(pointer, c.pos), c.pos)
+	return c.node(tree.Assign, place.Type.Plain(), c.pos, place, c.assignable(x, place.Type))
+}
+
+func (c intrinsicCall) line() *tree.Expr {
+	return c.intConst(types.UInt, int64(c.log.Files.Position(c.pos).Line), c.pos)
+}
+
+func (c intrinsicCall) isConstant() *tree.Expr {
+	return c.truth(c.folded(c.value(c.args[0])).Op == tree.Const || stringIn(c.args[0]).Op == token.StringLiteral)
 }
 
 func (c intrinsicCall) expect() *tree.Expr {
@@ -175,17 +171,13 @@ func (c intrinsicCall) firstArgument() *tree.Expr {
 func (c intrinsicCall) hint() *tree.Expr {
 	x := c.firstArgument()
 	if c.name == "assume" { // which does not evaluate its operand
-		x = c.intConst(types.Int, 0, c.pos)
+		x = c.int(0)
 	}
 	return c.convert(x, types.Scalar(types.Void))
 }
 
 func (c intrinsicCall) truth(holds bool) *tree.Expr {
 	return c.constant(types.Scalar(types.Int), boolBits(holds), c.pos)
-}
-
-func (c intrinsicCall) isConstant() *tree.Expr {
-	return c.truth(c.folded(c.value(c.args[0])).Op == tree.Const)
 }
 
 func (c intrinsicCall) areCompatible() *tree.Expr {
@@ -220,73 +212,4 @@ func (c intrinsicCall) designated(record *tree.Expr, e *syntax.Expr) *tree.Expr 
 	}
 	c.fail(e.Pos, "expected a member's name")
 	return nil
-}
-
-func (c intrinsicCall) retype() *tree.Expr {
-	x, t := c.value(c.args[0]), c.typeOf(c.args[1])
-	if c.name == "astype" {
-		return c.reinterpret(x, t)
-	}
-	if !t.IsVector() || t.Lanes != x.Type.Lanes {
-		c.fail(c.pos, "'%v' and '%v' are not vectors of one length", x.Type, t)
-	}
-	return c.convert(x, t)
-}
-
-func (c intrinsicCall) shuffle() *tree.Expr {
-	if !types.IsLaneCount(int64(len(c.args) - 2)) {
-		c.fail(c.pos, "'__builtin_shufflevector' takes two vectors, and 2, 3, 4, 8 or 16 indices")
-	}
-	first, useFirst := c.share(c.value(c.args[0]))
-	second, useSecond := c.share(c.value(c.args[1]))
-	t := first.Type
-	if !t.IsVector() || !types.Same(t, second.Type) {
-		c.fail(c.pos, "'%v' and '%v' are not vectors of one type", t, second.Type)
-	}
-	x := c.node(tree.Concat, types.Vector(t.Kind, len(c.args)-2), c.pos, nil, nil)
-	for _, arg := range c.args[2:] {
-		switch lane := max(int(c.constantInt(arg, "").Bits), 0); {
-		case lane < t.Lanes:
-			x.Args = append(x.Args, c.selectLanes(useFirst(), []int{lane}, c.pos))
-		case lane < 2*t.Lanes:
-			x.Args = append(x.Args, c.selectLanes(useSecond(), []int{lane - t.Lanes}, c.pos))
-		default:
-			c.fail(arg.Pos, "the index is past both vectors")
-		}
-	}
-	return c.sequence(first, c.sequence(second, x))
-}
-
-func (c intrinsicCall) memory() *tree.Expr {
-	to, from := c.value(c.args[0]), c.value(c.args[1])
-	x := c.node(tree.CopyMemory, to.Type.Plain(), c.pos, to, from)
-	if to.Type.Kind != types.Pointer || c.name == "memcpy" && from.Type.Kind != types.Pointer {
-		c.fail(c.pos, "'__builtin_%s' needs a pointer", c.name)
-	}
-	if c.name == "memset" {
-		x.Op, x.Y = tree.SetMemory, c.assignable(from, types.Scalar(types.UChar))
-	}
-	x.Z = c.argument(2, types.ULong)
-	return x
-}
-
-func (c intrinsicCall) special() *tree.Expr {
-	t, value := types.Scalar(types.Double), math.Inf(1)
-	if c.name != "inf" && strings.HasSuffix(c.name, "f") || !c.Double {
-		t = types.Scalar(types.Float)
-	}
-	if strings.HasPrefix(c.name, "nan") {
-		value = math.Float64frombits(0x7ff8 << 48)
-	}
-	return c.constant(t, floatBits(t, value), c.pos)
-}
-
-func (c intrinsicCall) swapBytes() *tree.Expr {
-	t := types.Scalar(map[string]types.Kind{"bswap16": types.UShort, "bswap32": types.UInt, "bswap64": types.ULong}[c.name])
-	lanes := make([]int, t.Size())
-	for i := range lanes {
-		lanes[i] = len(lanes) - 1 - i
-	}
-	bytes := c.reinterpret(c.argument(0, t.Kind), types.Vector(types.UChar, len(lanes)))
-	return c.folded(c.reinterpret(c.selectLanes(bytes, lanes, c.pos), t))
 }

@@ -31,7 +31,7 @@ func (c *Checker) declareKernel(f *tree.Function, decl *syntax.Decl, d *syntax.D
 			c.kernelAttribute(f.Kernel, &list[i])
 		}
 	}
-	if f.Body != nil {
+	if f.Body != nil || len(d.Steps) == 0 {
 		return // the definition's names stand
 	}
 	f.Kernel.Args = make([]target.Arg, len(t.Params))
@@ -85,7 +85,7 @@ func (c *Checker) checkArgument(t types.Type, pos source.Pos) {
 		c.log.Errorf(pos, "before OpenCL C 2.0, a kernel cannot take a structure that holds a pointer")
 	case t.Kind == types.Bool || t.Kind == types.Event || t.Kind == types.Record && t.Record.HoldsBool:
 		c.log.Errorf(pos, "a kernel cannot take type '%v'", t)
-	case t.IsSize && t.Kind != types.Pointer:
+	case t.IsSize && t.Kind != types.Pointer || t.Kind == types.Record && t.Record.HoldsSize:
 		c.log.Errorf(pos, "a kernel cannot take size_t, ptrdiff_t, intptr_t or uintptr_t")
 	}
 }

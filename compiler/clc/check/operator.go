@@ -53,14 +53,14 @@ func (c *Checker) zero(t types.Type, pos source.Pos) *tree.Expr {
 
 // measure checks sizeof, _Alignof and vec_step.
 func (c *Checker) measure(e *syntax.Expr) *tree.Expr {
-	t := c.typeOf(e.X)
+	t, align := c.typeAndAlignment(e.X)
 	switch {
 	case e.Op == token.VecStep && t.Kind.IsNumber():
 		return c.intConst(types.Int, t.Size()/t.Lane().Size(), e.Pos)
 	case e.Op == token.VecStep || !t.IsComplete():
 		c.fail(e.Pos, "invalid application of '%v' to type '%v'", e.Op, t)
 	case e.Op == token.Alignof:
-		return c.intConst(types.ULong, t.Align(), e.Pos)
+		return c.intConst(types.ULong, align, e.Pos)
 	}
 	return c.intConst(types.ULong, t.Size(), e.Pos)
 }
@@ -87,12 +87,17 @@ func (c *Checker) sequence(first, then *tree.Expr) *tree.Expr {
 
 // modifiable checks the place that an operator changes.
 func (c *Checker) modifiable(e *syntax.Expr, pos source.Pos) *tree.Expr {
-	x := c.expr(e)
+	return c.changeable(c.expr(e), pos)
+}
+
+func (c *Checker) changeable(x *tree.Expr, pos source.Pos) *tree.Expr {
 	switch t := x.Type; {
 	case !x.IsLvalue:
 		c.fail(pos, "expression is not assignable")
 	case t.Const || t.Space == ir.Constant:
 		c.fail(pos, "cannot assign to a read-only value of type '%v'", t)
+	case t.Kind == types.Record && t.Record.HoldsConst:
+		c.fail(pos, "cannot assign to '%v', which has a read-only member", t.Plain())
 	case !t.IsComplete() || t.Kind == types.Array || t.Kind == types.Image || t.Kind == types.Sampler || t.Kind == types.Atomic:
 		c.fail(pos, "a value of type '%v' is not assignable", t)
 	}

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"strings"
+
 	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
+	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
 	"gocl/compiler/ir"
 	"gocl/target"
@@ -65,16 +68,32 @@ func (c *Checker) basic(s *syntax.Specifiers) types.Kind {
 
 // typeOf returns the type that a name of a type stands for, or that of an expression.
 func (c *Checker) typeOf(e *syntax.Expr) types.Type {
+	t, _ := c.typeAndAlignment(e)
+	return t
+}
+
+// typeAndAlignment gives a variable or a member the alignment that it was declared with.
+func (c *Checker) typeAndAlignment(e *syntax.Expr) (t types.Type, align int64) {
 	if e.Kind == syntax.TypeName {
-		return c.typeName(e.Type)
+		t = c.typeName(e.Type)
+		return t, t.Align()
 	}
 	x := c.expr(e)
-	if !x.IsLvalue {
-		return x.Type.Plain()
+	if t = x.Type.Plain(); x.IsLvalue {
+		t = x.Type
+		t.HasSpace = t.Space != ir.Private
 	}
-	t := x.Type
-	t.HasSpace = t.Space != ir.Private
-	return t
+	switch x.Op {
+	case tree.Var:
+		return t, max(x.Var.Align, t.Align())
+	case tree.Member:
+		for _, field := range x.X.Type.Record.Fields {
+			if field.Offset == int64(x.Bits) && types.Same(field.Type, t) {
+				return t, field.Align
+			}
+		}
+	}
+	return t, t.Align()
 }
 
 func (c *Checker) typeName(decl *syntax.Decl) types.Type {
@@ -122,6 +141,9 @@ func (c *Checker) imageWith(t types.Type, access target.Access, pos source.Pos) 
 
 // derive applies a declarator to the type of its specifiers.
 func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) types.Type {
+	if a := findAttribute("mode", decl.Attributes, d.Attributes); a != nil {
+		t.Core = c.withMode(t, a)
+	}
 	for _, name := range [...]string{"ext_vector_type", "vector_size"} {
 		if a := findAttribute(name, decl.Attributes, d.Attributes); a != nil {
 			t.Core = c.vectorOf(t, a)
@@ -140,6 +162,21 @@ func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) 
 		c.checkTypeDepth(t, step.Pos)
 	}
 	return t
+}
+
+// withMode gives an integer the size that GNU C's name for a machine mode says.
+func (c *Checker) withMode(t types.Type, a *syntax.Attribute) *types.Core {
+	var size int64
+	if len(a.Args) == 1 && a.Args[0].Kind == syntax.Ident {
+		size = map[string]int64{"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8}[strings.Trim(a.Args[0].Name.Text, "_")]
+	}
+	switch {
+	case size == 0 || !t.IsInteger():
+		c.fail(a.Pos, "attribute 'mode' takes an integer type, and QI, HI, SI or DI")
+	case t.Kind.IsSigned():
+		return types.Scalar(types.SignedOfSize(size)).Core
+	}
+	return types.Scalar(unsignedOfSize(size)).Core
 }
 
 // vectorOf gives GNU C's vectors, whose size is in bytes, the rules of OpenCL's.

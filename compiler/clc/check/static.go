@@ -38,7 +38,7 @@ func evaluate(x *tree.Expr) *static {
 	switch x.Op {
 	case tree.Const:
 		return &static{lanes: [16]uint64{x.Bits}}
-	case tree.Var, tree.Literal, tree.Member, tree.Element:
+	case tree.Var, tree.Literal, tree.Deref, tree.Member, tree.Element:
 		return load(x)
 	case tree.AddressOf:
 		return locate(x.X)
@@ -50,12 +50,36 @@ func evaluate(x *tree.Expr) *static {
 		if value := evaluate(x.X); value != nil {
 			return evaluateUnary(x, value)
 		}
-	case tree.Arithmetic, tree.Compare:
+	case tree.Choose, tree.Logical:
+		return evaluateChoice(x)
+	case tree.Arithmetic, tree.Compare, tree.Distance:
 		if left := evaluate(x.X); left != nil {
 			return evaluateBinary(x, left, evaluate(x.Y))
 		}
 	}
 	return nil
+}
+
+func evaluateChoice(x *tree.Expr) *static {
+	holds, known := evaluateTruth(x.X)
+	switch {
+	case !known:
+		return nil
+	case x.Op == tree.Choose && holds:
+		return evaluate(x.Y)
+	case x.Op == tree.Choose:
+		return evaluate(x.Z)
+	case holds == (x.Operator == token.AndAnd):
+		if holds, known = evaluateTruth(x.Y); !known {
+			return nil
+		}
+	}
+	return &static{lanes: [16]uint64{boolBits(holds)}}
+}
+
+func evaluateTruth(x *tree.Expr) (holds, known bool) {
+	value := evaluate(x)
+	return value != nil && (value.base != nil || isTrue(x.Type, value.lanes[0])), value != nil
 }
 
 func evaluateConcat(x *tree.Expr) *static {
@@ -99,7 +123,16 @@ func evaluateUnary(x *tree.Expr, value *static) *static {
 }
 
 func evaluateBinary(x *tree.Expr, left, right *static) *static {
-	if right == nil || left.base != nil || right.base != nil {
+	switch isOffset := x.Op == tree.Arithmetic && (x.Operator == token.Plus || x.Operator == token.Minus); {
+	case right == nil:
+		return nil
+	case left.base == right.base && x.Op == tree.Distance:
+		return &static{lanes: [16]uint64{uint64(int64(left.lanes[0]-right.lanes[0]) / max(x.X.Type.Elem.Stride(), 1))}}
+	case left.base == right.base && (left.base == nil || x.Op == tree.Compare || x.Operator == token.Minus):
+		left.base = nil
+	case right.base == nil && right.lanes[0] == 0 && x.Op == tree.Compare: // no variable is at address zero
+		left = &static{lanes: [16]uint64{1}}
+	case right.base != nil || !isOffset:
 		return nil
 	}
 	for i := range x.Type.Lanes {

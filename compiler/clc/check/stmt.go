@@ -86,6 +86,7 @@ func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
 		c.openScope()
 		return c.block(s.List, s.Pos)
 	case syntax.If:
+		c.openScope()
 		checked := c.newStmt(tree.If, s.Pos)
 		checked.X, checked.Body, checked.Else = c.controlling(s.X), c.stmt(s.Body), c.stmt(s.Else)
 		return checked
@@ -125,13 +126,13 @@ func (c *Checker) loop(s *syntax.Stmt) *tree.Stmt {
 	if s.Kind == syntax.Do {
 		loop.Kind = tree.Do
 	}
+	c.function.inLoop = true // as in clang, also for a statement expression in the condition
 	loop.X = c.controlling(s.X)
 	c.attempt(func() {
 		if loop.Unroll = c.unrollHint(s.Unroll); s.Y != nil {
 			loop.Y = c.value(s.Y)
 		}
 	})
-	c.function.inLoop = true
 	if loop.Body = c.stmt(s.Body); init == nil {
 		return loop
 	}
@@ -156,6 +157,7 @@ func (c *Checker) unrollHint(hint *syntax.Unroll) int32 {
 
 func (c *Checker) switchStmt(s *syntax.Stmt) *tree.Stmt {
 	checked := c.newStmt(tree.Switch, s.Pos)
+	c.openScope()
 	on := c.value(s.X)
 	if !on.Type.IsInteger() {
 		c.fail(s.X.Pos, "a switch needs an integer, not '%v'", on.Type)
@@ -298,12 +300,30 @@ func (c *Checker) statementExpr(e *syntax.Expr) *tree.Expr {
 	c.function.cases, c.function.region = nil, &region{outer.region}
 	x := c.node(tree.Statements, types.Scalar(types.Void), e.Pos, nil, nil)
 	c.openScope()
-	if last := len(list) - 1; last >= 0 && list[last].Kind == syntax.Expression {
-		x.Body, x.X = c.block(list[:last], e.Pos), c.value(list[last].X)
+	if effects, result := splitResult(list); result != nil {
+		x.Body, x.X = c.block(effects, e.Pos), c.value(result)
 		x.Type = x.X.Type.Plain()
 	} else {
 		x.Body = c.block(list, e.Pos)
 	}
 	c.closeScope()
 	return x
+}
+
+// splitResult takes the expression off the last statement that is not empty, and leaves its labels.
+func splitResult(list []*syntax.Stmt) (effects []*syntax.Stmt, result *syntax.Expr) {
+	for len(list) > 0 && list[len(list)-1].Kind == syntax.Empty {
+		list = list[:len(list)-1]
+	}
+	if len(list) == 0 {
+		return nil, nil
+	}
+	effects, last := slices.Clone(list[:len(list)-1]), list[len(list)-1]
+	for ; last.Kind == syntax.Label; last = last.Body {
+		effects = append(effects, &syntax.Stmt{Kind: syntax.Label, Pos: last.Pos, Name: last.Name})
+	}
+	if last.Kind != syntax.Expression {
+		return nil, nil
+	}
+	return effects, last.X
 }

@@ -16,6 +16,8 @@ type tag struct {
 	typ     types.Type
 	// isDefined is set from the opening brace on.
 	isDefined, isBroken bool
+	// isPacked may come from a declaration before the definition.
+	isPacked bool
 }
 
 // tagged returns the type of a struct, union or enum specifier.
@@ -42,10 +44,11 @@ func (c *Checker) tagged(s *syntax.Tagged, standsAlone bool) types.Type {
 	case t.isDefined && s.HasBody:
 		c.fail(s.Pos, "redefinition of '%v %s'", s.Keyword, name)
 	}
-	if t.isDefined = t.isDefined || s.HasBody; s.HasBody && s.Keyword == token.Enum {
-		t.typ = c.enumeration(s)
+	t.isDefined, t.isPacked = t.isDefined || s.HasBody, t.isPacked || findAttribute("packed", s.Attributes) != nil
+	if s.Keyword == token.Enum && (s.HasBody || s.Underlying != nil) {
+		t.typ = c.enumeration(t, s)
 	} else if s.HasBody {
-		t.isBroken = !c.defineRecord(t.typ, s)
+		t.isBroken = !c.defineRecord(t, s)
 	}
 	if t.isBroken {
 		c.log.Abandon()
@@ -54,17 +57,17 @@ func (c *Checker) tagged(s *syntax.Tagged, standsAlone bool) types.Type {
 }
 
 // defineRecord reports whether every member is valid.
-func (c *Checker) defineRecord(record types.Type, s *syntax.Tagged) bool {
+func (c *Checker) defineRecord(t *tag, s *syntax.Tagged) bool {
 	align, valid := int64(1), true
 	for _, decl := range s.Members {
-		valid = c.attempt(func() { align = max(align, c.members(record, s, decl)) }) && valid
+		valid = c.attempt(func() { align = max(align, c.members(t, s, decl)) }) && valid
 	}
-	record.Complete(max(align, c.alignment(s.Attributes)))
+	t.typ.Complete(max(align, c.alignment(s.Attributes)))
 	return valid
 }
 
 // members adds the members of one declaration, and returns their strictest alignment.
-func (c *Checker) members(record types.Type, s *syntax.Tagged, decl *syntax.Decl) (strictest int64) {
+func (c *Checker) members(owner *tag, s *syntax.Tagged, decl *syntax.Decl) (strictest int64) {
 	if decl.Assertion != nil {
 		c.assertion(decl)
 		return 1
@@ -72,6 +75,7 @@ func (c *Checker) members(record types.Type, s *syntax.Tagged, decl *syntax.Decl
 	if decl.Storage != 0 {
 		c.fail(decl.Pos, "a member has no storage class")
 	}
+	record := owner.typ
 	base, declarators := c.specified(&decl.Specifiers, false), decl.Declarators
 	if len(declarators) == 0 && base.Kind == types.Record && decl.Tagged != nil && decl.Tagged.Tag == nil {
 		declarators = []*syntax.Declarator{{Pos: decl.Pos}}
@@ -83,7 +87,7 @@ func (c *Checker) members(record types.Type, s *syntax.Tagged, decl *syntax.Decl
 		if !t.IsComplete() {
 			align = t.Elem.Align()
 		}
-		if findAttribute("packed", s.Attributes, decl.Attributes, d.Attributes) != nil {
+		if owner.isPacked || findAttribute("packed", decl.Attributes, d.Attributes) != nil {
 			align = 1
 		}
 		if align = max(align, c.alignment(decl.Attributes, d.Attributes)); s.Pack != 0 {
@@ -102,6 +106,8 @@ func (c *Checker) checkMember(record, t types.Type, pos source.Pos) {
 	switch {
 	case !inner.IsComplete():
 		c.fail(pos, "a member has incomplete type '%v'", t)
+	case !t.IsComplete() && (len(fields) == 0 || record.Record.IsUnion):
+		c.fail(pos, "a flexible array must follow another member of a structure")
 	case len(fields) > 0 && !fields[len(fields)-1].Type.IsComplete():
 		c.fail(pos, "a flexible array must be the last member")
 	case inner.Kind == types.Image || inner.Kind == types.Sampler || inner.Kind == types.Event:
@@ -117,7 +123,10 @@ func (c *Checker) checkMember(record, t types.Type, pos source.Pos) {
 
 // enumeration declares the enumerators. Those that do not fit an int keep their
 // values, and take the type of the enumeration.
-func (c *Checker) enumeration(s *syntax.Tagged) types.Type {
+func (c *Checker) enumeration(declared *tag, s *syntax.Tagged) types.Type {
+	if s.Underlying != nil {
+		return c.fixedEnumeration(s)
+	}
 	var lowest int64
 	var highest uint64
 	var wide []*tree.Expr
@@ -138,12 +147,27 @@ func (c *Checker) enumeration(s *syntax.Tagged) types.Type {
 		})
 	}
 	size := int64(4)
-	if findAttribute("packed", s.Attributes) != nil {
+	if declared.isPacked {
 		size = 1
 	}
 	t := types.Scalar(integerHolding(lowest, highest, size))
 	for _, value := range wide {
 		value.Type = t
+	}
+	return t
+}
+
+// fixedEnumeration declares enumerators whose type the source names.
+func (c *Checker) fixedEnumeration(s *syntax.Tagged) types.Type {
+	t, previous := c.typeName(s.Underlying).Plain(), c.intConst(types.Int, -1, s.Pos)
+	if !t.IsInteger() {
+		c.fail(s.Pos, "an enumeration's type must be an integer, not '%v'", t)
+	}
+	for _, d := range s.Enumerators {
+		c.declaring(d.Name, func() {
+			previous = c.convert(c.enumerator(d, previous), t)
+			c.bind(d.Name, d.Pos, entity{enumerator: previous})
+		})
 	}
 	return t
 }
@@ -171,5 +195,5 @@ func integerHolding(lowest int64, highest uint64, size int64) types.Kind {
 	if lowest < 0 {
 		return types.SignedOfSize(size)
 	}
-	return types.SignedOfSize(size) + 1
+	return unsignedOfSize(size)
 }

@@ -111,11 +111,30 @@ func (f *function) effect(e *tree.Expr) (value *ir.Value) {
 	case tree.CopyMemory:
 		value = f.value(e.X)
 		f.b.Emit(ir.OpMemCopy, ir.Void, value, f.value(e.Y), f.value(e.Z)).Align = 1
+	case tree.MoveMemory:
+		value = f.value(e.X)
+		f.move(value, f.value(e.Y), f.value(e.Z))
 	case tree.SetMemory:
 		value = f.value(e.X)
 		f.b.Emit(ir.OpMemSet, ir.Void, value, f.value(e.Y), f.value(e.Z)).Align = 1
 	}
 	return value
+}
+
+// move copies byte by byte, in the direction that overwrites nothing still to be read.
+func (f *function) move(to, from, size *ir.Value) {
+	b := f.b
+	upward := b.Binary(ir.OpLeU, b.Convert(ir.OpPtrToInt, ir.I64, to), b.Convert(ir.OpPtrToInt, ir.I64, from))
+	header, body, after := b.NewBlock(), b.NewBlock(), b.NewBlock()
+	f.enter(header)
+	done := header.NewPhi(ir.I64, b.Int(ir.I64, 0))
+	b.Branch(b.Binary(ir.OpLtU, done, size), body, after)
+	b.Block = body
+	next := b.BinaryInt(ir.OpAdd, done, 1)
+	index := b.Select(upward, done, b.Binary(ir.OpSub, size, next))
+	b.Store(b.Address(to, index, 1, 0), b.Load(ir.I8, b.Address(from, index, 1, 0), 1), 1)
+	b.Jump(header)
+	b.Block, done.Args = after, append(done.Args, next)
 }
 
 // call passes result first, if the function returns an aggregate.

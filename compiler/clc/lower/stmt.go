@@ -82,15 +82,14 @@ func (f *function) arm(entry *ir.Block, body *tree.Stmt, isCold bool) {
 func (f *function) loop(s *tree.Stmt) {
 	header, latch, after := f.b.NewBlock(), f.b.NewBlock(), f.b.NewBlock()
 	header.Unroll = s.Unroll
+	onBreak, onContinue := f.onBreak, f.onContinue
+	f.onBreak, f.onContinue = after, latch
 	if f.enter(header); s.Kind == tree.For && s.X != nil {
 		body := f.b.NewBlock()
 		f.branch(s.X, body, after)
 		f.b.Block = body
 	}
-	onBreak, onContinue := f.onBreak, f.onContinue
-	f.onBreak, f.onContinue = after, latch
 	f.stmt(s.Body)
-	f.onBreak, f.onContinue = onBreak, onContinue
 	if f.enter(latch); s.Y != nil {
 		f.discard(s.Y)
 	}
@@ -99,12 +98,35 @@ func (f *function) loop(s *tree.Stmt) {
 	} else {
 		f.b.Jump(header)
 	}
-	f.b.Block = after
+	f.b.Block, f.onBreak, f.onContinue = after, onBreak, onContinue
 }
 
 func (f *function) switchStmt(s *tree.Stmt) {
 	on, after := f.value(s.X), f.b.NewBlock()
-	otherwise := after
+	if on.IsConst() {
+		f.b.Jump(f.caseFor(s, on, after))
+	} else {
+		f.dispatch(s, on, after)
+	}
+	onBreak := f.onBreak
+	f.b.Block, f.onBreak = f.b.NewBlock(), after
+	f.stmt(s.Body)
+	f.onBreak = onBreak
+	f.enter(after)
+}
+
+// caseFor returns where a constant leads. The other cases may call what is never defined.
+func (f *function) caseFor(s *tree.Stmt, on *ir.Value, otherwise *ir.Block) *ir.Block {
+	for _, c := range s.Cases { // with the default last
+		if c.IsDefault || (on.Bits-c.First)&on.Type.Mask() <= c.Last-c.First {
+			return f.label(c.Label)
+		}
+	}
+	return otherwise
+}
+
+// dispatch ends the block with a jump to one of a switch's cases.
+func (f *function) dispatch(s *tree.Stmt, on *ir.Value, otherwise *ir.Block) {
 	for _, c := range s.Cases {
 		if c.IsDefault {
 			otherwise = f.label(c.Label)
@@ -123,11 +145,6 @@ func (f *function) switchStmt(s *tree.Stmt) {
 			head.AddEdge(f.label(c.Label))
 		}
 	}
-	onBreak := f.onBreak
-	f.b.Block, f.onBreak = f.b.NewBlock(), after
-	f.stmt(s.Body)
-	f.onBreak = onBreak
-	f.enter(after)
 }
 
 func (f *function) returnStmt(s *tree.Stmt) {

@@ -9,7 +9,7 @@ import (
 
 // declaration: specifiers [init-declarator {"," init-declarator}] ";" | specifiers declarator block | assertion
 func (p *Parser) declaration() *syntax.Decl {
-	if p.accept(token.Extension); p.token.Kind == token.StaticAssert {
+	if p.skipExtension(); p.token.Kind == token.StaticAssert {
 		return p.assertion()
 	}
 	if p.token.Kind != token.Ident && !p.token.Kind.IsSpecifier() {

@@ -65,10 +65,7 @@ func (p *Parser) binary(precedence int) *syntax.Expr {
 
 // unary: postfix | operator unary | "sizeof" "(" type-name ")" | "(" type-name ")" unary
 func (p *Parser) unary() *syntax.Expr {
-	for p.token.Kind == token.Extension {
-		p.advance()
-	}
-	switch p.token.Kind {
+	switch p.skipExtension(); p.token.Kind {
 	case token.Inc, token.Dec, token.And, token.Star, token.Plus, token.Minus, token.Tilde, token.Not:
 		e := p.take(syntax.Prefix, nil)
 		e.X = p.operand()
@@ -238,6 +235,8 @@ func (p *Parser) initializer() *syntax.Expr {
 }
 
 // designated: [{"." name | "[" conditional ["..." conditional] "]"} "="] initializer
+//
+// GNU C also has the older forms name ":" and "[" conditional "]", with no "=".
 func (p *Parser) designated() *syntax.Expr {
 	var designators []*syntax.Expr
 	for {
@@ -251,12 +250,17 @@ func (p *Parser) designated() *syntax.Expr {
 			index.X, index.Y = p.valueRange()
 			p.expect(token.RBracket)
 			designators = append(designators, index)
+		case designators == nil && p.token.Kind == token.Ident && p.peek().Kind == token.Colon:
+			designators = append(designators, p.take(syntax.AtField, nil))
+			p.token.Kind = token.Assign
 		case designators == nil:
 			return p.initializer()
 		case p.token.Kind == token.Assign:
 			e := p.take(syntax.Designated, nil)
 			e.Args, e.X = designators, p.initializer()
 			return e
+		case len(designators) == 1 && designators[0].Kind == syntax.AtIndex:
+			return &syntax.Expr{Kind: syntax.Designated, Pos: p.token.Pos, Args: designators, X: p.initializer()}
 		default:
 			p.expected("'='")
 		}

@@ -38,6 +38,8 @@ type Parser struct {
 
 	// isType tells typedef names from other declared names.
 	isType token.Scopes[bool]
+	// labels gives those that __label__ declares a name of their own.
+	labels token.Scopes[*token.Name]
 	pragmas
 
 	exprs       nodes[syntax.Expr]
@@ -134,6 +136,13 @@ func (p *Parser) accept(kind token.Kind) bool {
 	return found
 }
 
+// skipExtension skips __extension__, which only silences warnings that are never given.
+func (p *Parser) skipExtension() {
+	for p.token.Kind == token.Extension {
+		p.advance()
+	}
+}
+
 func (p *Parser) expect(kind token.Kind) {
 	if !p.accept(kind) {
 		p.expected("'" + kind.String() + "'")
@@ -174,12 +183,15 @@ func (p *Parser) expected(what string) {
 
 // recovering calls parse. After a syntax error it skips the rest of the statement or declaration.
 func (p *Parser) recovering(parse func()) {
-	braces, nesting, scopes := p.braces, p.nesting, p.isType.Depth()
+	braces, nesting, scopes, blocks := p.braces, p.nesting, p.isType.Depth(), p.labels.Depth()
 	exprs, stmts, decls, declarators := p.exprs.startList(), p.stmts.startList(), p.decls.startList(), p.declarators.startList()
 	if p.log.Attempt(parse) {
 		return
 	}
 	p.nesting = nesting
+	for p.labels.Depth() > blocks {
+		p.labels.Close()
+	}
 	for p.isType.Depth() > scopes {
 		p.isType.Close()
 	}

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -13,7 +15,13 @@ type pragmas struct {
 	// unroll waits for the next statement.
 	unroll *syntax.Unroll
 	pack   int64
-	packs  []int64
+	packs  []savedPack
+}
+
+// savedPack is an entry of the stack of #pragma pack.
+type savedPack struct {
+	pack  int64
+	label *token.Name
 }
 
 // pragma obeys the pragma that starts at the current token, and stops at its end.
@@ -24,11 +32,9 @@ func (p *Parser) pragma() {
 	switch name := p.token; name.String() {
 	case "unroll":
 		p.advance()
-		hint := &syntax.Unroll{}
-		if p.token.Kind != token.PragmaEnd {
-			p.log.Attempt(func() { hint.Count = p.conditional() })
-		}
-		p.unroll = hint
+		p.unrollCount()
+	case "loop", "fp":
+		p.clangOptions()
 	case "nounroll":
 		p.unroll = &syntax.Unroll{Never: true}
 	case "pack":
@@ -46,6 +52,35 @@ func (p *Parser) pragma() {
 	p.previous, p.braces, p.hadDoubles = previous, braces, hadDoubles
 }
 
+// unrollCount reads the count of an unroll pragma, if it has one.
+func (p *Parser) unrollCount() {
+	hint := &syntax.Unroll{}
+	if p.token.Kind != token.PragmaEnd {
+		p.log.Attempt(func() { hint.Count = p.conditional() })
+	}
+	p.unroll = hint
+}
+
+// clangOptions reads the {option "(" value ")"} of #pragma clang loop and #pragma clang fp.
+func (p *Parser) clangOptions() {
+	for p.advance(); p.token.Kind == token.Ident && p.peek().Kind == token.LParen; p.accept(token.RParen) {
+		option := p.token
+		p.advance()
+		if p.advance(); option.Is("unroll_count") {
+			p.unrollCount()
+			continue
+		}
+		if option.Is("unroll") {
+			p.unroll = &syntax.Unroll{Never: p.token.Is("disable")}
+		} else if option.Is("contract") {
+			p.noContract = p.token.Is("off")
+		}
+		if p.token.Kind != token.PragmaEnd {
+			p.advance()
+		}
+	}
+}
+
 // extensionPragma reads: EXTENSION name : behaviour. It has little to do, since
 // what a device supports is usable without it.
 func (p *Parser) extensionPragma() {
@@ -60,19 +95,27 @@ func (p *Parser) extensionPragma() {
 	}
 }
 
-// packPragma reads: pack(), pack(n), pack(push), pack(push, n) or pack(pop).
+// packPragma reads: pack(), pack(n), pack(push), pack(push, n) or pack(pop). A label may follow push or pop.
 func (p *Parser) packPragma() {
 	p.advance()
 	if p.accept(token.LParen) && p.token.Kind == token.RParen {
 		p.pack = 0
 	}
+	action, depth := token.Token{}, len(p.packs)
 	for ; p.token.Kind == token.Ident || p.token.Kind == token.Number; p.accept(token.Comma) {
 		switch t := p.token; {
 		case t.Is("push"):
-			p.packs = append(p.packs, p.pack)
-		case t.Is("pop") && len(p.packs) > 0:
-			p.pack, p.packs = p.packs[len(p.packs)-1], p.packs[:len(p.packs)-1]
+			action, p.packs = t, append(p.packs, savedPack{pack: p.pack})
+		case t.Kind == token.Ident && action.Is("push"):
+			p.packs[len(p.packs)-1].label = t.Name
+		case t.Is("pop") && p.peek().Kind == token.Comma:
+			action = t
+		case t.Is("pop") || t.Kind == token.Ident && action.Is("pop"):
+			p.popPack(t)
 		case t.Kind == token.Number:
+			if action.Is("pop") && len(p.packs) == depth {
+				p.popPack(action)
+			}
 			if n, err := token.ParseInteger(t.Name.Text); err == nil && n.Value <= 16 && n.Value&(n.Value-1) == 0 {
 				p.pack = int64(n.Value)
 			} else {
@@ -80,5 +123,15 @@ func (p *Parser) packPragma() {
 			}
 		}
 		p.advance()
+	}
+}
+
+// popPack goes back to before the last push, or the last that has a label.
+func (p *Parser) popPack(which token.Token) {
+	for i, saved := range slices.Backward(p.packs) {
+		if which.Is("pop") || saved.label == which.Name {
+			p.pack, p.packs = saved.pack, p.packs[:i]
+			return
+		}
 	}
 }

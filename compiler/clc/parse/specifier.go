@@ -74,7 +74,7 @@ func (p *Parser) specifier(s *syntax.Specifiers) {
 		p.expect(token.RParen)
 	case kind == token.Alignas:
 		p.expect(token.LParen)
-		s.Attributes = append(s.Attributes, syntax.Attribute{Name: "aligned", Pos: pos, Args: p.arguments()})
+		s.Attributes = append(s.Attributes, syntax.Attribute{Name: "aligned", Pos: pos, Args: p.arguments(), IsKeyword: true})
 	case kind >= token.Struct:
 		s.Tagged = &syntax.Tagged{Keyword: kind, Pos: pos, Pack: p.pack}
 		p.tagged(s.Tagged)
@@ -89,11 +89,18 @@ func (p *Parser) specifier(s *syntax.Specifiers) {
 	}
 }
 
-// tagged: attributes [name] ["{" (members | enumerators) "}" attributes]
+// tagged: attributes [name] [":" type-name] ["{" (members | enumerators) "}" attributes]
 func (p *Parser) tagged(t *syntax.Tagged) {
-	if t.Attributes = p.attributes(nil); p.token.Kind != token.LBrace {
+	if t.Attributes = p.attributes(nil); p.token.Kind != token.LBrace && p.token.Kind != token.Colon {
 		t.Pos = p.token.Pos
 		t.Tag = p.identifier()
+	}
+	if t.Keyword == token.Enum && p.token.Kind == token.Colon && p.startsType(p.peek()) {
+		p.advance()
+		t.Underlying = p.typeName()
+	}
+	if t.Tag == nil && p.token.Kind != token.LBrace {
+		p.expected("'{'")
 	}
 	if t.HasBody = p.accept(token.LBrace); !t.HasBody {
 		return
@@ -136,7 +143,7 @@ func (p *Parser) members() []*syntax.Decl {
 
 // member: specifiers [declarator {"," declarator}] ";" | assertion
 func (p *Parser) member() *syntax.Decl {
-	if p.accept(token.Extension); p.token.Kind == token.StaticAssert {
+	if p.skipExtension(); p.token.Kind == token.StaticAssert {
 		return p.assertion()
 	}
 	decl, start := p.specifiers(), p.declarators.startList()

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strings"
+
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -11,18 +13,49 @@ func (p *Parser) newStmt(kind syntax.StmtKind) *syntax.Stmt {
 	return s
 }
 
-// block: "{" {statement} "}"
+// block: "{" {local-labels} {statement} "}"
 func (p *Parser) block() *syntax.Stmt {
 	s, start := p.newStmt(syntax.Block), p.stmts.startList()
 	p.isType.Open()
-	p.expect(token.LBrace)
+	p.labels.Open()
+	for p.expect(token.LBrace); p.token.Is("__label__"); {
+		p.localLabels()
+	}
 	for p.token.Kind != token.RBrace && p.token.Kind != token.EOF {
 		p.recovering(func() { p.stmts.add(p.statement()) })
 	}
+	p.labels.Close()
 	p.isType.Close()
 	p.noContract, p.unroll = s.NoContract, nil
 	p.expect(token.RBrace)
 	s.List = p.stmts.endList(start)
+	return s
+}
+
+// local-labels: "__label__" name {"," name} ";"
+func (p *Parser) localLabels() {
+	p.advance()
+	for more := true; more; more = p.accept(token.Comma) {
+		name := p.identifier()
+		p.labels.Bind(name, &token.Name{Text: name.Text})
+	}
+	p.endStatement()
+}
+
+func (p *Parser) label() *token.Name {
+	name := p.identifier()
+	if local, declared := p.labels.Lookup(name); declared {
+		return local
+	}
+	return name
+}
+
+// dependent reads the statement that an if, a loop or a switch controls.
+func (p *Parser) dependent() *syntax.Stmt {
+	s := p.statement()
+	if s.Kind == syntax.Declaration {
+		p.log.Errorf(s.Pos, "expected a statement, not a declaration")
+	}
 	return s
 }
 
@@ -46,7 +79,7 @@ func (p *Parser) statement() *syntax.Stmt {
 		p.advance()
 		p.keywordStatement(s, kind)
 	case kind == token.Ident && p.peek().Kind == token.Colon:
-		s.Kind, s.Name = syntax.Label, p.identifier()
+		s.Kind, s.Name = syntax.Label, p.label()
 		p.labelled(s)
 	default:
 		if p.simpleStatement(s); s.Decl != nil {
@@ -59,11 +92,11 @@ func (p *Parser) statement() *syntax.Stmt {
 
 // simpleStatement: declaration | [expression] ";"
 func (p *Parser) simpleStatement(s *syntax.Stmt) {
-	p.accept(token.Extension)
+	p.skipExtension()
 	switch {
 	case p.accept(token.Semicolon):
-	case p.token.Is("asm") && (p.peek().Kind == token.Volatile || p.peek().Kind == token.LParen):
-		p.fail("inline assembly is not supported")
+	case p.token.Kind == token.Asm || p.token.Is("asm") && (p.peek().Kind == token.Volatile || p.peek().Kind == token.LParen):
+		p.assembly(s)
 	case p.startsType(p.token) || p.token.Kind == token.StaticAssert || p.atUnknownType():
 		s.Kind, s.Decl = syntax.Declaration, p.declaration()
 	default:
@@ -72,27 +105,55 @@ func (p *Parser) simpleStatement(s *syntax.Stmt) {
 	}
 }
 
+// assembly: "__asm__" {qualifier} "(" strings {":" | "," | strings ["(" expression ")"]} ")" ";"
+//
+// It takes only what has no instruction and leaves its operands as they are. Programs
+// write that to hold back an optimiser.
+func (p *Parser) assembly(s *syntax.Stmt) {
+	for p.advance(); p.token.Kind.IsQualifier(); {
+		p.advance()
+	}
+	p.expect(token.LParen)
+	isEmpty, start := strings.TrimSpace(p.strings()) == "", p.stmts.startList()
+	for isEmpty && !p.accept(token.RParen) {
+		switch {
+		case p.accept(token.Colon) || p.accept(token.Comma):
+		case p.token.Kind == token.StringLiteral:
+			isEmpty = !strings.HasPrefix(p.strings(), "=")
+		default:
+			operand := p.newStmt(syntax.Expression)
+			operand.X = p.condition()
+			p.stmts.add(operand)
+		}
+	}
+	if !isEmpty {
+		p.log.Failf(s.Pos, "inline assembly is not supported")
+	}
+	s.Kind, s.List = syntax.Block, p.stmts.endList(start)
+	p.endStatement()
+}
+
 // keywordStatement reads what follows a statement's first word.
 func (p *Parser) keywordStatement(s *syntax.Stmt, keyword token.Kind) {
 	switch keyword {
 	case token.If:
 		s.Kind, s.X = syntax.If, p.condition()
-		if s.Body = p.statement(); p.accept(token.Else) {
-			s.Else = p.statement()
+		if s.Body = p.dependent(); p.accept(token.Else) {
+			s.Else = p.dependent()
 		}
 	case token.For:
 		p.forStatement(s)
 	case token.While:
 		s.Kind, s.X = syntax.For, p.condition()
-		s.Body = p.statement()
+		s.Body = p.dependent()
 	case token.Do:
-		s.Kind, s.Body = syntax.Do, p.statement()
+		s.Kind, s.Body = syntax.Do, p.dependent()
 		p.expect(token.While)
 		s.X = p.condition()
 		p.endStatement()
 	case token.Switch:
 		s.Kind, s.X = syntax.Switch, p.condition()
-		s.Body = p.statement()
+		s.Body = p.dependent()
 	case token.Case, token.Default:
 		if s.Kind = syntax.Case; keyword == token.Case {
 			s.X, s.Y = p.valueRange()
@@ -107,7 +168,7 @@ func (p *Parser) keywordStatement(s *syntax.Stmt, keyword token.Kind) {
 func (p *Parser) jump(s *syntax.Stmt, keyword token.Kind) {
 	switch keyword {
 	case token.Goto:
-		s.Kind, s.Name = syntax.Goto, p.identifier()
+		s.Kind, s.Name = syntax.Goto, p.label()
 	case token.Break:
 		s.Kind = syntax.Break
 	case token.Continue:
@@ -142,13 +203,16 @@ func (p *Parser) forStatement(s *syntax.Stmt) {
 	p.expect(token.LParen)
 	p.isType.Open()
 	s.Kind, s.Init = syntax.For, p.newStmt(syntax.Empty)
-	if p.simpleStatement(s.Init); p.token.Kind != token.Semicolon {
+	if p.simpleStatement(s.Init); s.Init.Decl != nil && s.Init.Decl.Storage != 0 {
+		p.log.Errorf(s.Init.Pos, "a loop can declare only variables of its own")
+	}
+	if p.token.Kind != token.Semicolon {
 		s.X = p.expression()
 	}
 	if p.expect(token.Semicolon); p.token.Kind != token.RParen {
 		s.Y = p.expression()
 	}
 	p.expect(token.RParen)
-	s.Body = p.statement()
+	s.Body = p.dependent()
 	p.isType.Close()
 }

@@ -29,7 +29,7 @@ func (p *Preprocessor) directive() {
 		p.define(&file.lexer)
 	case name == "undef":
 		p.undefine(&file.lexer)
-	case name == "include":
+	case name == "include" || name == "include_next" || name == "import":
 		p.include(t)
 	case name == "line":
 		p.line()
@@ -39,7 +39,7 @@ func (p *Preprocessor) directive() {
 		p.log.Warnf(t.Pos, "#warning %s", strings.TrimSpace(file.restOfLine()))
 	case name == "pragma":
 		pragma = p.pragma(t, &file.lexer)
-	case name == "ident":
+	case name == "ident" || name == "sccs":
 	case opensCondition(name) || continuesCondition(name):
 		for !p.conditional(t) {
 			t = p.skipGroup()

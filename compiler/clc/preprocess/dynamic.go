@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,9 @@ import (
 func isDynamic(name string) bool {
 	switch name {
 	case "__LINE__", "__FILE__", "__COUNTER__", "__INCLUDE_LEVEL__", "__DATE__", "__TIME__",
-		"__has_include", "__has_builtin", "__has_attribute", "__has_feature", "__has_extension":
+		"__TIMESTAMP__", "__BASE_FILE__", "__FILE_NAME__", "__is_identifier",
+		"__has_include", "__has_include_next", "__has_builtin", "__has_attribute", "__has_feature", "__has_extension",
+		"__has_c_attribute", "__has_declspec_attribute", "__has_warning":
 		return true
 	}
 	return false
@@ -30,7 +33,13 @@ func (p *Preprocessor) dynamic(name token.Token) token.Token {
 	case "__INCLUDE_LEVEL__":
 		text = strconv.Itoa(p.file.depth)
 	case "__FILE__":
-		kind, text = token.StringLiteral, `"`+escape(p.log.Files.Position(name.Pos).Name)+`"`
+		kind, text = token.StringLiteral, quote(p.log.Files.Position(name.Pos).Name)
+	case "__FILE_NAME__":
+		kind, text = token.StringLiteral, quote(filepath.Base(p.log.Files.Position(name.Pos).Name))
+	case "__BASE_FILE__":
+		kind, text = token.StringLiteral, quote(p.baseName)
+	case "__TIMESTAMP__":
+		kind, text = token.StringLiteral, quote(p.now().Format(time.ANSIC))
 	case "__DATE__":
 		kind, text = token.StringLiteral, p.now().Format(`"Jan _2 2006"`)
 	case "__TIME__":
@@ -45,6 +54,8 @@ func (p *Preprocessor) dynamic(name token.Token) token.Token {
 	return value
 }
 
+func quote(text string) string { return `"` + escape(text) + `"` }
+
 func (p *Preprocessor) now() time.Time {
 	if p.started.IsZero() {
 		p.started = time.Now()
@@ -52,21 +63,25 @@ func (p *Preprocessor) now() time.Time {
 	return p.started
 }
 
-// UsesClock reports whether __DATE__ or __TIME__ was expanded so far.
+// UsesClock reports whether a macro that gives the time was expanded so far.
 func (p *Preprocessor) UsesClock() bool { return !p.started.IsZero() }
 
 // query reads the operand of a __has_ macro and answers it.
 func (p *Preprocessor) query(name token.Token) (holds bool) {
 	p.nest(name.Pos)
 	valid := p.accept(token.LParen)
-	if valid && name.Is("__has_include") {
+	if valid && strings.HasPrefix(name.Name.Text, "__has_include") {
 		var file headerName
 		file, valid = p.headerName()
-		holds = valid && p.find(file) != nil
+		holds = valid && p.find(file, name.Is("__has_include_next")) != nil
 	} else if valid {
 		operand := p.raw()
-		valid = operand.Kind == token.Ident
-		holds = valid && p.config.Has(strings.TrimPrefix(name.Name.Text, "__has_"), operand.Name.Text)
+		valid = operand.Kind == token.Ident || operand.Kind == token.StringLiteral && name.Is("__has_warning")
+		if name.Is("__is_identifier") {
+			holds = valid && operand.Name.Keyword == token.Ident
+		} else {
+			holds = valid && p.config.Has(strings.TrimPrefix(name.Name.Text, "__has_"), operand.Name.Text)
+		}
 	}
 	if !valid || !p.accept(token.RParen) {
 		p.log.Errorf(name.Pos, "'%s' needs one operand in parentheses", name)

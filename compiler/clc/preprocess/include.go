@@ -35,7 +35,7 @@ type header struct {
 	text       *source.Text
 	isEmbedded bool
 	info       os.FileInfo
-	once       bool
+	once, seen bool
 }
 
 // headerName is the operand of an #include.
@@ -54,13 +54,14 @@ func (p *Preprocessor) include(at token.Token) {
 		p.log.Errorf(at.Pos, `#include needs "FILENAME" or <FILENAME>`)
 		return
 	}
-	found := p.find(name)
+	found := p.find(name, at.Is("include_next"))
 	switch {
 	case found == nil:
 		p.log.Fatalf(name.pos, "'%s' file not found", name.path)
 	case p.file.depth == maxIncludeDepth:
 		p.log.Fatalf(name.pos, "#include is nested more than %d deep", maxIncludeDepth)
-	case !found.once:
+	case !found.once && !(found.seen && at.Is("import")):
+		found.seen, found.once = true, at.Is("import")
 		p.checkSize(name.pos, len(found.text.Data))
 		p.open(found.path, found.text, found, name.pos)
 	}
@@ -92,12 +93,19 @@ func (p *Preprocessor) headerName() (name headerName, ok bool) {
 
 // find searches the includer's folder for a quoted name, then the embedded
 // headers, the -I folders and, as other implementations do, the working folder.
-func (p *Preprocessor) find(name headerName) *header {
+// With next, it takes up the search after the place of the current file.
+func (p *Preprocessor) find(name headerName, next bool) *header {
 	if p.count++; p.count > maxIncludes {
 		p.log.Fatalf(name.pos, "the limit of %d includes is exceeded", maxIncludes)
 	}
 	if p.byPath == nil {
 		p.byPath, p.embedded, p.byContent = map[string]*header{}, map[string]*header{}, map[[sha256.Size]byte][]*header{}
+	}
+	if next && p.file.origin != nil {
+		after := slices.IndexFunc(p.config.IncludeDirs, func(folder string) bool {
+			return strings.HasPrefix(p.file.origin.path, inFolder(folder, ""))
+		})
+		return p.findInFolders(name, p.config.IncludeDirs[after+1:])
 	}
 	var found *header
 	if from := p.file.origin; from != nil && name.quoted && !filepath.IsAbs(name.path) {
@@ -110,14 +118,23 @@ func (p *Preprocessor) find(name headerName) *header {
 	if found == nil {
 		found = p.findEmbedded(name.path)
 	}
-	for _, folder := range p.config.IncludeDirs {
-		if found == nil && folder != "" && !filepath.IsAbs(name.path) {
-			// Not filepath.Join, which would take ".." back across a symbolic link.
-			found = p.findFile(name.pos, strings.TrimSuffix(folder, "/")+"/"+name.path)
-		}
+	if found == nil {
+		found = p.findInFolders(name, p.config.IncludeDirs)
 	}
 	if found == nil {
 		found = p.findFile(name.pos, name.path)
+	}
+	return found
+}
+
+// inFolder is not filepath.Join, which would take ".." back across a symbolic link.
+func inFolder(folder, path string) string { return strings.TrimSuffix(folder, "/") + "/" + path }
+
+func (p *Preprocessor) findInFolders(name headerName, folders []string) (found *header) {
+	for _, folder := range folders {
+		if found == nil && folder != "" && !filepath.IsAbs(name.path) {
+			found = p.findFile(name.pos, inFolder(folder, name.path))
+		}
 	}
 	return found
 }

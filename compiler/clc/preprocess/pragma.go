@@ -17,8 +17,23 @@ func (p *Preprocessor) pragma(at token.Token, l *lexer) []token.Token {
 		p.saveMacro(first, l)
 	case "OPENCL", "STDC":
 		return p.forward(at, l.next(), l, token.NoExpand)
+	case "GCC", "clang":
+		return p.vendorPragma(at, l)
 	case "unroll", "nounroll", "pack":
 		return p.forward(at, first, l, 0)
+	}
+	return nil
+}
+
+// vendorPragma is pragma for what follows GCC or clang.
+func (p *Preprocessor) vendorPragma(at token.Token, l *lexer) []token.Token {
+	switch name := l.next(); name.String() {
+	case "error":
+		p.log.Errorf(name.Pos, "%s", l.next())
+	case "warning":
+		p.log.Warnf(name.Pos, "%s", l.next())
+	case "unroll", "nounroll", "loop", "fp":
+		return p.forward(at, name, l, 0)
 	}
 	return nil
 }

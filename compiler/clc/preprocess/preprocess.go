@@ -29,7 +29,7 @@ type Config struct {
 	// Predefined returns what follows a predefined macro's name in its #define.
 	// It is asked once for each identifier.
 	Predefined func(name string) (definition string, ok bool)
-	// Has answers __has_builtin, __has_attribute, __has_feature and __has_extension.
+	// Has answers the __has_ macros that are not about files; query lacks that prefix.
 	Has func(query, name string) bool
 }
 
@@ -44,6 +44,8 @@ type Preprocessor struct {
 	macroSlab    slab.Slab[macro]
 	bodySlab     slab.Slab[token.Token]
 
+	// baseName is that of the main file.
+	baseName string
 	// file is the innermost of the files being read.
 	file *openFile
 	includes
@@ -75,7 +77,7 @@ type openFile struct {
 
 // New returns a preprocessor at the start of a translation unit.
 func New(name string, text []byte, log *source.Log, config Config) *Preprocessor {
-	p := &Preprocessor{config: config, log: log}
+	p := &Preprocessor{config: config, log: log, baseName: name}
 	p.checkSize(0, len(text))
 	p.open(name, source.NewText(text), nil, 0)
 	return p

@@ -83,6 +83,7 @@ func TestIncludes(t *testing.T) {
 	for name, text := range map[string]string{
 		"second/a.h": "a\n#include \"sub/b.h\"", "second/sub/b.h": "b\n#include \"c.h\"\n#include <c.h>",
 		"second/sub/c.h": "near", "second/c.h": "far", "second/once.h": "#pragma once\nonce", "second/hidden.h": "file",
+		"first/next.h": "outer\n#include_next <next.h>", "second/next.h": "inner\n#if __has_include_next(<next.h>)\nmore\n#endif",
 	} {
 		os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)
 		os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)
@@ -97,8 +98,10 @@ func TestIncludes(t *testing.T) {
 		#define NAME <hidden.h>
 		#include NAME
 		#include "x/y.h"
+		#include <next.h>
+		#import <c.h>
 		end`, config, nil)
-	if want := "a b near far once embedded z end"; got != want || log != "" {
+	if want := "a b near far once embedded z outer inner end"; got != want || log != "" {
 		t.Errorf("got %s, want %s\n%s", got, want, log)
 	}
 	for path, found := range map[string]bool{"/first/a.h": false, "/second/a.h": true, "/second/sub/c.h": true} {

@@ -148,7 +148,9 @@ type Tagged struct {
 	Members []*Decl
 	// Enumerators have a Name and may have an Init.
 	Enumerators []*Declarator
-	Attributes  []Attribute
+	// Underlying names the type of an enumeration, or is nil.
+	Underlying *Decl
+	Attributes []Attribute
 	// Pack is the alignment to which #pragma pack limits the members, or zero.
 	Pack int64
 }
@@ -181,12 +183,14 @@ type Attribute struct {
 	Name string
 	Pos  source.Pos
 	Args []*Expr
+	// IsKeyword marks an _Alignas.
+	IsKeyword bool
 }
 
 // KnownAttribute reports whether an attribute has an effect. Others are skipped.
 func KnownAttribute(name string) bool {
 	switch name {
-	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "vector_size", "opencl_unroll_hint",
+	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "vector_size", "mode", "cleanup", "opencl_unroll_hint",
 		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}

@@ -55,6 +55,9 @@ func ParseInteger(text string) (Integer, error) {
 // ParseFloat reads a floating-point literal and returns the width that its
 // suffix asks for, or else the given one. A value too large becomes infinite.
 func ParseFloat(text string, defaultBits int) (value float64, bits int, err error) {
+	if before, ok := strings.CutSuffix(text, "f16"); ok {
+		text = before + "h"
+	}
 	digits := text[:len(text)-1]
 	switch text[len(digits)] {
 	case 'f', 'F':

@@ -35,7 +35,7 @@ func (n *Names) Intern(text string) *Name {
 }
 
 var keywords = sync.OnceValue(func() map[string]Kind {
-	words := map[string]Kind{"_Bool": Bool, "__asm": Asm, "__attribute": Attribute, "__alignof": Alignof, "__alignof__": Alignof}
+	words := map[string]Kind{"_Bool": Bool, "_Float16": Half, "__fp16": Half, "__asm": Asm, "__attribute": Attribute, "__alignof": Alignof, "__alignof__": Alignof}
 	for k := Break; k < kindCount; k++ {
 		words[k.String()] = k
 	}

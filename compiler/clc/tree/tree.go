@@ -117,6 +117,7 @@ const (
 	Expect      // X, which is likely to be Bits
 	Unreachable // nothing
 	CopyMemory  // to the pointer X from the pointer Y, Z bytes; it gives X
+	MoveMemory  // likewise, where the two may overlap
 	SetMemory   // likewise, with the uchar Y
 )
 

@@ -11,8 +11,8 @@ type Members struct {
 	Tag     string
 	IsUnion bool
 	Fields  []Field
-	// HoldsPointer and HoldsBool look into nested aggregates too.
-	HoldsPointer, HoldsBool bool
+	// These look into nested aggregates too. HoldsSize is for size_t and its like.
+	HoldsPointer, HoldsBool, HoldsSize, HoldsConst bool
 	// Depth is 1 more than that of the deepest record among the members.
 	Depth int
 	// paths leads from each name, an anonymous member's too, to its index in Fields.
@@ -21,9 +21,9 @@ type Members struct {
 
 // Field is a member. Only an anonymous structure or union has no Name.
 type Field struct {
-	Name   *token.Name
-	Type   Type
-	Offset int64
+	Name          *token.Name
+	Type          Type
+	Offset, Align int64
 }
 
 // NewRecord returns an incomplete structure or union.
@@ -39,10 +39,12 @@ func (c *Core) AddField(name *token.Name, t Type, align int64) (duplicate *token
 		offset = 0
 	}
 	c.size = max(c.size, offset+t.size)
-	m.Fields = append(m.Fields, Field{name, t, offset})
+	m.Fields = append(m.Fields, Field{name, t, offset, align})
 	inner := t.Innermost()
 	m.HoldsPointer, m.HoldsBool = m.HoldsPointer || inner.Kind == Pointer, m.HoldsBool || inner.Kind == Bool
+	m.HoldsSize, m.HoldsConst = m.HoldsSize || inner.IsSize && inner.Kind != Pointer, m.HoldsConst || t.Const || inner.Const
 	if nested := inner.Record; nested != nil {
+		m.HoldsSize, m.HoldsConst = m.HoldsSize || nested.HoldsSize, m.HoldsConst || nested.HoldsConst
 		m.HoldsPointer, m.HoldsBool = m.HoldsPointer || nested.HoldsPointer, m.HoldsBool || nested.HoldsBool
 		m.Depth = max(m.Depth, nested.Depth+1)
 	}
