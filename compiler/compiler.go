@@ -55,29 +55,38 @@ func translate(in Input, kind Kind, o Options, t *target.Target) (p *Program, er
 // options ask for one. It also serves to build a loaded object or library.
 func Link(inputs []*Program, o Options, t *target.Target) (p *Program, err error) {
 	defer survive(&err)
-	kind := Executable
-	if o.library {
-		kind = Library
+	if !o.library {
+		return linkPrograms(inputs, Executable, o.source.Maths()&linkMaths, t)
 	}
-	portables := make([][]byte, len(inputs))
-	for i, in := range inputs {
-		portables[i] = in.portable
+	if p, err = linkPrograms(inputs, Library, 0, t); err == nil {
+		p.takesLinkOptions = o.enableLinkOptions
 	}
-	store, key := cache.FromSettings(), keyFor(t, "linked "+kind.String(), portables...)
+	return p, err
+}
+
+func linkPrograms(inputs []*Program, kind Kind, maths ir.Flags, t *target.Target) (*Program, error) {
+	var parts [][]byte
+	for _, in := range inputs {
+		parts = append(parts, in.portable, fmt.Append(nil, uint(in.licences(maths))))
+	}
+	store, key := cache.FromSettings(), keyFor(t, "linked "+kind.String(), parts...)
 	if p := restoreCached(store, key, kind, t); p != nil {
 		return p, nil
 	}
 	modules := make([]*ir.Module, len(inputs))
 	for i, in := range inputs {
-		if modules[i], err = in.module(); err != nil {
+		m, err := in.module()
+		if err != nil {
 			return nil, err
 		}
+		modules[i] = relaxed(m, in.licences(maths))
 	}
 	linked, err := link(modules, kind)
 	if err != nil {
 		return nil, err
 	}
-	if p, err = newProgram(kind, linked, t); err == nil {
+	p, err := newProgram(kind, linked, t)
+	if err == nil {
 		p.save(store, key, nil)
 	}
 	return p, err

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gocl/compiler/cache"
-	"gocl/compiler/ir"
 	"gocl/compiler/spirv"
 	"gocl/target"
 )
@@ -58,29 +57,11 @@ func (il IL) contents() [][]byte {
 
 func (il IL) translate(kind Kind, o Options, t *target.Target) (unit, error) {
 	m, err := il.module.Translate(spirv.Options{
-		Constants: il.constants, Double: t.Double, Maths: o.mathsFlags(),
+		Constants: il.constants, Double: t.Double, Maths: o.source.Maths(),
 		UniformGroups: o.source.UniformGroups, WholeProgram: kind == Executable,
 	})
 	if err != nil {
 		return unit{}, fmt.Errorf("error: SPIR-V: %w", err)
 	}
 	return unit{module: m, repeatable: true}, nil
-}
-
-func (o Options) mathsFlags() (flags ir.Flags) {
-	c := &o.source
-	unsafe := c.UnsafeMath || c.FastRelaxedMath
-	if !c.CorrectlyRounded {
-		flags |= ir.Relaxed
-	}
-	if c.FiniteMath || c.FastRelaxedMath {
-		flags |= ir.Finite
-	}
-	if c.NoSignedZeros || unsafe {
-		flags |= ir.NoSignedZeros
-	}
-	if unsafe {
-		flags |= ir.Unsafe
-	}
-	return flags
 }

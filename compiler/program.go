@@ -44,6 +44,8 @@ type Program struct {
 	// withTextures is executable for the variants whose images are textures.
 	withTextures func() (*executable, error)
 	binary       func() []byte
+	// takesLinkOptions marks a library that was made with -enable-link-options.
+	takesLinkOptions bool
 	// foreignCode is a vendor's native program, which stands in for the portable form.
 	foreignCode []byte
 }

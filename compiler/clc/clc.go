@@ -54,7 +54,7 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 	if result.Log = log.String(); !ok {
 		return result, ErrFailed
 	}
-	result.Module = lower.Unit(&checker.Unit, &log.Files, lower.Config{Maths: config.maths(), WholeProgram: config.WholeProgram})
+	result.Module = lower.Unit(&checker.Unit, &log.Files, lower.Config{Maths: config.Maths() | ir.Contract, WholeProgram: config.WholeProgram})
 	return result, nil
 }
 
@@ -88,8 +88,8 @@ func (c *Config) language() check.Config {
 	}
 }
 
-func (c *Config) maths() ir.Flags {
-	flags := ir.Contract
+// Maths returns the flags that the options give to floating-point operations.
+func (c *Config) Maths() (flags ir.Flags) {
 	if !c.CorrectlyRounded {
 		flags |= ir.Relaxed
 	}

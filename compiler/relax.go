@@ -1,0 +1,36 @@
+package compiler
+
+import "gocl/compiler/ir"
+
+// linkMaths are the flags that clLinkProgram's options can give.
+const linkMaths = ir.Finite | ir.NoSignedZeros | ir.Unsafe
+
+// licences returns those of a link's flags that apply to one of its inputs (section 5.8.7.2).
+func (p *Program) licences(maths ir.Flags) ir.Flags {
+	if p.Kind == Object || p.takesLinkOptions {
+		return maths
+	}
+	return 0
+}
+
+// relaxed returns a module, which it only reads, as it would be had it been compiled with more flags.
+func relaxed(m *ir.Module, maths ir.Flags) *ir.Module {
+	if maths == 0 {
+		return m
+	}
+	m = m.Clone()
+	for _, f := range m.Functions {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if v.Op == ir.OpFMul && maths&ir.Unsafe != 0 {
+					v.Flags |= ir.Contract // a sum under FP_CONTRACT OFF still lacks it
+				}
+				if v.Op >= ir.OpFAdd && v.Op <= ir.OpRint || v.Op >= ir.OpFEq && v.Op <= ir.OpFLe ||
+					v.Op == ir.OpCall && v.Callee.Linkage == ir.Builtin {
+					v.Flags |= maths
+				}
+			}
+		}
+	}
+	return m
+}
