@@ -114,6 +114,8 @@ type Image struct {
 	Foreign bool
 	// Parameters lists, for SPIRV, the parts of the argument block that the code takes, in order.
 	Parameters []Parameter
+	// FlatGroups says that each group must be launched as one row of all its work-items.
+	FlatGroups bool
 	// ExactDivision says that the driver's compiler must round float division and square roots correctly.
 	ExactDivision bool
 }

@@ -44,10 +44,14 @@ func (p *program) kernelFor(l *hw.Launch) (uintptr, error) {
 	if !p.image.Foreign && p.device.hasHuge.Load() && p.takesHuge(l.Arguments) {
 		b = wideAddresses
 	}
-	kernel, err := p.sized(b, l.GroupSize)
+	size := l.GroupSize
+	if p.image.FlatGroups {
+		size = [3]uint32{size[0] * size[1] * size[2], 1, 1}
+	}
+	kernel, err := p.sized(b, size)
 	// A compiler that does not know the group size may give each thread so many registers that a large group does not fit.
 	if errors.Is(err, errGroupSize) && !p.image.Foreign {
-		return p.sized(b|fewRegisters, l.GroupSize)
+		return p.sized(b|fewRegisters, size)
 	}
 	return kernel, err
 }

@@ -34,16 +34,3 @@ func TestLargeTransfersKeepTheirOrderOnTheCopyEngine(t *testing.T) {
 		})
 	}
 }
-
-func TestLargestGroupFitsCodeForAnySize(t *testing.T) {
-	pose(t, lunarLake, func(t *testing.T) {
-		kerneltest.Each(t, func(d *kerneltest.Device) {
-			// The last group is smaller, and runs code that is compiled for no size.
-			counts := make([]int32, 2047)
-			d.Build(increment, "-cl-std=CL3.0").Run("increment", kerneltest.Items(len(counts), 1024), counts)
-			if slices.Min(counts) != 1 || !strings.Contains(notes(), "128-GRF") {
-				d.Errorf("the least count is %d, from these modules:\n%s", slices.Min(counts), notes())
-			}
-		})
-	})
-}

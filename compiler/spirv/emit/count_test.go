@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"math"
 	"os"
+	"regexp"
 	"testing"
 
 	"gocl/compiler"
@@ -28,6 +29,18 @@ func instructions(t *testing.T, zebin []byte, kernel string) (count float64) {
 	return count
 }
 
+const margin = 1.1
+
+// expectUnrolledLoops accepts longer code only if it is no longer than the source's
+// with its loops unrolled: they reach Intel's compiler smaller from us, so it unrolls more of them.
+func expectUnrolledLoops(t *testing.T, source []byte, kernel string, ours float64) {
+	source = regexp.MustCompile(`(#pragma unroll\s*)?\bfor \(`).ReplaceAll(source, []byte(`_Pragma("unroll") for (`))
+	theirs := instructions(t, oracle.Ocloc(t, source, *counted, "--format", "zebin"), kernel)
+	if t.Logf("%s: against %v with the source's loops unrolled: %.2f", kernel, theirs, ours/theirs); ours > margin*theirs {
+		t.Error("that is more than 10% above the source's")
+	}
+}
+
 // TestInstructionCounts compares what Intel's compiler makes of our SPIR-V and of the source.
 func TestInstructionCounts(t *testing.T) {
 	if *counted == "" {
@@ -42,11 +55,14 @@ func TestInstructionCounts(t *testing.T) {
 			theirs := instructions(t, fromSource, k.Name)
 			ours := instructions(t, oracle.Ocloc(t, module, *counted, "--format", "zebin", "-spirv_input"), k.EntryName())
 			t.Logf("%s: %v instructions, against %v: %.2f", k.Name, ours, theirs, ours/theirs)
+			if ours > margin*theirs {
+				expectUnrolledLoops(t, source, k.Name, ours)
+			}
 			logRatios, total = logRatios+math.Log(ours/theirs), total+1
 		}
 	})
 	mean := math.Exp(logRatios / total)
-	if t.Logf("geometric mean over %v kernels: %.3f", total, mean); !(mean <= 1.1) {
+	if t.Logf("geometric mean over %v kernels: %.3f", total, mean); !(mean <= margin) {
 		t.Error("that is more than 10% above the source's")
 	}
 }

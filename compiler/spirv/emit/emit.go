@@ -39,10 +39,9 @@ type emitter struct {
 	// ranges says which values are not negative, or not zero.
 	ranges *opt.RangeTable
 	// colours holds the current block's texture reads, of which each value takes one component.
-	colours       map[colourKey]id
-	usesSubGroups bool
-	subGroupSize  int
-	err           error
+	colours      map[colourKey]id
+	subGroupSize int
+	err          error
 }
 
 // Compile writes the module for a kernel that opt.Specialize has prepared for the
@@ -53,9 +52,9 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		return nil, fmt.Errorf("spirv: %w", err)
 	}
 	e := &emitter{
-		module: newModule(), f: f, image: &target.Image{Kernel: f.Kernel, Variant: v, LocalBytes: int(memory.LocalBytes)},
+		module: newModule(), f: f, image: &target.Image{Kernel: f.Kernel, Variant: v, LocalBytes: int(memory.LocalBytes), FlatGroups: f.Kernel.UsesSubGroups},
 		results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()), pointees: choosePointees(f),
-		parameters: map[parameterKey]id{}, inputs: map[uint32]id{}, usesSubGroups: f.Kernel.UsesSubGroups,
+		parameters: map[parameterKey]id{}, inputs: map[uint32]id{},
 		subGroupSize: t.SubGroupSize, ranges: opt.Ranges(f), colours: map[colourKey]id{},
 	}
 	order := f.ReversePostorder()
@@ -86,9 +85,12 @@ func (e *emitter) finish(v target.Variant) []byte {
 	entry.add(spv.OpEntryPoint, append(appendText([]uint32{spv.ExecutionModelKernel, function}, e.f.Kernel.EntryName()), e.interfaces...)...)
 	entry.add(spv.OpExecutionMode, function, spv.ExecutionModeContractionOff)
 	if size := v.GroupSize; size[0] != 0 {
+		if e.image.FlatGroups {
+			size = [3]uint32{size[0] * size[1] * size[2], 1, 1}
+		}
 		entry.add(spv.OpExecutionMode, function, spv.ExecutionModeLocalSize, size[0], size[1], size[2])
 	}
-	if e.usesSubGroups {
+	if e.f.Kernel.UsesSubGroups {
 		e.require(spv.CapabilitySubgroupDispatch)
 		entry.add(spv.OpExecutionMode, function, spv.ExecutionModeSubgroupSize, uint32(e.subGroupSize))
 	}

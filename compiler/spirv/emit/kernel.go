@@ -2,6 +2,7 @@ package emit
 
 import (
 	"slices"
+	"unsafe"
 
 	"gocl/compiler/ir"
 	"gocl/compiler/spirv/spv"
@@ -16,11 +17,10 @@ func (e *emitter) kernelOperation(v *ir.Value) id {
 	case ir.OpLocalArgument:
 		return e.pointerParameter(v, target.LocalArg)
 	case ir.OpLocalID:
-		return e.coordinate(spv.BuiltInLocalInvocationId, v.Index)
+		return e.localID(v.Index)
 	case ir.OpLaunchGroup:
 		return e.coordinate(spv.BuiltInWorkgroupId, v.Index)
 	case ir.OpSubGroupLane:
-		e.usesSubGroups = true
 		return e.input(spv.BuiltInSubgroupLocalInvocationId, ir.I32)
 	case ir.OpBarrier:
 		semantics := e.semantics(ir.OrderSeqCst)
@@ -44,7 +44,7 @@ func (e *emitter) kernelOperation(v *ir.Value) id {
 }
 
 func (e *emitter) exchange(capability uint32, op spv.Op, t ir.Type, operands ...id) id {
-	e.minorVersion, e.usesSubGroups = 3, true
+	e.minorVersion = 3
 	e.require(spv.CapabilityGroupNonUniform, capability)
 	return e.emit(op, e.valueType(t), append([]id{e.scope(ir.ScopeSubGroup)}, operands...)...)
 }
@@ -64,6 +64,31 @@ func (e *emitter) input(builtin uint32, t ir.Type) id {
 func (e *emitter) coordinate(builtin uint32, dimension int32) id {
 	wide := e.emit(spv.OpCompositeExtract, e.valueType(ir.I64), e.input(builtin, ir.I64.Vector(3)), uint32(dimension))
 	return e.emit(spv.OpUConvert, e.valueType(ir.I32), wide)
+}
+
+// localID numbers the work-items itself in a kernel that uses sub-groups. Those
+// are runs of linear ids in gocl, which hardware is sure to give only along one row.
+func (e *emitter) localID(dimension int32) id {
+	if !e.image.FlatGroups {
+		return e.coordinate(spv.BuiltInLocalInvocationId, dimension)
+	}
+	word, rest := e.valueType(ir.I32), e.coordinate(spv.BuiltInLocalInvocationId, 0)
+	for below := range dimension {
+		rest = e.emit(spv.OpUDiv, word, rest, e.groupSize(below))
+	}
+	if size := e.image.Variant.GroupSize; dimension == 2 || size[2] == 1 && (dimension == 1 || size[1] == 1) {
+		return rest
+	}
+	return e.emit(spv.OpUMod, word, rest, e.groupSize(dimension))
+}
+
+func (e *emitter) groupSize(dimension int32) id {
+	if size := e.image.Variant.GroupSize[dimension]; size != 0 {
+		return e.word(size)
+	}
+	offset := int64(unsafe.Offsetof(target.Implicit{}.GroupSize)) + 4*int64(dimension)
+	size, _ := e.parameter(target.ValueArg, offset, 4, e.valueType(ir.I32))
+	return size
 }
 
 // parameterKey lets a part of the block be a parameter once for each type that it is read as.

@@ -89,11 +89,16 @@ func (e *emitter) address(v *ir.Value) id {
 	size, long := int64(e.pointees.of(v).Size()), e.valueType(ir.I64)
 	pointer := e.operandLike(v.Args[0], v)
 	if len(v.Args) > 1 {
-		index := e.operand(v.Args[1])
-		if v.Scale != size {
-			index = e.emit(spv.OpIMul, long, index, e.constant(ir.I64, uint64(v.Scale/size)))
+		index, stride := []id{e.operand(v.Args[1])}, v.Scale/size
+		switch {
+		case stride > 1 && v.Type.Space != ir.Private:
+			// As a row of an array, the element takes Intel's compiler one product to find, not two.
+			row := e.arrayType(e.valueType(e.pointees.of(v)), stride)
+			pointer, index = e.emit(spv.OpBitcast, e.pointerType(v.Type.Space, row), pointer), append(index, e.constant(ir.I64, 0))
+		case stride != 1:
+			index[0] = e.emit(spv.OpIMul, long, index[0], e.constant(ir.I64, uint64(stride)))
 		}
-		pointer = e.emit(spv.OpPtrAccessChain, e.typeOf(v), pointer, index)
+		pointer = e.emit(spv.OpPtrAccessChain, e.typeOf(v), append([]id{pointer}, index...)...)
 	}
 	if v.Offset != 0 {
 		pointer = e.emit(spv.OpPtrAccessChain, e.typeOf(v), pointer, e.constant(ir.I64, uint64(v.Offset/size)))
