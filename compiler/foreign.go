@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"gocl/compiler/binary"
+	"gocl/compiler/cache"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -96,6 +98,7 @@ func foreignProgram(m *binary.Member, t *target.Target) *Program {
 		module:       func() (*ir.Module, error) { return nil, errForeign },
 		executable:   func() (*executable, error) { return nil, errForeign },
 		withTextures: func() (*executable, error) { return nil, errForeign },
+		digest:       sync.OnceValue(func() cache.Key { return cache.KeyOf(m.Data) }),
 		binary:       func() []byte { return m.Data },
 	}
 	for _, described := range m.Zebin.Kernels {
