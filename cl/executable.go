@@ -124,6 +124,8 @@ type kernelCode struct {
 	takesTextures func() bool
 	variants      atomic.Pointer[[]variant]
 	plans         [1 << planBits]atomic.Pointer[plan]
+	// axis is the dimension that groups should lie along, once the compiler has said.
+	axis atomic.Int32
 
 	// mu is held while a variant is compiled, and guards heat.
 	mu   sync.Mutex
@@ -215,6 +217,7 @@ func (k *kernelCode) load(v *target.Variant) (*variant, error) {
 		return nil, firstError(Errorf(OutOfResources, "the driver lost kernel %s", k.Name), program.Close())
 	}
 	stats.variants.Add(1)
+	k.axis.CompareAndSwap(0, int32(image.BetterAxis))
 	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, newWatcher(image.TellingWords)})
 	k.variants.Store(&list)
 	return &list[len(list)-1], nil

@@ -26,11 +26,28 @@ func (d *Device) lanes() uint64 {
 }
 
 // group gives a grid the local size that it runs with.
-func (k *kernelCode) group(g *grid, d *Device) {
+func (k *kernelCode) group(g *grid, d *Device, axis int) {
 	free := !k.SeesGroups && !k.UsesSubGroups && k.RequiredGroupSize[0] == 0
+	if free && axis != 0 {
+		if local, fits := d.groupAlong(axis, g.global); fits {
+			g.local = local
+			return
+		}
+	}
 	if g.local[0] == 0 || free && !d.suits(g.global, g.local) {
 		g.local = d.groupSize(g.global, free)
 	}
+}
+
+// groupAlong returns a size whose rows lie along another dimension than the first, if they can be long enough.
+func (d *Device) groupAlong(axis int, global [3]uint64) (local [3]uint64, fits bool) {
+	global[0], global[axis] = global[axis], global[0]
+	local = d.groupSize(global, false)
+	local[0], local[axis] = 1, local[0] // so that the rows are the first extent that the compiler finds
+	if axis == 2 {
+		local[1] = 1
+	}
+	return local, local[axis] >= d.subGroupSize() && local[axis] <= uint64(d.info.MaxGroupSize[axis])
 }
 
 // suits reports whether a group's shape is good enough to keep.

@@ -87,13 +87,26 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if err := l.chooseCode(&v); err != nil {
 		return err
 	}
-	*l.implicit() = p.implicit
+	if p.axis != code.axis.Load() { // compiling has just shown a better shape for the groups
+		if err := l.replan(r, &v); err != nil {
+			return err
+		}
+	}
+	*l.implicit() = l.plan.implicit
 	if code.UsesSegment {
 		var segment hw.Address
 		segment, err = code.executable.segmentAddress()
 		l.implicit().Segment = uint64(segment)
 	}
 	return err
+}
+
+func (l *launch) replan(r *NDRange, v *target.Variant) (err error) {
+	if l.plan, err = l.code.planFor(r, l.plan.device); err != nil {
+		return err
+	}
+	v.GroupSize, v.Whole = l.plan.variant.GroupSize, l.plan.variant.Whole
+	return l.chooseCode(v)
 }
 
 func (l *launch) chooseCode(v *target.Variant) error {

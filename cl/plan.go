@@ -10,6 +10,8 @@ type plan struct {
 	asked, grid grid
 	items       uint64
 	uniform     bool
+	// axis is the kernel's when the plan was made.
+	axis int32
 	// variant has the promises that do not depend on the arguments.
 	variant target.Variant
 	// implicit describes the first piece, which has groups if it is the only one.
@@ -26,11 +28,14 @@ func (k *kernelCode) planFor(r *NDRange, d *Device) (*plan, error) {
 		hash = (hash + size) * 0x9e3779b97f4a7c15
 	}
 	slot := &k.plans[hash>>(64-planBits)]
-	last := slot.Load()
-	if last != nil && last.device == d && last.asked.is(r) {
+	last, axis := slot.Load(), k.axis.Load()
+	if last != nil && (last.device != d || last.axis != axis) {
+		last = nil
+	}
+	if last != nil && last.asked.is(r) {
 		return last, nil
 	}
-	p := &plan{device: d}
+	p := &plan{device: d, axis: axis}
 	if err := p.grid.set(*r, k); err != nil {
 		return nil, err
 	}
@@ -40,10 +45,10 @@ func (k *kernelCode) planFor(r *NDRange, d *Device) (*plan, error) {
 	if p.items = product(p.grid.global); p.items == 0 {
 		return p, nil
 	}
-	if last != nil && last.device == d && last.asked.global == p.asked.global && last.asked.local == p.asked.local {
+	if last != nil && last.asked.global == p.asked.global && last.asked.local == p.asked.local {
 		p.grid.local = last.grid.local // only the offset differs, so skip the search
 	} else {
-		k.group(&p.grid, d)
+		k.group(&p.grid, d, int(axis))
 	}
 	p.derive()
 	slot.Store(p)

@@ -105,6 +105,8 @@ type Image struct {
 	StackBytes int
 	// Rivals lists other tunings that may be faster, likeliest first.
 	Rivals []Tuning
+	// BetterAxis, unless zero, is a dimension along which groups would run faster than along the first.
+	BetterAxis int
 	// CanStream says that Tuning.Stream would change the code.
 	CanStream bool
 	// TellingWords lists the offsets of the Words that would make better code, if any would.

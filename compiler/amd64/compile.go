@@ -77,7 +77,7 @@ func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.
 			f.Name, l.variableBytes>>20, maxFrame>>20)
 	}
 	image.Code, image.StackBytes = assemble(l)
-	image.LocalBytes, image.Rivals = vectorised.LocalBytes, vectorised.Rivals
+	image.LocalBytes, image.Rivals, image.BetterAxis = vectorised.LocalBytes, vectorised.Rivals, vectorised.BetterAxis
 	if hasRival {
 		image.Rivals = append(image.Rivals, target.Tuning{Unroll: variant.Tuning.Unroll, Narrow: true})
 	}

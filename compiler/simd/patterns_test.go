@@ -102,15 +102,16 @@ func (p pattern) source() string {
 		#define widened convert_%[3]s%[2]s
 		#define N 600
 		kernel void k(global const T *in, global T *out, int n, int w) {
-			const %[4]s x = get_global_id(0), y = get_global_id(1), i = y * 96 + x;
-			int k = 1;
+			const %[4]s x = get_global_id(0), y = get_global_id(1), i = %[8]s;
+			int k = %[9]s;
 			V v = 1;
 			if (%[5]s) {
 				%[6]s
 				%[7]s;
 			}
 		}`, p.scalar, p.suffix(), map[bool]string{true: "int", false: "ulong"}[p.scalarBytes() < 4],
-		p.pick("int", "uint", "size_t"), p.pick("1", "1", "i < n", "x < w && y < 5", "x > 0 && x < w - 1", "i % 3", "in[x] > 0"), &body, store)
+		p.pick("int", "uint", "size_t"), p.pick("1", "1", "i < n", "x < w && y < 5", "x > 0 && x < w - 1", "i % 3", "in[x] > 0"), &body, store,
+		p.pick("y * 96 + x", "y * 96 + x", "x * 6 + y"), p.pick("1", "get_local_size(0) > 0"))
 }
 
 // The scalar code of tuning 1 shares none of the ways in which gangs reach memory.

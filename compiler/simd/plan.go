@@ -26,7 +26,7 @@ func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m M
 	for d, size := range variant.GroupSize {
 		p.size[d] = int(size)
 	}
-	for p.axis < 2 && p.size[p.axis] == 1 {
+	for p.items() > 1 && p.size[p.axis] == 1 {
 		p.axis++
 	}
 	for _, b := range kernel.Blocks {

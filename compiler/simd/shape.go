@@ -44,7 +44,9 @@ type shapes struct {
 	*divergence
 	width int64
 	// axis is the dimension in which OpLocalID, before prepare replaces it, counts lanes.
+	// If flat says that the group is one work-item thick there, OpLaunchGroup stands in for it.
 	axis   int
+	flat   bool
 	ranges *opt.RangeTable
 	byID   []shape
 }
@@ -58,7 +60,10 @@ func (a *shapes) shape(v *ir.Value) shape {
 
 // findShapes starts from the hope that everything is uniform, and gives way until nothing changes.
 func findShapes(g *graph, p *plan) *shapes {
-	a := &shapes{divergence: newDivergence(g), width: int64(p.width), axis: p.axis, ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues())}
+	a := &shapes{
+		divergence: newDivergence(g), width: int64(p.width), axis: p.axis, flat: p.size[p.axis] == 1,
+		ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues()),
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, n := range g.nodes {
@@ -151,8 +156,8 @@ func (a *shapes) ofValue(v *ir.Value) shape {
 	switch v.Op {
 	case ir.OpSubGroupLane:
 		return shape{kind: exact, stride: 1}
-	case ir.OpLocalID:
-		if int(v.Index) == a.axis {
+	case ir.OpLocalID, ir.OpLaunchGroup:
+		if int(v.Index) == a.axis && a.flat == (v.Op == ir.OpLaunchGroup) {
 			return shape{kind: exact, stride: 1}
 		}
 	case ir.OpLoad:

@@ -3,7 +3,7 @@
 //
 // The lanes that run together are a gang. The steps are:
 //
-//   - plan.go and width.go choose how gangs cover a group, and their width;
+//   - plan.go, axis.go and width.go choose how gangs cover a group, and their width;
 //   - bounds.go copies code for gangs that pass a bounds check whole;
 //   - prepare.go and private.go express ids and memory in terms of the lane;
 //   - order.go, divergence.go and shape.go find which values and branches differ
@@ -51,8 +51,9 @@ type Result struct {
 	Func *ir.Function
 	// Divergent lists the conditions on which the lanes of a gang may part.
 	Divergent []ir.Pos
-	// Rivals and LocalBytes are for the target.Image.
+	// Rivals, BetterAxis and LocalBytes are for the target.Image.
 	Rivals     []target.Tuning
+	BetterAxis int
 	LocalBytes int
 }
 
@@ -73,7 +74,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 
 	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
 	p := makePlan(kernel, t, variant, m)
-	survey := findShapes(newGraph(kernel), p)
+	survey, betterAxis := p.chooseAxis(kernel, m)
 	divergent := survey.conditions()
 	rivals := p.chooseWidth(survey, m, variant.Tuning)
 	if p.width > 1 {
@@ -102,7 +103,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 		run(f, "splitting at barriers", opt.Promote)
 	}
 	run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
-	return &Result{Func: f, Divergent: divergent, Rivals: rivals, LocalBytes: memory.localBytes}, failure
+	return &Result{Func: f, Divergent: divergent, Rivals: rivals, BetterAxis: betterAxis, LocalBytes: memory.localBytes}, failure
 }
 
 // variable is a value that may be set many times, until opt.Promote makes it SSA.

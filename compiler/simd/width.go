@@ -210,9 +210,8 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 	case op == ir.OpAtomic:
 		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
 	case op == ir.OpLoad || op == ir.OpStore:
-		pointer := a.shape(v.Args[0])
 		r.records = r.records || v.Type.Size() == quadBytes
-		if latency = 6; !pointer.strided() || pointer.stride != 0 && pointer.stride != int64(v.Accessed().Elem().Size()) {
+		if latency = 6; a.liesApart(v) {
 			ops, latency = opsPerLane*float64(m.Lanes)/size, 25
 		}
 	case op == ir.OpFDiv || op == ir.OpFSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
