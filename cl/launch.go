@@ -150,7 +150,7 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 	l.hw.Arguments = View[byte](Slice(l.block))
 	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
 	var local uint64
-	l.reached, distinct = l.reached[:0], k.indirect == 0
+	l.reached, l.hw.BufferBytes, distinct = l.reached[:0], 0, k.indirect == 0
 	l.hw.MeetsHost = q.context.shared.atomics.Load() || k.indirect&systemSVM != 0
 	for i := range k.args {
 		switch a, p := &k.args[i], &l.code.Args[i]; {
@@ -160,12 +160,15 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 				return false, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
 			}
 			distinct = distinct && a.mem.storage.shared == nil && !data.overlapsAny(l.reached)
-			l.reached = append(l.reached, data)
+			l.reached, l.hw.BufferBytes = append(l.reached, data), l.hw.BufferBytes+data.size()
 		case a.pointer != nil:
 			allocation := q.context.shared.find(Unsized(a.pointer).address())
 			l.hw.MeetsHost = l.hw.MeetsHost || allocation == nil
 			if !q.reaches(a.pointer, allocation) {
 				return false, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
+			}
+			if allocation != nil {
+				l.hw.BufferBytes += allocation.size()
 			}
 			l.pointers, distinct = append(l.pointers, a.pointer), false
 		case p.Kind == target.LocalArg:

@@ -133,6 +133,8 @@ type Launch struct {
 	Arguments []byte
 	// LocalArgumentBytes is the memory that the local arguments need together.
 	LocalArgumentBytes uint32
+	// BufferBytes is the size of the buffers and allocations that the arguments name.
+	BufferBytes uint64
 	// MeetsHost says that the kernel may wait for the host, through atomics on
 	// shared memory, so that Launch must not run it on the calling thread.
 	MeetsHost bool

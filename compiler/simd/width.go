@@ -271,7 +271,8 @@ func (r *region) spillCycles(capacity int) (cycles float64) {
 	used := 0
 	for i, t := range r.trace {
 		if at := slices.IndexFunc(file, func(x resident) bool { return x.value == t.value }); at >= 0 {
-			t, used, file = file[at].touch, used-t.registers, slices.Delete(file, at, at+1)
+			t = file[at].touch
+			used, file = used-t.registers, slices.Delete(file, at, at+1)
 		} else if !t.write {
 			cycles += loadCycles * float64(t.registers)
 		}

@@ -28,7 +28,7 @@ const (
 	// bytesPerMicrosecond guesses the compiler's speed before the first.
 	bytesPerMicrosecond = 4
 
-	// minStreamItems is the smallest launch that may overflow the caches.
+	// minStreamItems is the smallest launch that may fill the caches.
 	minStreamItems = 1 << 17
 
 	// A turn aims at turnTime, and counts if it is within the other two.
@@ -99,7 +99,9 @@ func (k *kernel) Best() target.Tuning {
 	return best
 }
 
-func (c *contest) isLarge(t *task) bool { return t.items() >= float64(c.streamItems.Load()) }
+func (c *contest) isLarge(t *task) bool {
+	return t.overflows && t.items() >= float64(c.streamItems.Load())
+}
 
 // fastest returns the code to run a task with.
 func (c *contest) fastest(t *task) *kernel {
@@ -127,7 +129,7 @@ func (c *contest) earn(busy time.Duration, t *task) {
 	if c.compiling || c.rival.Load() != nil {
 		return
 	}
-	tuning, found := c.nextTuning(t.items())
+	tuning, found := c.nextTuning(t)
 	if !found {
 		c.open.Store(false)
 		return
@@ -137,10 +139,11 @@ func (c *contest) earn(busy time.Duration, t *task) {
 }
 
 // nextTuning proposes a change to the best tuning so far. Streaming comes first,
-// because it gains most where it gains at all, and stays on once it has won.
-func (c *contest) nextTuning(items float64) (tuning target.Tuning, found bool) {
-	best := c.best.Variant.Tuning
-	if !best.Stream && c.best.CanStream && items >= minStreamItems {
+// because it gains most where it gains at all, and stays on once it has won. It is
+// not tried on data that fits the caches: it may win there, at the next kernel's cost.
+func (c *contest) nextTuning(t *task) (tuning target.Tuning, found bool) {
+	best, items := c.best.Variant.Tuning, t.items()
+	if !best.Stream && c.best.CanStream && t.overflows && items >= minStreamItems {
 		tuning = best
 		if tuning.Stream = true; !slices.Contains(c.tried, tuning) {
 			c.streamItems.Store(uint64(items / 2))

@@ -48,16 +48,20 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 		t.Error("a faster rival lost for being interrupted now and again")
 	}
 	c.tried = append(c.tried, target.Tuning{Width: 8})
-	if next, _ := c.nextTuning(1 << 30); next != unrolled {
+	large, small := &task{groupItems: 256, end: 1 << 22, overflows: true}, &task{groupItems: 256, end: 1 << 10, overflows: true}
+	cached := &task{groupItems: 256, end: 1 << 22}
+	if next, _ := c.nextTuning(large); next != unrolled {
 		t.Errorf("the next tuning is %v, want the winner's untried rival %v", next, unrolled)
 	}
 
 	c.best.CanStream = true
+	if next, _ := c.nextTuning(cached); next.Stream {
+		t.Error("streaming is tried on buffers that fit the caches")
+	}
 	streaming := image(6)
-	streaming.Variant.Tuning, _ = c.nextTuning(1 << 30)
+	streaming.Variant.Tuning, _ = c.nextTuning(large)
 	race(streaming, 0.5)
-	large, small := &task{groupItems: 256, end: 1 << 22}, &task{groupItems: 256, end: 1 << 10}
-	if streamer := c.streamer.Load(); streamer == nil || c.fastest(large) != streamer || c.fastest(small) != c.leader.Load() {
+	if streamer := c.streamer.Load(); streamer == nil || c.fastest(large) != streamer || c.fastest(small) == streamer || c.fastest(cached) == streamer {
 		t.Error("streaming does not serve just the launches as large as the one that it won")
 	}
 }

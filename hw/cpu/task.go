@@ -25,6 +25,8 @@ type task struct {
 	groupItems float64
 	// nanoseconds predicts one core's time for the whole grid.
 	nanoseconds float64
+	// overflows says that the caches cannot keep a kernel's buffers for the next one.
+	overflows bool
 	// storage holds the arguments, and stays with the task when that is used again.
 	storage []byte
 
@@ -72,13 +74,20 @@ func (q *queue) Launch(l *hw.Launch) error {
 	t := q.newTask()
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
-	t.nanoseconds = k.predict(t.items())
+	t.nanoseconds, t.overflows = k.predict(t.items()), q.overflows(l.BufferBytes)
 	if l.MeetsHost {
 		q.enqueue()
 	} else {
 		q.submit(t)
 	}
 	return nil
+}
+
+// overflows reports whether so many bytes would push one another out of the caches.
+// A server's large cache is shared with cores that the device does not have.
+func (q *queue) overflows(bytes uint64) bool {
+	const leastShare, sharePerCore = 16 << 20, 3 << 20
+	return bytes > min(q.info.CacheBytes/2, max(leastShare, sharePerCore*uint64(q.info.ComputeUnits)))
 }
 
 // newTransfer returns a task that moves size bytes, rows and slices, and its arguments.
@@ -89,7 +98,7 @@ func (q *queue) newTransfer(k *kernel, size [3]uint64) (*task, *C.gocl_transfer)
 	rows := size[1] * size[2]
 	t.groupItems, t.nanoseconds = 0, float64(rows)*(rowTime+byteTime*float64(size[0]))
 	arguments.row_bytes, arguments.stream = C.uint64_t(size[0]), 0
-	if size[0] >= pageSize && size[0]*rows > q.info.CacheBytes/2 {
+	if size[0] >= pageSize && q.overflows(size[0]*rows) {
 		arguments.stream = 1
 	}
 	return t, arguments
