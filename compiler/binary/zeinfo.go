@@ -138,6 +138,7 @@ func (k *ZebinKernel) arg(index uint16) (*target.Arg, error) {
 
 // addPayload learns of an argument from a part that the code reads.
 func (k *ZebinKernel) addPayload(p zePayload) error {
+	k.UsesPrintf = k.UsesPrintf || p.Type == "printf_buffer"
 	if p.Type != "arg_byvalue" && p.Type != "arg_bypointer" {
 		return nil
 	}

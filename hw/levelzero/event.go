@@ -96,7 +96,7 @@ func (e *event) Release() {
 	}
 }
 
-// signalled uses the call at which the driver prints what a foreign kernel printed.
+// signalled uses the call at which the driver prints the output of the kernel that signals the event.
 func (e *event) signalled() (bool, error) {
 	if e.done.Load() {
 		return true, nil

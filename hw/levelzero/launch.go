@@ -33,9 +33,32 @@ func (q *queue) Launch(l *hw.Launch) error {
 		return err
 	}
 	groups := ze.GroupCount{GroupCountX: l.Groups[0], GroupCountY: l.Groups[1], GroupCountZ: l.Groups[2]}
-	return q.on(computeEngine, func() error {
-		return q.ordered(q.appendLaunchKernel.call(q.list(), kernel, uintptr(unsafe.Pointer(&groups)), 0, 0, 0))
+	launch := func(signal uintptr) error {
+		return q.appendLaunchKernel.call(q.list(), kernel, uintptr(unsafe.Pointer(&groups)), signal, 0, 0)
+	}
+	if p.image.Foreign && p.image.Kernel.UsesPrintf {
+		return q.launchAndPrint(launch, l.MeetsHost)
+	}
+	return q.on(computeEngine, func() error { return q.ordered(launch(0)) })
+}
+
+// launchAndPrint runs native code that prints through the driver, which does so
+// when the host sees the launch's own event complete. All launches of a kernel
+// share one buffer, so this waits, unless the kernel may in turn wait for the host.
+func (q *queue) launchAndPrint(launch func(signal uintptr) error, meetsHost bool) error {
+	var done *event
+	err := q.on(computeEngine, func() (err error) {
+		done, err = q.signal(func(e *event) error { return launch(e.handle) })
+		return q.ordered(err)
 	})
+	if done == nil {
+		return err
+	}
+	defer done.Release()
+	if err != nil || meetsHost {
+		return err
+	}
+	return done.Wait()
 }
 
 // kernelFor returns code that can address a launch's buffers, with its group size set.

@@ -166,20 +166,26 @@ func (q *queue) Finish() error {
 
 // mark appends a barrier that signals a new event, which the caller holds.
 func (q *queue) mark(timed bool) (*event, error) {
+	return q.signal(func(e *event) error {
+		if timed {
+			e.submitted = time.Now()
+			if err := q.ordered(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(e.stamp)), 0, 0, 0)); err != nil {
+				return err
+			}
+		}
+		return q.appendBarrier.call(q.list(), e.handle, 0, 0)
+	})
+}
+
+// signal returns a new event, which the caller holds, once a command that signals it has been appended.
+func (q *queue) signal(appendCommand func(*event) error) (*event, error) {
 	q.dropFinished()
 	m, err := q.takeMarker()
 	if err != nil {
 		return nil, err
 	}
 	e := &event{device: q.device, marker: m}
-	if timed {
-		e.submitted = time.Now()
-		err = q.ordered(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(m.stamp)), 0, 0, 0))
-	}
-	if err == nil {
-		err = q.appendBarrier.call(q.list(), m.handle, 0, 0)
-	}
-	if err != nil {
+	if err := appendCommand(e); err != nil {
 		q.recycle(m)
 		return nil, err
 	}

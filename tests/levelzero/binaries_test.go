@@ -138,3 +138,13 @@ func TestUnusableKernelSparesTheOthers(t *testing.T) {
 		})
 	})
 }
+
+func TestNativeCodePrints(t *testing.T) {
+	out := pose(t, tigerLake, func(t *testing.T) {
+		data := oracle.Ocloc(t, []byte(`kernel void k(int n) { printf("native %d\n", n); }`), "tgllp", "--format", "zebin")
+		kerneltest.Each(t, func(d *kerneltest.Device) { d.Load(data).Run("k", kerneltest.Items(1, 1), int32(42)) })
+	})
+	if out != "" && !strings.Contains(out, "native 42\n") {
+		t.Errorf("nothing was printed in\n%s", out)
+	}
+}

@@ -57,7 +57,8 @@ func environment(t *testing.T, device string) []string {
 }
 
 // pose runs a test in a process of its own, since a process finds its devices once.
-func pose(t *testing.T, device string, test func(*testing.T), settings ...string) {
+// It returns what that printed if the test passed there.
+func pose(t *testing.T, device string, test func(*testing.T), settings ...string) (printed string) {
 	t.Run(strings.ReplaceAll(device, " ", "_"), func(t *testing.T) {
 		if posing() {
 			t.Cleanup(func() { expectNoLeak(t) })
@@ -73,9 +74,11 @@ func pose(t *testing.T, device string, test func(*testing.T), settings ...string
 		if strings.Contains(out, "--- SKIP: "+t.Name()+" ") {
 			t.Skip(out)
 		} else if !strings.Contains(out, "--- PASS: "+t.Name()+" ") || strings.Contains(out, "stand-in:") {
-			t.Error(out)
+			t.Fatal(out)
 		}
+		printed = out
 	})
+	return printed
 }
 
 func expectNoLeak(t *testing.T) {

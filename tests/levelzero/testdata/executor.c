@@ -104,6 +104,7 @@ int main(int argc, char **argv) {
     if (r.verb == BUILD) build(&r, payload, &reply);
     if (r.verb == LAUNCH) reply.failed = launch(&r, payload);
     if (r.verb == RELEASE) clReleaseProgram((cl_program)r.program);
+    fflush(stdout);
     free(payload);
     send_all(SOCKET_FD, &reply, sizeof reply);
   }

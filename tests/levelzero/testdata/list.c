@@ -167,7 +167,7 @@ static ze_result_t stamp(ze_command_list_handle_t list, uint64_t *dst, EVENTS) {
 }
 
 static ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel, const ze_group_count_t *groups, EVENTS) {
-  return APPEND(.verb = KERNEL_LAUNCH, .launch = capture_launch(kernel, groups));
+  return APPEND(.verb = KERNEL_LAUNCH, .launch = capture_launch(kernel, groups, signal));
 }
 
 static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t device, const ze_command_queue_desc_t *desc,

@@ -27,6 +27,7 @@ struct kernel {
   struct parameter *parameters;  // a size of zero: not set yet
   uint64_t declared_size[MAX_PARAMETERS];
   bool written[MAX_PARAMETERS];  // of an image
+  bool prints;                   // through the driver
   bool sized;                    // the code requires a group size
   atomic_int launches;
 };
@@ -135,7 +136,7 @@ static ze_result_t destroy_log(ze_module_build_log_handle_t log) {
   return 0;
 }
 
-enum { ENTRY_POINT = 15, EXECUTION_MODE = 16, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
+enum { EXT_INST = 12, ENTRY_POINT = 15, EXECUTION_MODE = 16, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
 enum { TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_POINTER = 32 };
 #define EACH_INSTRUCTION(w, module) for (uint32_t *w = (module)->words + 5; w < (module)->words + (module)->count; w += *w >> 16)
 #define OPCODE(w) (*(w) & 0xffff)
@@ -159,12 +160,13 @@ static void declare_parameter(struct kernel *k, uint32_t type) {
 }
 
 static bool declare_parameters(struct kernel *k) {
-  enum { LOCAL_SIZE_MODE = 17 };
+  enum { LOCAL_SIZE_MODE = 17, PRINTF = 184 };
   uint32_t entry = 0, function = 0;
   EACH_INSTRUCTION(w, k->module) {
     if (OPCODE(w) == ENTRY_POINT && !strcmp((char *)&w[3], k->request.text)) entry = w[2];
     if (OPCODE(w) == EXECUTION_MODE && w[1] == entry && w[2] == LOCAL_SIZE_MODE) k->sized = true;
     if (OPCODE(w) == FUNCTION) function = w[2];
+    if (OPCODE(w) == EXT_INST && function == entry && w[4] == PRINTF) k->prints = true;
     if (OPCODE(w) == FUNCTION_PARAMETER && function == entry) declare_parameter(k, w[1]);
   }
   return entry;
@@ -239,8 +241,9 @@ static void resolve(struct parameter *p, bool written) {
   p->image = p->held->value;
 }
 
-struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t *groups) {
+struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t *groups, bool signals) {
   struct kernel *k = LIVE(handle, KERNEL);
+  REQUIRE(signals || !k->prints);  // Intel's driver keeps the output for whoever waits on the launch's event
   REQUIRE(k->module->program && k->request.local[0] && groups->groupCountX && groups->groupCountY && groups->groupCountZ);
   struct launch *l = malloc(sizeof *l + k->request.size * sizeof *k->parameters);
   l->kernel = k;

@@ -81,5 +81,5 @@ void copy_pixels(struct image *image, const ze_image_region_t *region, char *mem
 
 // module.c
 struct launch;
-struct launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups);
+struct launch *capture_launch(ze_kernel_handle_t kernel, const ze_group_count_t *groups, bool signals);
 void run_launch(struct launch *launch);
