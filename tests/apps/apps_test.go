@@ -20,7 +20,18 @@ var (
 	wide    = flag.Bool("wide", false, "run every application's long list of cases, on gocl alone, and time nothing")
 	cpuTime = flag.Bool("cputime", false, "report processor time, which other load disturbs less than the time that passes")
 	peers   = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
+	oracle  = flag.String("oracle", "/etc/OpenCL/vendors/pocl.icd", "the .icd file that judges results which an application's own code cannot")
 )
+
+const oraclePackage = "pocl-opencl-icd, or another named by -oracle"
+
+// chosen returns the cases that this run is for.
+func chosen[T any](usual, rest []T) []T {
+	if *wide {
+		return rest
+	}
+	return usual
+}
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
@@ -31,7 +42,7 @@ type application struct {
 	needs map[string]string
 	// quick marks those that take a few seconds, and so run with every other test.
 	quick bool
-	// prepare makes inputs and references with no OpenCL. It may be nil.
+	// prepare makes inputs and references, in a session of the oracle's. It may be nil.
 	prepare func(*session)
 	// usual is the timed workload, and wide covers all that the application can do.
 	usual, wide func(*session)
@@ -56,7 +67,7 @@ func TestApplications(t *testing.T) {
 			app.require(t)
 			inputs := t.TempDir()
 			if app.prepare != nil {
-				newSession(t, inputs, "").must(app.prepare)
+				newSession(t, inputs, *oracle).must(app.prepare)
 			}
 			s := newSession(t, inputs, "")
 			if *wide && app.wide != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 func clblast() application {
-	// These three, in half precision, fail on Intel's runtime too.
+	// docs/applications.md says what is wrong with these three.
 	failEverywhere := []string{"iHAMAX", "HAXPYBATCHED", "HGEMMBATCHED"}
 	// The programs compare each routine with CBLAS, in every precision.
 	routines := func(s *session, programs ...string) {

@@ -42,9 +42,9 @@ func readPicture(s *session, name string) image.Image {
 	return image.NewGray(image.Rectangle{})
 }
 
-// comparePictures bounds the mean difference of out.png from a reference, in
-// 255ths, and removes out.png.
-func comparePictures(s *session, reference string, limit float64) {
+// comparePictures bounds the mean difference of out.png from a reference, and removes out.png.
+func comparePictures(s *session, reference string) {
+	const limit = 0.03 // in 255ths: one sample in thirty may round the other way
 	got, want := readPicture(s, "out.png"), readPicture(s, reference)
 	os.Remove(filepath.Join(s.dir, "out.png"))
 	size, sum := want.Bounds().Size(), 0.0
@@ -54,6 +54,7 @@ func comparePictures(s *session, reference string, limit float64) {
 		sum += math.Abs(float64(r)-float64(wantR)) + math.Abs(float64(g)-float64(wantG)) + math.Abs(float64(b)-float64(wantB))
 	}
 	mean := sum / 257 / float64(3*size.X*size.Y)
+	s.t.Logf("%s: %.4f of 255", reference, mean)
 	if !(mean <= limit) || got.Bounds() != want.Bounds() {
 		s.failf("the picture differs from %s by %.3f of 255 on average", reference, mean)
 	}
@@ -72,18 +73,20 @@ func gegl() application {
 		return func(s *session) {
 			for _, operation := range operations {
 				s.runLine("", command, "cpu", "out.png", operation) // "yes" would insist on a GPU
-				// The OpenCL versions of these three differ from GEGL's own on every implementation.
-				limits := map[string]float64{"noise-reduction": 0.2, "oilify": 2.2, "snn-mean": 1.3}
-				comparePictures(s, reference(operation), max(limits[operation], 0.03))
+				comparePictures(s, reference(operation))
 			}
 		}
 	}
 	return application{
-		name: "GEGL", needs: map[string]string{"gegl": "gegl"},
+		name: "GEGL", needs: map[string]string{"gegl": "gegl", *oracle: oraclePackage},
 		prepare: func(s *session) {
 			writePicture(s)
-			for _, operation := range operations {
-				s.runLine("", command, "no", reference(operation), operation)
+			for _, operation := range chosen(operations[:4], operations[4:]) {
+				device := "no"
+				if operation == "noise-reduction" || operation == "oilify" || operation == "snn-mean" {
+					device = "cpu" // their OpenCL versions have other algorithms than GEGL's own
+				}
+				s.runLine("", command, device, reference(operation), operation)
 			}
 		},
 		usual: apply(operations[:4]), wide: apply(operations[4:]),
@@ -139,28 +142,36 @@ func sidecar(edit []module) string {
 }
 
 func darktable() application {
-	const export = "darktable-cli in.png edit.xmp %s --core --conf plugins/imageio/format/png/bpp=16 %s"
 	return application{
-		name: "darktable", needs: map[string]string{"darktable-cli": "darktable"},
+		name: "darktable", needs: map[string]string{"darktable-cli": "darktable", *oracle: oraclePackage},
+		// Several modules have another algorithm for OpenCL, so darktable's own code is no reference.
 		prepare: func(s *session) {
 			writePicture(s)
 			s.write("edit.xmp", sidecar(darktableEdit()))
-			s.runLine("", export, "reference.png", "--disable-opencl")
+			export(s, "reference.png")
 		},
 		usual: func(s *session) {
-			// darktable disables a CPU device when it first sees it, so this takes a setting under its name.
-			name := regexp.MustCompile(`CANONICAL NAME: +(\S+)`).FindStringSubmatch(s.run("CANONICAL NAME", "sh", "-c", "darktable-cltest || true"))
-			if name == nil {
-				return
-			}
-			out := s.run("on GPU", append(strings.Fields(fmt.Sprintf(export, "out.png",
-				"-d opencl -d perf --conf opencl=TRUE --conf opencl_scheduling_profile=default --conf opencl_device_priority=*/*/+0/*/*")),
-				"--conf", "cldevice_v4_"+name[1]+"=0 0 0 16 16 128 0 0 0.1 0")...)
-			if strings.Count(out, "' on GPU") < len(darktableEdit()) || strings.Contains(out, "' on CPU") {
-				s.failf("some modules did not run on the device:\n%s", out)
-			}
-			// Several modules have another algorithm for OpenCL.
-			comparePictures(s, "reference.png", 1.2)
+			export(s, "out.png")
+			comparePictures(s, "reference.png")
 		},
+	}
+}
+
+// export has darktable apply the edit, all of it on the device.
+func export(s *session, picture string) {
+	// darktable disables a CPU device when it first sees it, so this takes a setting under its name.
+	name := regexp.MustCompile(`CANONICAL NAME: +(\S+)`).FindStringSubmatch(s.run("CANONICAL NAME", "sh", "-c", "darktable-cltest || true"))
+	if name == nil {
+		return
+	}
+	words := []string{"darktable-cli", "in.png", "edit.xmp", picture, "--core", "-d", "opencl", "-d", "perf"}
+	for _, setting := range []string{
+		"plugins/imageio/format/png/bpp=16", "opencl=TRUE", "opencl_scheduling_profile=default", "opencl_device_priority=*/*/+0/*/*",
+		"cldevice_v4_" + name[1] + "=0 0 0 16 16 128 0 0 0.1 0",
+	} {
+		words = append(words, "--conf", setting)
+	}
+	if out := s.run("on GPU", words...); strings.Count(out, "' on GPU") < len(darktableEdit()) || strings.Contains(out, "' on CPU") {
+		s.failf("some modules did not run on the device:\n%s", out)
 	}
 }

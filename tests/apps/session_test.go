@@ -42,12 +42,21 @@ func newSession(t *testing.T, dir, icd string) *session {
 			t.Fatal(err)
 		}
 		environment = append(environment, "OCL_ICD_VENDORS="+vendors+"/")
-		// A peer under a prefix of its own may need a newer C++ library than the application would load.
-		if own := filepath.Join(icd, "../../../../lib/libstdc++.so.6"); exists(own) {
-			environment = append(environment, "LD_PRELOAD="+own)
-		}
+		// Debian's PoCL misreads darktable's quoted -I.
+		environment = append(environment, "LD_PRELOAD="+ownLibraries(icd), "POCL_EXTRA_BUILD_FLAGS=-I/usr/share/darktable/kernels")
 	}
 	return &session{t: t, dir: dir, environment: environment}
+}
+
+// ownLibraries lists what a peer under a prefix of its own has in newer versions than an application would load.
+func ownLibraries(icd string) string {
+	var paths []string
+	for _, name := range []string{"libstdc++.so.6", "libtbb.so.12"} {
+		if path := filepath.Join(icd, "../../../../lib", name); exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return strings.Join(paths, ":")
 }
 
 func exists(path string) bool {
