@@ -1,9 +1,9 @@
 package ir
 
-// Rewrite rebuilds each block, in the order of Blocks, and sweeps. The function
-// that it calls for each value but the phis may append others, and returns the
-// value itself to keep it, a replacement, or nil to drop it.
-func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
+// Rewrite rebuilds each block, in the order of Blocks, and sweeps. It calls edit for
+// each value but the phis. That may append others, and returns a replacement, or
+// the value itself, or nil if it has nothing to report. Rewrite tells whether any had.
+func (f *Function) Rewrite(edit func(b *Builder, v *Value) *Value) (changed bool) {
 	var values []*Value
 	for _, block := range f.Blocks {
 		b := At(block)
@@ -14,14 +14,20 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			}
 			v.UpdateArgs()
 			b.Pos = v.Pos
-			switch result := visit(b, v); result {
-			case v:
+			result := edit(b, v)
+			if changed = changed || result != nil; result == nil || result == v {
 				block.Append(v)
-			case nil:
-			default:
+			} else {
 				v.ReplaceWith(result)
 			}
 		}
 	}
 	f.Sweep()
+	return changed
+}
+
+// Drop removes a value that has no replacement, and is Rewrite's result for that.
+func Drop(v *Value) *Value {
+	v.Remove()
+	return v
 }

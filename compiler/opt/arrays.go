@@ -28,7 +28,7 @@ func findTables(f *ir.Function) bool {
 	if len(tables) == 0 {
 		return false
 	}
-	rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
+	f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		for i, arg := range v.Args {
 			if table := tables[uses.places.get(arg).private]; table != nil && arg.Op == ir.OpVariable {
 				v.Args[i] = f.AddressOf(table)
@@ -109,7 +109,7 @@ func (p *pipeline) selectFromSmallArrays(f *ir.Function) bool {
 			return !isPlainAccess(access) || base.Op != ir.OpVariable && !isSimple
 		})
 	}
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isPlainAccess(v) {
 			return nil
 		}
@@ -134,7 +134,7 @@ func selectElement(b *ir.Builder, access *ir.Value) *ir.Value {
 		}
 	}
 	if access.Op == ir.OpStore {
-		return remove(access)
+		return ir.Drop(access)
 	}
 	return loaded
 }

@@ -14,7 +14,7 @@ func lowerBulk(f *ir.Function) bool {
 	if !holdsAny(f.Blocks, isBulk) {
 		return false
 	}
-	rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isBulk(v) || !v.Args[2].IsConst() || v.Args[2].Bits > maxStraightBulk*uint64(min(v.Align, 4)) {
 			return nil
 		}
@@ -23,7 +23,7 @@ func lowerBulk(f *ir.Function) bool {
 			layout, offset = declaredAt(v.Args[1])
 		}
 		expandBulk(b, v, tile(layout, offset, v.Args[2].Signed(), int64(v.Align)))
-		return remove(v)
+		return ir.Drop(v)
 	})
 	for _, block := range f.Blocks {
 		for i, v := range slices.Backward(block.Values) {

@@ -60,7 +60,7 @@ func (c *cells) reroute(cellFor func(v *ir.Value, user *ir.Block) *ir.Value) {
 		}
 		return v
 	}
-	rewrite(c.f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	c.f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		for i, arg := range v.Args {
 			v.Args[i] = operand(b, arg)
 		}

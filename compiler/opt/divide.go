@@ -29,7 +29,7 @@ func expandDivisions(f *ir.Function) bool {
 			paired[v.ID], bounds[v.ID] = quotients[division{v.Op - 2, v.Args[0], v.Args[1]}], ranges.Of(v.Args[0]).UMax
 		}
 	}
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isDivision(v) {
 			return nil
 		}

@@ -25,26 +25,6 @@ func (t *table[T]) set(v *ir.Value, item T) {
 	(*t)[v.ID] = item
 }
 
-// rewrite is Function.Rewrite for a pass that reports its changes. edit returns nil
-// to leave the value, the value itself after changing or removing it, or else its replacement.
-func rewrite(f *ir.Function, edit func(b *ir.Builder, v *ir.Value) *ir.Value) (changed bool) {
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		result := edit(b, v)
-		if result == nil {
-			return v
-		}
-		changed = true
-		return result
-	})
-	return changed
-}
-
-// remove is rewrite's result for a value that goes without replacement.
-func remove(v *ir.Value) *ir.Value {
-	v.Remove()
-	return v
-}
-
 // prepend inserts what emit builds at the start of a block.
 func prepend(block *ir.Block, emit func(b *ir.Builder)) {
 	old := block.Values

@@ -23,7 +23,7 @@ func fuseMultiplies(f *ir.Function, licence ir.Flags) bool {
 	fuses := func(v *ir.Value) bool {
 		return v.Op == ir.OpFMul && v.Has(licence) && fusable.get(v) == uses.get(v)
 	}
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isSum(v) {
 			return nil
 		}

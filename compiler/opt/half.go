@@ -11,7 +11,7 @@ import (
 // An FMA, which F32 would round twice, goes through F64; one that may
 // be unfused becomes a product and a sum, which is several times faster.
 func PromoteHalf(f *ir.Function) bool {
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		isArithmetic := v.Op >= ir.OpFAdd && v.Op <= ir.OpFLe || v.Op >= ir.OpFToS && v.Op <= ir.OpFConvert
 		if !isArithmetic || !isHalf(v) && !slices.ContainsFunc(v.Args, isHalf) {
 			return nil

@@ -19,7 +19,7 @@ func (p *pipeline) applyFormats(f *ir.Function) bool {
 			samplers[int64(arg.Offset)] = p.Variant.Samplers[n]
 		}
 	}
-	return len(formats) > 0 && rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
+	return len(formats) > 0 && f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		var known uint32
 		switch v.Op {
 		case ir.OpArgument:

@@ -34,7 +34,7 @@ func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
 		for _, b := range f.Blocks {
 			m.scan(b)
 		}
-		changed = m.vectors != nil && rewrite(f, m.emit) || changed
+		changed = m.vectors != nil && f.Rewrite(m.emit) || changed
 	}
 	return changed
 }
@@ -64,7 +64,7 @@ func (p *pipeline) alignLocals(f *ir.Function) bool {
 // placeOffsets gives each access a constant offset of its own, right before it.
 // That costs nothing, as it is part of the instruction, and keeps no register busy.
 func placeOffsets(f *ir.Function) bool {
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isPlainAccess(v) && v.Op != ir.OpAtomic || v.Args[0].Block == v.Block {
 			return nil
 		}

@@ -49,7 +49,7 @@ func promote(f *ir.Function, keepVectors bool) bool {
 		p.prepare(&uses.all[i])
 	}
 	if len(p.slices) > 0 {
-		rewrite(f, p.cutAccess)
+		f.Rewrite(p.cutAccess)
 	}
 	p.finish()
 	uses.discard(f, gone)
@@ -75,14 +75,14 @@ func (p *private) isPromotable() bool {
 }
 
 func expandPrivateCopies(f *ir.Function, uses *privateUses) {
-	rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isBulk(v) {
 			return nil
 		}
 		for _, pointer := range v.Args[:2] {
 			if p := uses.places.get(pointer); p.private != nil && p.isPromotable() {
 				expandBulk(b, v, tile(p.Layout, p.offset, v.Args[2].Signed(), int64(v.Align)))
-				return remove(v)
+				return ir.Drop(v)
 			}
 		}
 		return nil
@@ -181,7 +181,7 @@ func (p *promoter) cutAccess(b *ir.Builder, v *ir.Value) *ir.Value {
 	for i := range int(whole.typ.Lanes) {
 		p.storeScalar(b, all, whole.lane(i), laneOf(b, v.Args[1], i))
 	}
-	return remove(v)
+	return ir.Drop(v)
 }
 
 func overlapping(all []slice, part piece) []slice {

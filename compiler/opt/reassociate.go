@@ -47,7 +47,7 @@ func reassociate(f *ir.Function) bool {
 		}
 		return v.Args[0], v.Args[1]
 	}
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) (result *ir.Value) {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) (result *ir.Value) {
 		if isUnsafeDivision(v) && (level.get(v.Args[1]) < level.get(v.Args[0]) || divides.get(v.Args[1]) > 1) {
 			result = emit(b, ir.OpFMul, v.Flags, v.Args[0], emit(b, ir.OpFDiv, v.Flags, b.Float(v.Type, 1), v.Args[1]))
 		} else if mayReassociate(v) {

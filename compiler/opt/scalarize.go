@@ -20,7 +20,7 @@ func scalarize(f *ir.Function) bool {
 			}
 		}
 	}
-	changed := rewrite(f, scalarizeValue)
+	changed := f.Rewrite(scalarizeValue)
 	for _, phi := range phis {
 		for i, lane := range phi.lanes {
 			for j, arg := range phi.args {
@@ -62,7 +62,7 @@ func scalarizeValue(b *ir.Builder, v *ir.Value) *ir.Value {
 			offset := piece{typ: v.Accessed()}.lane(i).offset
 			withFlags(b.Store(b.Offset(v.Args[0], offset), laneOf(b, v.Args[1], i), alignAt(int64(v.Align), offset)), v.Flags)
 		}
-		return remove(v)
+		return ir.Drop(v)
 	case v.Op == ir.OpBitcast:
 		return buildLanes(b, v.Type, func(i int) *ir.Value { return bytesOf(b, v.Args[0], piece{typ: v.Type}.lane(i)) })
 	}

@@ -29,7 +29,7 @@ func (s *simplifier) memory(v *ir.Value) *ir.Value {
 	case v.Op == ir.OpLoad:
 		return s.load(v, pointer)
 	case v.Op == ir.OpStore && v.Args[1].Op == ir.OpUndef, isBulk(v) && (v.Args[2].IsInt(0) || v.Args[1] == pointer):
-		return remove(v)
+		return ir.Drop(v)
 	}
 	return nil
 }

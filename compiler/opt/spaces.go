@@ -37,7 +37,7 @@ func resolveSpaces(f *ir.Function) (changed bool) {
 		}
 	}
 	f.Sweep()
-	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		t, ok := resolved(v)
 		if !ok || v.Op != ir.OpSelect {
 			return nil

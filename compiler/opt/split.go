@@ -16,7 +16,7 @@ func (p *pipeline) splitAddresses(f *ir.Function) bool {
 	if p.Target.ISA.IsCPU() {
 		s.varying = varyingValues(f)
 	}
-	return rewrite(f, s.split)
+	return f.Rewrite(s.split)
 }
 
 // varyingValues guesses which values differ between neighbouring work-items.

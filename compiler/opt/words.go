@@ -19,7 +19,7 @@ func (p *pipeline) applyWords(f *ir.Function) bool {
 			known[int64(word.Offset)] = uint64(word.Bits)
 		}
 	}
-	return len(known) > 0 && rewrite(f, func(_ *ir.Builder, v *ir.Value) *ir.Value {
+	return len(known) > 0 && f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
 		if !isIntegerArgument(v) {
 			return nil
 		}

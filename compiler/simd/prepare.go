@@ -58,10 +58,10 @@ func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
 			return inSpace(b, v, int64(t.MaxLocalBytes), memory.privateBytes)
 		case ir.OpBarrier:
 			if !p.pauses() && v.Scope < ir.ScopeDevice {
-				return nil
+				return ir.Drop(v)
 			}
 		case ir.OpSubGroupBarrier:
-			return nil // a gang's accesses happen in order
+			return ir.Drop(v) // a gang's accesses happen in order
 		}
 		return v
 	})

@@ -50,7 +50,7 @@ func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved boo
 			return a.load(v.Type, constant-firstOffset)
 		}
 		a.store(v.Args[1], constant-firstOffset)
-		return nil
+		return ir.Drop(v)
 	})
 	return target.AlignUp(end-firstOffset, int64(word.Size())) * int64(width), true
 }
