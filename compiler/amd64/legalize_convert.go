@@ -1,6 +1,10 @@
 package amd64
 
-import "gocl/compiler/ir"
+import (
+	"math"
+
+	"gocl/compiler/ir"
+)
 
 // conversion leaves only the conversions that convert.go has instructions for.
 // opt.PromoteHalf has seen to halves.
@@ -38,9 +42,6 @@ func (z legalizer) conversion(v *ir.Value) *ir.Value {
 func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 	x, signed := v.Args[0], v.Op == ir.OpSToF
 	from, to := x.Type.Elem(), v.Type.Elem()
-	scaled := func(high *ir.Value, factor float64, low *ir.Value) *ir.Value {
-		return z.op(ir.OpFMA, high, z.Float(high.Type, factor), low)
-	}
 	switch {
 	case from.Bits() < 32 && signed:
 		return z.to(ir.OpSToF, to, z.to(ir.OpSExt, ir.I32, x))
@@ -51,11 +52,12 @@ func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 	case z.avx512 || from == ir.I32 && signed:
 		return v
 	case from == ir.I32 && to == ir.F32:
-		return scaled(z.to(ir.OpSToF, to, z.with(ir.OpShrU, x, 16)), 0x1p16, z.to(ir.OpSToF, to, z.with(ir.OpAnd, x, 0xffff)))
+		high, low := z.to(ir.OpSToF, to, z.with(ir.OpShrU, x, 16)), z.to(ir.OpSToF, to, z.with(ir.OpAnd, x, 0xffff))
+		return z.op(ir.OpFMA, high, z.Float(v.Type, 0x1p16), low)
 	case from == ir.I32:
 		return z.op(ir.OpFAdd, z.to(ir.OpSToF, to, z.with(ir.OpXor, x, 1<<31)), z.Float(v.Type, 0x1p31))
 	case to == ir.F64:
-		return scaled(z.to(v.Op, to, z.highHalf(x)), 0x1p32, z.to(ir.OpUToF, to, z.to(ir.OpTrunc, ir.I32, x)))
+		return z.longToDouble(x, signed)
 	}
 	// Fold the bits that a double cannot hold into one, so that only the last step rounds.
 	const lost = 1<<11 - 1
@@ -65,6 +67,19 @@ func (z legalizer) intToFloat(v *ir.Value) *ir.Value {
 		size = z.op(ir.OpAbs, x)
 	}
 	return z.to(ir.OpFConvert, to, z.to(v.Op, ir.F64, z.Select(z.with(ir.OpLtU, size, 1<<53), x, folded)))
+}
+
+// longToDouble puts each word into the low bits of a double, so that only their sum rounds.
+func (z legalizer) longToDouble(x *ir.Value, signed bool) *ir.Value {
+	highBase := 0x1p84
+	if signed {
+		highBase += 0x1p63 // which flips the sign bit
+	}
+	placed := func(word *ir.Value, base float64) *ir.Value {
+		return z.to(ir.OpBitcast, ir.F64, z.with(ir.OpXor, word, int64(math.Float64bits(base))))
+	}
+	high, low := placed(z.with(ir.OpShrU, x, 32), highBase), placed(z.with(ir.OpAnd, x, 1<<32-1), 0x1p52)
+	return z.op(ir.OpFAdd, z.op(ir.OpFSub, high, z.Float(high.Type, highBase+0x1p52)), low)
 }
 
 func (z legalizer) floatToInt(v *ir.Value) *ir.Value {
