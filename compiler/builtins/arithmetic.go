@@ -33,6 +33,8 @@ func (c *call) maths() *ir.Value {
 		return c.relaxed(ir.OpFDiv, ir.Relaxed)
 	case "__gocl_approx_rcp":
 		return c.operation(ir.OpApproxRcp)
+	case "__gocl_approx_sqrt":
+		return c.relaxed(ir.OpFSqrt, ir.Relaxed|ir.Unsafe)
 	case "__gocl_approx_rsqrt":
 		return c.operation(ir.OpApproxRsqrt)
 	case "__gocl_approx_exp2":

@@ -77,12 +77,18 @@ func isDenormal(x float64) bool { return x != 0 && math.Abs(x) < 0x1.01p-126 }
 
 func flushes(x, y, _, want float64) bool { return isDenormal(x) || isDenormal(y) || isDenormal(want) }
 
-const reducedFunctions = "exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) recip(x) rsqrt(x) sqrt(x) divide(x,y) sin(x) cos(x)"
+const reducedFunctions = "exp(x) exp2(x) exp10(x) log(x) log2(x) log10(x) recip(x) rsqrt(x) sqrt(x) divide(x,y)"
 
 func TestHalfPrefix(t *testing.T) {
 	var all []function
-	for call := range strings.FieldsSeq(reducedFunctions + " tan(x) powr(x,y)") {
+	for call := range strings.FieldsSeq(reducedFunctions + " powr(x,y)") {
 		all = append(all, function{call: "half_" + call, ulps: 8192, excused: flushes})
+	}
+	// Beyond its domain, a finite angle need only give a number, and a sine or a cosine one within 1 of zero.
+	for name, limit := range map[string]float64{"sin": 1, "cos": 1, "tan": math.Inf(1)} {
+		all = append(all, function{call: "half_" + name + "(x)", ulps: 8192, excused: func(x, y, got, want float64) bool {
+			return flushes(x, y, got, want) || math.Abs(x) > 0x1p16 && !math.IsNaN(want) && math.Abs(got) <= limit
+		}})
 	}
 	kerneltest.Each(t, func(d *kerneltest.Device) { checkAll(d.T, d, single, "", all) })
 }
@@ -100,7 +106,7 @@ func within(domain, absolute float64) func(x, y, got, want float64) bool {
 func TestNativePrefix(t *testing.T) {
 	const sixteenBits = 256
 	var all []function
-	for call := range strings.FieldsSeq(reducedFunctions) {
+	for call := range strings.FieldsSeq(reducedFunctions + " sin(x) cos(x)") {
 		all = append(all, function{call: "native_" + call, ulps: sixteenBits, excused: within(16, 0x1p-18)})
 	}
 	all = append(all,
@@ -133,7 +139,13 @@ func TestRelaxedMaths(t *testing.T) {
 		{call: "pown(x,n)", reference: "pow", ulps: 8192, excused: within(100, 0x1p-126)},
 		{call: "rootn(x,n)", ulps: 8192, excused: within(100, 0x1p-126)},
 	}
-	kerneltest.Each(t, func(d *kerneltest.Device) { checkAll(d.T, d, single, "-cl-unsafe-math-optimizations", all) })
+	for call := range strings.FieldsSeq("asin(x) acos(x) atan(x) atan2(x,y) cbrt(x)") {
+		all = append(all, function{call: call, ulps: 256, excused: anywhere})
+	}
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		checkAll(d.T, d, single, "-cl-unsafe-math-optimizations", all)
+		checkAll(d.T, d, single, "-cl-fast-relaxed-math", all)
+	})
 }
 
 // Programs truncate or compare these results, so they are exact although they need not be.
@@ -148,7 +160,8 @@ func TestWholeResultsAreExact(t *testing.T) {
 				factorial *= k;
 			wrong[get_global_id(0)] = (log2(two) != x) | (exp2(x) != two) << 1 | (pow((float)2, x) != two) << 2 |
 				(log10(ten) != min(n, 10)) << 3 | (cbrt(x * x * x) != x) << 4 | (pow(x, x - x + 2) != x * x) << 5 |
-				(tgamma((float)min(n, 7)) != factorial) << 6 | (hypot(3 * x, 4 * x) != 5 * x) << 7;
+				(tgamma((float)min(n, 7)) != factorial) << 6 | (hypot(3 * x, 4 * x) != 5 * x) << 7 |
+				(fabs(cospi(x)) != 1) << 8 | (fabs(sinpi(x + 0.5f)) != 1) << 9 | (half_cos(x - x) != 1) << 10;
 		}`
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		numbers, wrong := make([]int32, 30), make([]int32, 30)

@@ -35,6 +35,8 @@ const (
 func polynomials() []polynomial {
 	one := num(1)
 	exp2 := func(f number) (_, _ number) { return beyond(exp(f.mul(ln2())), one, f) }
+	asin := func(z number) (_, _ number) { return beyond(asinRatio(z), one, z) }
+	atan := func(z number) (_, _ number) { return beyond(atanRatio(z), one, z) }
 	twoOverLn2 := num(2).div(ln2())
 	turn := pi().times(2)
 	return []polynomial{
@@ -45,6 +47,8 @@ func polynomials() []polynomial {
 
 		{"log1p_series", "log(1 + x) = x + x^2 P(x)", shape{8, lowestF, highestF}, shape{},
 			func(f number) (_, _ number) { return beyond(log(f.plus(1)), f, f.mul(f)) }},
+		{"relaxed_log2_series", "log2(1 + x) = x P(x), in absolute error", shape{8, lowestF, highestF}, shape{},
+			func(f number) (_, _ number) { return log(f.plus(1)).div(ln2()).div(f), f }},
 		{"coarse_log2_series", "log2(1 + x) = x P(x)", shape{6, lowestF, highestF}, shape{},
 			func(f number) (_, _ number) { return relative(log(f.plus(1)).div(ln2()).div(f)) }},
 		{"atanh_series", "2 atanh(s) = 2s + s^3 P(s^2)", shape{}, shape{7, 0, highestSSquared},
@@ -68,18 +72,24 @@ func polynomials() []polynomial {
 			}},
 		{"cos_turns_series", "cos(2 pi t) = 1 + t^2 P(t^2), in absolute error", shape{6, 0, 0.25}, shape{},
 			func(z number) (_, _ number) { return cosine(z.mul(turn).mul(turn)).plus(-1).div(z), z }},
-		{"asin_series", "asin(s) = s + s^3 P(s^2)", shape{5, 0, 0.25}, shape{12, 0, 0.25},
-			func(z number) (_, _ number) { return beyond(asinRatio(z), one, z) }},
-		{"atan_series", "atan(t) = t + t^3 P(t^2)", shape{8, 0, 1}, shape{19, 0, 1},
-			func(z number) (_, _ number) { return beyond(atanRatio(z), one, z) }},
+		{"sinpi_series", "sin(pi a) = a (2 + x P(x)), where x = 1/4 - a^2", shape{4, 0, 0.25}, shape{8, 0, 0.25}, sinpiTarget},
+		{"coarse_sinpi_series", "sin(pi a) = a (2 + x P(x)), where x = 1/4 - a^2", shape{2, 0, 0.25}, shape{}, sinpiTarget},
+		{"coarse_tanpi_series", "tan(pi a) = a P(x) / x, where x = 1/4 - a^2", shape{3, 0.18, 0.25}, shape{},
+			func(w number) (_, _ number) {
+				z := w.neg().plus(0.25).mul(pi()).mul(pi())
+				return relative(sinc(z).mul(pi()).mul(w).div(cosine(z)))
+			}},
+
+		{"asin_series", "asin(s) = s + s^3 P(s^2)", shape{5, 0, 0.25}, shape{12, 0, 0.25}, asin},
+		{"relaxed_asin_series", "asin(s) = s + s^3 P(s^2)", shape{3, 0, 0.25}, shape{}, asin},
+		{"atan_series", "atan(t) = t + t^3 P(t^2)", shape{8, 0, 1}, shape{19, 0, 1}, atan},
+		{"relaxed_atan_series", "atan(t) = t + t^3 P(t^2)", shape{5, 0, 1}, shape{}, atan},
+		{"shallow_atan_series", "atan(t) = t + t^3 P(t^2)", shape{}, shape{10, 0, 0.1716}, atan},
 
 		{"erf_series", "erf(x) = 1 - exp(x P(x))", shape{7, 0, 4}, shape{21, 0, 6}, erfTarget},
 		{"erfc_series", "erfc(a) = exp(-a^2) P(x) / (a + c), where x = (a - c) / (a + c) and c is ERFC_CENTRE",
-			shape{9, -1, 0.55}, shape{21, -1, 0.81},
-			func(q number) (_, _ number) {
-				a := q.plus(1).div(one.sub(q)).times(erfcCentre)
-				return relative(scaledErfc(a).mul(a.plus(erfcCentre)))
-			}},
+			shape{9, -1, 0.55}, shape{21, -1, 0.81}, erfcTarget},
+		{"near_erfc_series", "as erfc_series, for a up to 4.5", shape{}, shape{17, -1, 0.2}, erfcTarget},
 		{"gamma_series", "1 / gamma(1 + x) = 1 + x P(x)", shape{8, -0.5, 0.5}, shape{15, -0.5, 0.5},
 			func(f number) (_, _ number) { return relative(exp(logGamma(f.plus(1)).neg()).plus(-1).div(f)) }},
 		{"stirling_series", "gamma(a) = a^(a - 1/2) exp(-a) P(1/a)", shape{4, 0, 0.125}, shape{9, 0, 0.125},
@@ -87,6 +97,16 @@ func polynomials() []polynomial {
 				return relative(exp(logGamma(u.inverse()).sub(stirlingPower(u.inverse()))))
 			}},
 	}
+}
+
+// sinpiTarget has a form that is exactly 1 at a half.
+func sinpiTarget(w number) (value, weight number) {
+	return beyond(sinc(w.neg().plus(0.25).mul(pi()).mul(pi())).mul(pi()), num(2), w)
+}
+
+func erfcTarget(q number) (value, weight number) {
+	a := q.plus(1).div(num(1).sub(q)).times(erfcCentre)
+	return relative(scaledErfc(a).mul(a.plus(erfcCentre)))
 }
 
 // erfTarget keeps some weight where erf is all but 1, so that the exponent stays sane there.
@@ -121,5 +141,6 @@ func constants() []constant {
 		nearest(pi().inverse(), "INVERSE_PI"),
 		// With every part positive, taking zero quadrants from -0 leaves -0.
 		{pi().over(2), big.ToZero, []string{"QUADRANT_HIGH", "QUADRANT_MIDDLE", "QUADRANT_LOW"}},
+		{pi().inverse(), big.ToZero, []string{"INVERSE_PI_HIGH", "INVERSE_PI_MIDDLE", "INVERSE_PI_LOW"}},
 	}
 }

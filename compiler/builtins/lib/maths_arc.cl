@@ -7,7 +7,7 @@ static F small_arc(F x) {
 	bool outer = a > 0.5f;
 	F z = outer ? fma(a, (F)-0.5f, (F)0.5f) : a * a;
 	F root = tame_root(z), s = outer ? root : a;
-	return fma(s * z, asin_series(z), s);
+	return fma(s * z, RELAXED_FLOAT ? relaxed_asin_series(z) : asin_series(z), s);
 }
 
 static F arc_sine(F x, F unit, F right) {
@@ -23,13 +23,22 @@ static F arc_cosine(F x, F unit, F right) {
 
 // atan(t) for t from 0 to 1, or its complement if steep.
 static F arc_of_slope(F t, bool steep, F unit, F right) {
-	F z = t * t, arc = fma(t * z, atan_series(z), t);
+	F z = t * t, arc = fma(t * z, RELAXED_FLOAT ? relaxed_atan_series(z) : atan_series(z), t);
 	return steep ? fma(arc, -unit, right) : arc * unit;
 }
 
 static F arc_tangent(F x, F unit, F right) {
-	F a = fabs(x), inverse = tame_reciprocal(a);
+	F a = fabs(x);
+#if BITS == 32
+	F inverse = tame_reciprocal(a);
 	return copysign(arc_of_slope(a > 1 ? inverse : a, a > 1, unit, right), x);
+#else
+	// Measuring from the nearest axis or diagonal takes no more divisions, and half the series.
+	F raised = a > 2 * SQRT_HALF - 1 ? 1 : 0;
+	bool steep = a > 2 * SQRT_HALF + 1;
+	F t = ((steep ? 0 : a) - raised) / fma(a, raised, steep ? 0.0 : 1.0), z = t * t;
+	return copysign(fma(fma(t * z, shallow_atan_series(z), t), unit, steep ? right : raised * (0.5 * right)), x);
+#endif
 }
 
 static F arc_tangent2(F y, F x, F unit, F right) {

@@ -4,17 +4,21 @@
 
 static F coarse_exp2(F x) {
 #if GOCL_CPU
-	F rounded = x + ROUNDER, f = x - (rounded - ROUNDER);
-	return exp2_join(fma(f, coarse_exp2_series(f), (F)1), rounded, x, 1);
+	FLUSHING_EXP2(x, coarse_exp2_series)
 #else
 	return __gocl_approx_exp2(x);
 #endif
 }
 
-// A GPU's instruction will not do here: its error near 1 is absolute.
 static F coarse_log2(F x) {
+#if GOCL_NVIDIA
+	// The instruction's error is absolute, so it will not do near 1.
+	F f = x - 1;
+	return fabs(f) < 0x1p-6f ? f * fma(f, -0.5f * LOG2_E, LOG2_E) : __gocl_approx_log2(x);
+#else
 	F exponent, f = split_for_log(x, &exponent) - 1;
 	return fma(f, coarse_log2_series(f), exponent);
+#endif
 }
 
 F half_exp2(F x) { return coarse_exp2(x); }
@@ -25,18 +29,48 @@ F half_log(F x) { return coarse_log2(x) * LN_2; }
 F half_log10(F x) { return coarse_log2(x) * LOG10_2; }
 F half_recip(F x) { return __gocl_approx_rcp(x); }
 F half_rsqrt(F x) { return __gocl_approx_rsqrt(x); }
-F half_sqrt(F x) { return __gocl_relaxed_sqrt(x); }
+F half_sqrt(F x) { return __gocl_approx_sqrt(x); }
 F half_divide(F x, F y) { return __gocl_relaxed_divide(x, y); }
 
+// A power multiplies the logarithm's error by up to 128.
 F half_powr(F x, F y) {
-	F exponent, m = split_for_log(x, &exponent);
-	return coarse_exp2(y * fma(log1p_reduced(m - 1), LOG2_E, exponent));
+#if GOCL_NVIDIA
+	F f = x - 1;
+	return coarse_exp2(y * (fabs(f) < 0.25f ? f * relaxed_log2_series(f) : __gocl_approx_log2(x)));
+#else
+	F exponent, f = split_for_log(x, &exponent) - 1;
+	return coarse_exp2(y * fma(f, relaxed_log2_series(f), exponent));
+#endif
 }
 
-// Relative accuracy at every zero up to 2^16 takes the whole reduction, which leaves little to save.
-F half_sin(F x) { return sin(x); }
-F half_cos(F x) { return cos(x); }
-F half_tan(F x) { return tan(x); }
+// x / pi - n, with no loss near zero for x up to 2^16. Beyond, it only keeps within the limit.
+static F half_turns_past(F x, F n, F limit) {
+	F a = fma(x, INVERSE_PI_LOW, fma(x, INVERSE_PI_MIDDLE, fma(x, INVERSE_PI_HIGH, -n)));
+	return at_most(a < -limit ? -limit : a, limit);
+}
+
+// sin(x - n pi), negated if the integer in rounded is odd.
+static F coarse_sine(F x, F n, F rounded) {
+	F a = half_turns_past(x, n, 0.5f), w = fma(-a, a, 0.25f);
+	return as_T(as_U(a * fma(w, coarse_sinpi_series(w), 2.0f)) ^ as_U(rounded) << (BITS - 1));
+}
+
+F half_sin(F x) {
+	F rounded = fma(x, INVERSE_PI, ROUNDER);
+	return coarse_sine(x, rounded - ROUNDER, rounded);
+}
+
+F half_cos(F x) {
+	F rounded = fma(x, INVERSE_PI, 0.5f) + ROUNDER;
+	return coarse_sine(x, rounded - ROUNDER - 0.5f, rounded);
+}
+
+F half_tan(F x) {
+	F quadrants = fma(x, INVERSE_PI, ROUNDER / 2);
+	F a = half_turns_past(x, quadrants - ROUNDER / 2, 0.26f), run = fma(-a, a, 0.25f), rise = a * coarse_tanpi_series(run);
+	bool odd = as_U(quadrants) & 1;
+	return native_divide(odd ? -run : rise, odd ? rise : run);
+}
 
 F native_log2(F x) {
 #if GOCL_CPU
@@ -52,16 +86,15 @@ F native_exp10(F x) { return half_exp10(x); }
 F native_log(F x) { return native_log2(x) * LN_2; }
 F native_log10(F x) { return native_log2(x) * LOG10_2; }
 F native_powr(F x, F y) { return native_exp2(y * native_log2(x)); }
-F native_sqrt(F x) { return __gocl_relaxed_sqrt(x); }
+F native_sqrt(F x) { return __gocl_approx_sqrt(x); }
 F native_recip(F x) { return GOCL_CPU ? __gocl_relaxed_divide(1.0f, x) : __gocl_approx_rcp(x); }
 F native_divide(F x, F y) { return GOCL_CPU ? __gocl_relaxed_divide(x, y) : x * __gocl_approx_rcp(y); }
 
 F native_rsqrt(F x) {
 	F y = __gocl_approx_rsqrt(x);
 #if GOCL_CPU
-	// One step of Newton's, unless the estimate is zero or infinite.
-	F miss = fma(-x * y, y, 1.0f);
-	y = miss > -1 ? fma(0.5f * y, miss, y) : y;
+	// One step of Newton's. The bound keeps an estimate of zero or infinity as it is.
+	y *= fmax(fma(-0.5f * x * y, y, 1.5f), 0.5f);
 #endif
 	return y;
 }
@@ -90,4 +123,4 @@ F native_cos(F x) {
 #endif
 }
 
-F native_tan(F x) { return native_divide(native_sin(x), native_cos(x)); }
+F native_tan(F x) { return GOCL_CPU ? half_tan(x) : native_divide(native_sin(x), native_cos(x)); }

@@ -4,7 +4,7 @@
 #define EXP2_LIMIT BY_WIDTH(124.0f, 1016.0)
 
 // Whether relaxed maths may use the hardware's approximations. Only NVIDIA documents errors small enough.
-#define HARDWARE_RELAXED (BITS == 32 && GOCL_RELAXED && GOCL_NVIDIA)
+#define HARDWARE_RELAXED (RELAXED_FLOAT && GOCL_NVIDIA)
 
 // 2^f, for f within a half of zero.
 static F exp2_fraction(F f) {
@@ -23,7 +23,22 @@ static F exp2_join(F m, F rounded, F x, F to_binary) {
 		F extreme = scale_widely(m, integer_in(rounded));
 		return fabs(x) < far ? extreme : x < 0 ? 0 : x * INFINITY;
 	}
-	return as_T(as_U(m) + (as_U(rounded) << FRACTION_BITS));
+	return scale_tamely(m, rounded);
+}
+
+// 2^x by a series for the fraction, flushing denormal results. It has no rare path, so the tail of a
+// bell curve costs nothing more. At 128 the series is 1, and the result infinite.
+#define FLUSHING_EXP2(x, series)                                              \
+	F bounded = at_most(x, 128), rounded = bounded + ROUNDER;                 \
+	F f = bounded - (rounded - ROUNDER), m = fma(f, series(f), (F)1);         \
+	return x < -126 ? 0 : scale_tamely(m, rounded);
+
+static F relaxed_exp2(F x) {
+#if HARDWARE_RELAXED
+	return __gocl_approx_exp2(x);
+#else
+	FLUSHING_EXP2(x, exp2_series)
+#endif
 }
 
 // Splits x (high + low) into an integer, plus bias, in *rounded, and the fraction that it returns.
@@ -34,9 +49,7 @@ static F exp2_split(F x, F high, F low, int bias, private F *rounded) {
 
 // 2^(x (high + low) + bias), where high and low are positive.
 static F exp2_product(F x, F high, F low, int bias) {
-#if HARDWARE_RELAXED
-	return __gocl_approx_exp2(x * high) * power_of_two(bias);
-#elif BITS == 32 && GOCL_NVIDIA
+#if BITS == 32 && GOCL_NVIDIA
 	// The instruction takes any fraction, so a clamped integer spares the branch.
 	F base = ROUNDER + EXPONENT_BIAS + bias;
 	F rounded = fmin(fmax(fma(x, high, base), ROUNDER + 1), ROUNDER + 2 * EXPONENT_BIAS);
@@ -48,13 +61,22 @@ static F exp2_product(F x, F high, F low, int bias) {
 #endif
 }
 
-F exp(F x) { return exp2_product(x, LOG2_E, LOG2_E_LOW, 0); }
+// A power of the base whose logarithm is high + low.
+static F power_of_base(F x, F high, F low) {
+#if RELAXED_FLOAT
+	return relaxed_exp2(x * high);
+#else
+	return exp2_product(x, high, low, 0);
+#endif
+}
 
-F exp10(F x) { return exp2_product(x, LOG2_10, LOG2_10_LOW, 0); }
+F exp(F x) { return power_of_base(x, LOG2_E, LOG2_E_LOW); }
+
+F exp10(F x) { return power_of_base(x, LOG2_10, LOG2_10_LOW); }
 
 F exp2(F x) {
-#if HARDWARE_RELAXED
-	return __gocl_approx_exp2(x);
+#if RELAXED_FLOAT
+	return relaxed_exp2(x);
 #elif BITS == 32 && GOCL_NVIDIA
 	// The instruction is within 2 ulp, but flushes denormal results.
 	bool denormal = x < -126;
@@ -68,11 +90,13 @@ F exp2(F x) {
 
 #define EXP_LIMIT (EXP2_LIMIT * LN_2)
 
-// e^x - 1, for x within EXP_LIMIT of zero. The sign of a zero is lost.
-static F tame_expm1(F x) {
+// e^x - 1, for x within EXP_LIMIT of zero. The sign of a zero is lost. A caller whose result levels
+// off as x grows can do without the last bits of a large power.
+static F tame_expm1(F x, bool levels_off) {
 	F rounded = fma(x, LOG2_E, ROUNDER + EXPONENT_BIAS);
 	F n = rounded - (ROUNDER + EXPONENT_BIAS);
-	F r = fma(n, -LN_2_LOW, fma(n, -LN_2, x));
+	F r = fma(n, -LN_2, x);
+	r = levels_off ? r : fma(n, -LN_2_LOW, r);
 	F scale = as_T(as_U(rounded) << FRACTION_BITS);
 	return fma(fma(r * r, expm1_series(r), r), scale, scale - 1);
 }
@@ -80,17 +104,23 @@ static F tame_expm1(F x) {
 F expm1(F x) {
 	if (RARELY(fabs(x) > EXP_LIMIT))
 		return exp(x) - 1;
-	return copysign(tame_expm1(x), x);
+	return copysign(tame_expm1(x, false), x);
 }
 
 // e^x / 2, which overflows later than e^x.
-static F halved_exp(F x) { return exp2_product(x, LOG2_E, LOG2_E_LOW, -1); }
+static F halved_exp(F x) {
+#if RELAXED_FLOAT
+	return native_exp2(fma(x, LOG2_E, -1.0f));
+#else
+	return exp2_product(x, LOG2_E, LOG2_E_LOW, -1);
+#endif
+}
 
 F sinh(F x) {
 	F a = fabs(x);
 	if (RARELY(a > EXP_LIMIT))
 		return copysign(halved_exp(a), x);
-	F q = tame_expm1(a);
+	F q = tame_expm1(a, false);
 	return copysign(0.5f * (q + tame_quotient(q, q + 1)), x);
 }
 
@@ -101,6 +131,6 @@ F cosh(F x) {
 
 F tanh(F x) {
 	F saturated = BY_WIDTH(10.0f, 20.0);
-	F q = tame_expm1(2 * at_most(fabs(x), saturated));
+	F q = tame_expm1(2 * at_most(fabs(x), saturated), true);
 	return copysign(tame_quotient(q, q + 2), x);
 }

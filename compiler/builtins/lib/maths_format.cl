@@ -19,11 +19,30 @@
 // bits then hold in two's complement. Variables called "rounded" hold such sums.
 #define ROUNDER BY_WIDTH(0x1.8p23f, 0x1.8p52)
 
+// Whether -cl-unsafe-math-optimizations widens the limits, which it does for float alone.
+#define RELAXED_FLOAT (BITS == 32 && GOCL_RELAXED)
+
+// Whether x is anything but a positive normal number. AVX2 has only signed comparisons.
+static bool is_unusual(F x) { return as_S(as_U(x) + as_U(LEAST_NORMAL)) < 2 * as_S(LEAST_NORMAL); }
+
+// The signed number above a significand's bits.
+static F top_field(U bits) {
+#if BITS == 32
+	return (F)(as_S(bits) >> FRACTION_BITS);
+#else
+	// AVX2 can neither shift nor convert a signed 64-bit integer.
+	return as_T(bits >> FRACTION_BITS ^ as_U(WHOLE_NUMBERS + 2048)) - (WHOLE_NUMBERS + 2048);
+#endif
+}
+
 // The integer in a rounded sum, if it is within the range of exponents, or twice that.
 static int integer_in(F rounded) { return (short)as_U(rounded); }
 
 // n is the exponent of a normal number.
 static F power_of_two(int n) { return as_T((U)(n + EXPONENT_BIAS) << FRACTION_BITS); }
+
+// m 2^n, for the n in rounded, if m and the result are normal.
+static F scale_tamely(F m, F rounded) { return as_T(as_U(m) + (as_U(rounded) << FRACTION_BITS)); }
 
 // m 2^n, rounded once, for m near 1 and n up to twice the range of exponents.
 static F scale_widely(F m, int n) { return m * power_of_two(n >> 1) * power_of_two(n - (n >> 1)); }
@@ -85,15 +104,16 @@ F ldexp(F x, int n) {
 }
 
 int ilogb(F x) {
-	int exponent;
-	frexp(x, &exponent);
-	return x == 0 ? FP_ILOGB0 : x != x ? FP_ILOGBNAN : fabs(x) == INFINITY ? INT_MAX : exponent - 1;
+	if (RARELY(is_unusual(fabs(x))))
+		return x == 0 ? FP_ILOGB0 : x != x ? FP_ILOGBNAN : fabs(x) == INFINITY ? INT_MAX : (int)logb(x);
+	return (int)(as_U(fabs(x)) >> FRACTION_BITS) - EXPONENT_BIAS;
 }
 
 F logb(F x) {
-	int exponent;
-	frexp(x, &exponent);
-	return x == 0 ? -INFINITY : fabs(x) <= GREATEST_FINITE ? (F)(exponent - 1) : x * x;
+	F a = fabs(x);
+	if (RARELY(is_unusual(a)))
+		return a == 0 ? -INFINITY : a < 1 ? top_field(as_U(a * WHOLE_NUMBERS)) - (EXPONENT_BIAS + FRACTION_BITS) : a * a;
+	return top_field(as_U(a)) - EXPONENT_BIAS;
 }
 
 T nextafter(T x, T y) {

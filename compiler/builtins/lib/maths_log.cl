@@ -4,19 +4,14 @@
 // the roots of a half and of two.
 static F split_normal(F x, private F *exponent) {
 	U bits = as_U(x) - as_U(SQRT_HALF);
-#if BITS == 32
-	*exponent = (F)(as_S(bits) >> FRACTION_BITS);
-#else
-	// AVX2 can neither shift nor convert a signed 64-bit integer.
-	*exponent = as_T(bits >> FRACTION_BITS ^ as_U(WHOLE_NUMBERS + 2048)) - (WHOLE_NUMBERS + 2048);
-#endif
+	*exponent = top_field(bits);
 	return as_T((bits & FRACTION_MASK) + as_U(SQRT_HALF));
 }
 
 // Likewise for any x. Where the logarithm is infinite or NaN, so is *exponent.
 static F split_for_log(F x, private F *exponent) {
 	F m = split_normal(x, exponent);
-	if (RARELY(as_U(x) - as_U(LEAST_NORMAL) > as_U(GREATEST_FINITE) - as_U(LEAST_NORMAL))) {
+	if (RARELY(is_unusual(x))) {
 		F scaled;
 		m = split_normal(x * WHOLE_NUMBERS, &scaled);
 		*exponent = x == 0 ? -INFINITY : x < 0 ? NAN : x < LEAST_NORMAL ? scaled - FRACTION_BITS : x + x;
@@ -35,9 +30,27 @@ static F log1p_reduced(F f) {
 #endif
 }
 
-F log(F x) {
+// Relaxed maths may take a denormal for zero, and where all is finite nothing else is unusual.
+static F split_for_relaxed_log(F x, private F *exponent) {
+	if (!GOCL_FINITE)
+		return split_for_log(x, exponent);
+	F m = split_normal(x, exponent);
+	*exponent = as_S(x) < as_S(LEAST_NORMAL) ? -INFINITY : *exponent;
+	return m;
+}
+
+static F relaxed_log2(F x) {
 #if HARDWARE_RELAXED
-	return __gocl_approx_log2(x) * LN_2;
+	return __gocl_approx_log2(x);
+#else
+	F exponent, f = split_for_relaxed_log(x, &exponent) - 1;
+	return fma(f, (F)relaxed_log2_series(f), exponent);
+#endif
+}
+
+F log(F x) {
+#if RELAXED_FLOAT
+	return relaxed_log2(x) * LN_2;
 #else
 	F exponent, m = split_for_log(x, &exponent);
 	return fma(exponent, LN_2, log1p_reduced(m - 1));
@@ -45,8 +58,8 @@ F log(F x) {
 }
 
 F log2(F x) {
-#if HARDWARE_RELAXED
-	return __gocl_approx_log2(x);
+#if RELAXED_FLOAT
+	return relaxed_log2(x);
 #else
 	F exponent, m = split_for_log(x, &exponent);
 	return fma(log1p_reduced(m - 1), LOG2_E, exponent);
@@ -54,8 +67,8 @@ F log2(F x) {
 }
 
 F log10(F x) {
-#if HARDWARE_RELAXED
-	return __gocl_approx_log2(x) * LOG10_2;
+#if RELAXED_FLOAT
+	return relaxed_log2(x) * LOG10_2;
 #else
 	F exponent, m = split_for_log(x, &exponent);
 	// The low part makes powers of ten come out whole. Its sign must not turn an infinity to NaN.

@@ -35,10 +35,8 @@ static F exp2_extended(F y, F high, F low) {
 
 // The special cases of powr are those of this formula.
 static F positive_power(F x, F y) {
-#if HARDWARE_RELAXED
-	return native_powr(x, y);
-#elif BITS == 32 && GOCL_RELAXED
-	return exp2(y * log2(x));
+#if RELAXED_FLOAT
+	return relaxed_exp2(y * relaxed_log2(x));
 #else
 	F low, high = extended_log2(x, &low);
 	return exp2_extended(y, high, low);
@@ -49,7 +47,7 @@ F powr(F x, F y) { return positive_power(x, y); }
 
 F pow(F x, F y) {
 	F r = positive_power(fabs(x), y);
-	if (RARELY(!((x > 0) & (r == r)))) {
+	if (RARELY(!((x > 0) & (GOCL_FINITE || r == r)))) {
 		bool whole = rint(y) == y, odd = whole & (2 * rint(0.5f * y) != y);
 		r = (y == 0) | (fabs(x) == 1) & (y == y) | (x == 1) ? 1 : r;
 		r = odd ? copysign(r, x) : r;
@@ -61,7 +59,7 @@ F pow(F x, F y) {
 
 // |x|^(y (1 + excess)) with the sign that an n-th power or root has, for an excess of about an ulp.
 static F signed_power(F x, F y, F excess, int n) {
-#if BITS == 32 && GOCL_RELAXED
+#if RELAXED_FLOAT
 	F r = positive_power(fabs(x), y);
 #else
 	F low, high = extended_log2(fabs(x), &low);
@@ -90,7 +88,7 @@ F cbrt(F x) {
 	F exponent, m = split_for_log(fabs(x), &exponent);
 	F rounded = fma(exponent, ONE_THIRD, ROUNDER);
 	F spare = fma(rounded - ROUNDER, (F)-3, exponent);
-	F a = as_T(as_U(m) + (as_U(spare + ROUNDER) << FRACTION_BITS));
+	F a = scale_tamely(m, spare + ROUNDER);
 #if GOCL_NVIDIA
 	F r = __gocl_approx_exp2(__gocl_approx_log2((float)a) * (-1.0f / 3));
 #else
@@ -102,13 +100,16 @@ F cbrt(F x) {
 		r = fma(r * miss, fma(miss, 2 * ONE_THIRD * ONE_THIRD, ONE_THIRD), r);
 	}
 	F root = a * (r * r);
-	root = fma(fma(root * root, -root, a), r * r * ONE_THIRD, root);
-	root = as_T(as_U(root) + (as_U(rounded) << FRACTION_BITS));
+	if (!RELAXED_FLOAT)
+		root = fma(fma(root * root, -root, a), r * r * ONE_THIRD, root);
+	root = scale_tamely(root, rounded);
 	return fabs(exponent) <= GREATEST_FINITE ? copysign(root, x) : x + x;
 }
 
 F rsqrt(F x) {
-#if BITS == 32 && GOCL_NVIDIA
+#if HARDWARE_RELAXED
+	return __gocl_approx_rsqrt(x);
+#elif BITS == 32 && GOCL_NVIDIA
 	bool denormal = x < LEAST_NORMAL;
 	F y = __gocl_approx_rsqrt(denormal ? x * 0x1p24f : x);
 	return denormal ? y * 0x1p12f : y;

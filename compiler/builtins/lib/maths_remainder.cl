@@ -23,9 +23,12 @@ static F long_remainder(F a, F b, private F *whole) {
 	return a < b ? a : r; // b may be infinite
 }
 
+// The rounded quotient is nearly always right, and then what it leaves is exact and in range.
 F fmod(F x, F y) {
-	F whole;
-	return copysign(long_remainder(fabs(x), fabs(y), &whole), x);
+	F a = fabs(x), b = fabs(y), r = fma(-trunc(a / b), b, a), whole;
+	if (RARELY(as_U(r) >= as_U(b)))
+		r = fabs(long_remainder(a, b, &whole));
+	return flip_sign(r, as_U(x));
 }
 
 F remquo(F x, F y, private int *quo) {
@@ -39,6 +42,9 @@ F remquo(F x, F y, private int *quo) {
 }
 
 F remainder(F x, F y) {
+	F a = fabs(x), b = fabs(y), r = fma(-rint(a / b), b, a);
 	int quo;
-	return remquo(x, y, &quo);
+	if (RARELY(!(fabs(r + r) < b)))
+		return remquo(x, y, &quo);
+	return flip_sign(r, as_U(x));
 }

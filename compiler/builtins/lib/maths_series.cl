@@ -20,6 +20,9 @@
 #define QUADRANT_HIGH BY_WIDTH(0x1.921fb4p+00f, 0x1.921fb54442d18p+00)
 #define QUADRANT_MIDDLE BY_WIDTH(0x1.4442dp-24f, 0x1.1a62633145c06p-54)
 #define QUADRANT_LOW BY_WIDTH(0x1.846988p-48f, 0x1.c1cd129024e08p-107)
+#define INVERSE_PI_HIGH BY_WIDTH(0x1.45f306p-02f, 0x1.45f306dc9c882p-02)
+#define INVERSE_PI_MIDDLE BY_WIDTH(0x1.b9391p-27f, 0x1.4a7f09d5f47d4p-55)
+#define INVERSE_PI_LOW BY_WIDTH(0x1.529fc2p-53f, 0x1.a6ee06db14accp-108)
 
 // The bits of 2/pi, after 64 zeros.
 static constant uint two_over_pi_bits[] = {
@@ -104,6 +107,20 @@ static float log1p_series(float x) {
 	p = fma(p, x, -0x1.0004b2p-02f);
 	p = fma(p, x, 0x1.5556f4p-02f);
 	p = fma(p, x, -0x1.fffffap-02f);
+	return p;
+}
+
+// log2(1 + x) = x P(x), in absolute error
+static float relaxed_log2_series(float x) {
+	// The error is 2^-24.3 from -0.2929 to 0.4142.
+	float p = -0x1.2a191p-03f;
+	p = fma(p, x, 0x1.e4f594p-03f);
+	p = fma(p, x, -0x1.00198ap-02f);
+	p = fma(p, x, 0x1.259adp-02f);
+	p = fma(p, x, -0x1.70ba5ep-02f);
+	p = fma(p, x, 0x1.ec7b2ep-02f);
+	p = fma(p, x, -0x1.7155bap-01f);
+	p = fma(p, x, 0x1.715472p+00f);
 	return p;
 }
 
@@ -240,6 +257,46 @@ static float cos_turns_series(float x) {
 	return p;
 }
 
+// sin(pi a) = a (2 + x P(x)), where x = 1/4 - a^2
+static F sinpi_series(F x) {
+#if BITS == 32
+	// The error is 2^-27.3 from 0 to 0.25.
+	float p = 0x1.3d4946p-04f;
+	p = fma(p, x, 0x1.0a9dd2p-01f);
+	p = fma(p, x, 0x1.10b308p+01f);
+	p = fma(p, x, 0x1.fffff2p+01f);
+	return p;
+#else
+	// The error is 2^-60.4 from 0 to 0.25.
+	double p = 0x1.9d5b6c0920f02p-21;
+	p = fma(p, x, 0x1.55a5b59ba4324p-16);
+	p = fma(p, x, 0x1.c22b9b32df6ebp-12);
+	p = fma(p, x, 0x1.b707807b0cebdp-08);
+	p = fma(p, x, 0x1.2c79afacd227ep-04);
+	p = fma(p, x, 0x1.0b0cd906e42e3p-01);
+	p = fma(p, x, 0x1.10b0cd906e8f5p+01);
+	p = fma(p, x, 0x1.fffffffffffffp+01);
+	return p;
+#endif
+}
+
+// sin(pi a) = a (2 + x P(x)), where x = 1/4 - a^2
+static float coarse_sinpi_series(float x) {
+	// The error is 2^-12.9 from 0 to 0.25.
+	float p = 0x1.27fc6p+01f;
+	p = fma(p, x, 0x1.fe493p+01f);
+	return p;
+}
+
+// tan(pi a) = a P(x) / x, where x = 1/4 - a^2
+static float coarse_tanpi_series(float x) {
+	// The error is 2^-20.3 from 0.18 to 0.25.
+	float p = -0x1.1fcd16p-03f;
+	p = fma(p, x, 0x1.417504p-01f);
+	p = fma(p, x, 0x1.464194p-01f);
+	return p;
+}
+
 // asin(s) = s + s^3 P(s^2)
 static F asin_series(F x) {
 #if BITS == 32
@@ -266,6 +323,15 @@ static F asin_series(F x) {
 	p1 = fma(p1, power, 0x1.333333336e7efp-04);
 	return fma(fma(p2, x, p1), x, 0x1.555555555539p-03);
 #endif
+}
+
+// asin(s) = s + s^3 P(s^2)
+static float relaxed_asin_series(float x) {
+	// The error is 2^-19.1 from 0 to 0.25.
+	float p = 0x1.067ff4p-04f;
+	p = fma(p, x, 0x1.268818p-04f);
+	p = fma(p, x, 0x1.559b96p-03f);
+	return p;
 }
 
 // atan(t) = t + t^3 P(t^2)
@@ -304,6 +370,33 @@ static F atan_series(F x) {
 	p1 = fma(p1, power, 0x1.9999999984114p-03);
 	return fma(fma(p2, x, p1), x, -0x1.555555555544cp-02);
 #endif
+}
+
+// atan(t) = t + t^3 P(t^2)
+static float relaxed_atan_series(float x) {
+	// The error is 2^-17.6 from 0 to 1.
+	float p = -0x1.c9720ep-07f;
+	p = fma(p, x, 0x1.e1874cp-05f);
+	p = fma(p, x, -0x1.f5d8a4p-04f);
+	p = fma(p, x, 0x1.91c8eap-03f);
+	p = fma(p, x, -0x1.551544p-02f);
+	return p;
+}
+
+// atan(t) = t + t^3 P(t^2)
+static double shallow_atan_series(double x) {
+	// The error is 2^-54.7 from 0 to 0.1716.
+	double power = x * x;
+	double p2 = -0x1.6513e4cb11a52p-05;
+	p2 = fma(p2, power, -0x1.10050a0b13e1fp-04);
+	p2 = fma(p2, power, -0x1.745bc2e2010f9p-04);
+	p2 = fma(p2, power, -0x1.249249057281p-03);
+	double p1 = 0x1.5c4619a409bp-06;
+	p1 = fma(p1, power, 0x1.d2537ac9c6ceep-05);
+	p1 = fma(p1, power, 0x1.3afc3118c62bdp-04);
+	p1 = fma(p1, power, 0x1.c71c65cc36355p-04);
+	p1 = fma(p1, power, 0x1.9999999949546p-03);
+	return fma(fma(p2, x, p1), x, -0x1.5555555555317p-02);
 }
 
 // erf(x) = 1 - exp(x P(x))
@@ -384,6 +477,29 @@ static F erfc_series(F x) {
 	p1 = fma(p1, power, -0x1.c44c471baa356p-01);
 	return fma(fma(fma(p3, x, p2), x, p1), x, 0x1.12f21ddd9f5e3p+00);
 #endif
+}
+
+// as erfc_series, for a up to 4.5
+static double near_erfc_series(double x) {
+	// The error is 2^-52.8 from -1 to 0.2.
+	double power = x * x;
+	double p2 = 0x1.1848904d6405p-22;
+	p2 = fma(p2, power, 0x1.754324e9db852p-19);
+	p2 = fma(p2, power, -0x1.306463adf6cb1p-16);
+	p2 = fma(p2, power, 0x1.c2ee909fd6119p-14);
+	p2 = fma(p2, power, -0x1.1f77b2c1908ecp-11);
+	p2 = fma(p2, power, -0x1.3dd3ecc66eacep-10);
+	p2 = fma(p2, power, 0x1.e995f11b6edadp-04);
+	p2 = fma(p2, power, 0x1.2e326945de181p-01);
+	double p1 = 0x1.bf331523fc783p-20;
+	p1 = fma(p1, power, -0x1.69041ab14443p-18);
+	p1 = fma(p1, power, 0x1.f89e76fb77268p-16);
+	p1 = fma(p1, power, -0x1.22341f97e0957p-12);
+	p1 = fma(p1, power, 0x1.8dae3e60bf632p-09);
+	p1 = fma(p1, power, -0x1.b78993e2e5ceap-06);
+	p1 = fma(p1, power, -0x1.3deb21415a555p-02);
+	p1 = fma(p1, power, -0x1.c44c471baa395p-01);
+	return fma(fma(p2, x, p1), x, 0x1.12f21ddd9f5e2p+00);
 }
 
 // 1 / gamma(1 + x) = 1 + x P(x)

@@ -2,17 +2,28 @@
 
 F erf(F x) {
 	F a = at_most(fabs(x), BY_WIDTH(4.0f, 6.0));
-	return copysign(tame_expm1(a * erf_series(a)), x);
+	return copysign(tame_expm1(a * erf_series(a), true), x);
+}
+
+// erfc(a) over exp(-a * a). It makes up for the rounding of that square, which the exponential magnifies.
+static F scaled_erfc(F a, bool near) {
+	F inverse = tame_reciprocal(a + ERFC_CENTRE), q = (a - ERFC_CENTRE) * inverse;
+#if BITS == 32
+	F scaled = erfc_series(q) * inverse;
+#else
+	F scaled = (near ? near_erfc_series(q) : erfc_series(q)) * inverse;
+#endif
+	return fma(fma(-a, a, a * a), scaled, scaled);
 }
 
 F erfc(F x) {
-	F a = at_most(fabs(x), BY_WIDTH(10.25f, 28.0));
-	F inverse = tame_reciprocal(a + ERFC_CENTRE);
-	F scaled = erfc_series((a - ERFC_CENTRE) * inverse) * inverse;
-	// The exponential would magnify the rounding of the square.
-	F square = a * a;
-	F tail = fma(fma(-a, a, square), scaled, scaled) * exp(-square);
-	return x == 0 ? 1 : x < 0 ? 2 - tail : tail;
+	F a = fabs(x), rounded, f = exp2_split(-(a * a), LOG2_E, LOG2_E_LOW, 0, &rounded);
+	F tail = scaled_erfc(a, true) * scale_tamely(exp2_fraction(f), rounded);
+	if (RARELY(!(a < BY_WIDTH(9.0f, 4.5)) | (a == 0))) {
+		a = at_most(a, BY_WIDTH(10.25f, 28.0));
+		tail = a == 0 ? 1 : scaled_erfc(a, false) * exp(-(a * a));
+	}
+	return x < 0 ? 2 - tail : tail;
 }
 
 #define STIRLING_LIMIT 8

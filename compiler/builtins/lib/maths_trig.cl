@@ -33,23 +33,20 @@ static F reduce_long(F x, private U *quadrants) {
 	return flip_sign(r, as_U(x)) + (x - x); // NaN for an infinity
 }
 
-// Cody and Waite's reduction, while three parts of a quadrant are exact enough.
-static F reduce_angle(F x, private U *quadrants) {
+// Cody and Waite's reduction, for angles at which three parts of a quadrant are exact enough.
+static F reduce_short(F x, private U *quadrants) {
 	F rounded = fma(x, 2 * INVERSE_PI, ROUNDER), n = rounded - ROUNDER;
-	F r = fma(n, -QUADRANT_LOW, fma(n, -QUADRANT_MIDDLE, fma(n, -QUADRANT_HIGH, x)));
 	*quadrants = as_U(rounded);
-	if (RARELY(fabs(x) > BY_WIDTH(0x1p17f, 0x1p40)))
-		r = reduce_long(x, quadrants);
-	return r;
+	return fma(n, -QUADRANT_LOW, fma(n, -QUADRANT_MIDDLE, fma(n, -QUADRANT_HIGH, x)));
 }
 
-// Reduces pi x. Only the last multiplication rounds.
-static F reduce_half_turns(F x, private U *quadrants) {
-	F within_turn = fma(rint(0.5f * x), (F)-2, x);
-	F rounded = fma(within_turn, (F)2, ROUNDER);
-	F f = fma(rounded - ROUNDER, (F)-0.5f, within_turn);
-	*quadrants = as_U(rounded);
-	return fma(f, PI, f * PI_LOW);
+static bool is_long_angle(F x) { return fabs(x) > BY_WIDTH(0x1p17f, 0x1p40); }
+
+static F reduce_angle(F x, private U *quadrants) {
+	F r = reduce_short(x, quadrants);
+	if (RARELY(is_long_angle(x)))
+		r = reduce_long(x, quadrants);
+	return r;
 }
 
 static F sin_reduced(F r) { return odd_series(r, r * r, sin_series(r * r)); }
@@ -68,9 +65,36 @@ static F tan_quadrants(F r, U quadrants) {
 }
 
 // Relaxed maths asks only for an absolute error of 2^-11.
-#define RELAXED_ANGLES (BITS == 32 && GOCL_RELAXED && (GOCL_CPU || GOCL_NVIDIA))
+#define RELAXED_ANGLES (RELAXED_FLOAT && (GOCL_CPU || GOCL_NVIDIA))
 
-static F sine_and_cosine(F x, private F *cosine) {
+// The rare path comes last, so that a sine and a cosine of one angle can share all that is before it.
+static F sine_ahead(F x, U extra_quadrants) {
+	U quadrants;
+	F r = reduce_short(x, &quadrants), sine = sin_quadrants(r, quadrants + extra_quadrants);
+	if (RARELY(is_long_angle(x))) {
+		r = reduce_long(x, &quadrants);
+		sine = sin_quadrants(r, quadrants + extra_quadrants);
+	}
+	return sine;
+}
+
+F sin(F x) {
+#if RELAXED_ANGLES
+	return native_sin(x);
+#else
+	return sine_ahead(x, 0);
+#endif
+}
+
+F cos(F x) {
+#if RELAXED_ANGLES
+	return native_cos(x);
+#else
+	return sine_ahead(x, 1);
+#endif
+}
+
+F sincos(F x, private F *cosine) {
 #if RELAXED_ANGLES
 	*cosine = native_cos(x);
 	return native_sin(x);
@@ -80,19 +104,6 @@ static F sine_and_cosine(F x, private F *cosine) {
 	*cosine = sin_quadrants(r, quadrants + 1);
 	return sin_quadrants(r, quadrants);
 #endif
-}
-
-F sincos(F x, private F *cosine) { return sine_and_cosine(x, cosine); }
-
-F sin(F x) {
-	F cosine;
-	return sine_and_cosine(x, &cosine);
-}
-
-F cos(F x) {
-	F cosine;
-	sine_and_cosine(x, &cosine);
-	return cosine;
 }
 
 F tan(F x) {
@@ -105,18 +116,22 @@ F tan(F x) {
 #endif
 }
 
-F sinpi(F x) {
-	U quadrants;
-	F r = reduce_half_turns(x, &quadrants);
-	F sine = sin_quadrants(r, quadrants);
-	return sine == 0 ? copysign(sine, x) : sine;
+// sin(pi a), for a within a half of zero.
+static F sinpi_reduced(F a) {
+	F w = fma(-a, a, (F)0.25f);
+	return a * fma(w, sinpi_series(w), (F)2);
 }
 
-F cospi(F x) {
-	U quadrants;
-	F r = reduce_half_turns(x, &quadrants);
-	return sin_quadrants(r, quadrants + 1) + 0; // never -0
+// What is left of |x| half turns, within one of zero, without the whole turns.
+static F within_turn(F x) { return fma(rint(0.5f * fabs(x)), (F)-2, fabs(x)); }
+
+F sinpi(F x) {
+	// Each step is exact, and gives no -0.
+	F t = within_turn(x), a = fabs(t) > 0.5f ? copysign((F)1, t) - t : t;
+	return flip_sign(sinpi_reduced(a), as_U(x));
 }
+
+F cospi(F x) { return sinpi_reduced(0.5f - fabs(within_turn(x))); }
 
 // The zeros of sinpi and cospi have just the signs that this needs.
 F tanpi(F x) { return sinpi(x) / cospi(x); }
