@@ -49,9 +49,14 @@ func (w *widener) linearize() {
 			continue
 		}
 		w.enter(n)
+		flat := w.flatStores(n.block)
 		for _, v := range n.block.Values {
 			w.Pos = v.Pos
-			w.widen(v)
+			if write := flat[v]; write != nil {
+				write()
+			} else {
+				w.widen(v)
+			}
 		}
 		w.leave(n)
 	}

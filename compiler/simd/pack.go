@@ -179,7 +179,7 @@ func operands(lanes []*ir.Value, i int) []*ir.Value {
 func (p *packer) pack(lanes []*ir.Value, depth int) *ir.Value {
 	const deepest = 512
 	first, t := lanes[0], lanes[0].Type.Vector(len(lanes))
-	if !slices.ContainsFunc(lanes, func(v *ir.Value) bool { return v != first }) {
+	if allSame(lanes) {
 		return p.shared(first, t)
 	}
 	if known := p.packs[first]; known != nil {
@@ -205,7 +205,7 @@ func (p *packer) pack(lanes []*ir.Value, depth int) *ir.Value {
 			return nil
 		}
 		return vector
-	case op < ir.OpAdd || op > ir.OpBitcast || op >= ir.OpDivS && op <= ir.OpRemU && t.Bits() == 64, !p.packOperands(vector, lanes, depth):
+	case !isPackable(first), !p.packOperands(vector, lanes, depth):
 		return nil
 	}
 	p.packs[first], p.trial = made, append(p.trial, made)
@@ -217,18 +217,33 @@ func isLike(v, model *ir.Value) bool {
 		(len(v.Args) == 0 || v.Args[0].Type == model.Args[0].Type)
 }
 
-func (p *packer) packOperands(vector *ir.Value, lanes []*ir.Value, depth int) bool {
-	for i := range lanes[0].Args {
-		column := operands(lanes, i)
-		if model := lanes[0]; model.Op.Commutes() && i < 2 {
-			for lane, v := range lanes {
-				straight := v.Args[0] == model.Args[0] || v.Args[1] == model.Args[1]
-				if crossed := v.Args[0] == model.Args[1] || v.Args[1] == model.Args[0] || v.Args[0].Op != model.Args[0].Op; crossed && !straight {
-					column[lane] = v.Args[1-i]
-				}
+// isPackable reports whether an operation is arithmetic that vectors have too.
+func isPackable(v *ir.Value) bool {
+	divides64 := v.Op >= ir.OpDivS && v.Op <= ir.OpRemU && v.Type.Bits() == 64
+	return v.Op >= ir.OpAdd && v.Op <= ir.OpBitcast && !divides64 && !v.Type.IsPointer()
+}
+
+// alignedOperands is operands, with those that commute swapped to match the first lane's.
+func alignedOperands(lanes []*ir.Value, i int) []*ir.Value {
+	column := operands(lanes, i)
+	if model := lanes[0]; model.Op.Commutes() && i < 2 {
+		for lane, v := range lanes {
+			straight := v.Args[0] == model.Args[0] || v.Args[1] == model.Args[1]
+			if crossed := v.Args[0] == model.Args[1] || v.Args[1] == model.Args[0] || v.Args[0].Op != model.Args[0].Op; crossed && !straight {
+				column[lane] = v.Args[1-i]
 			}
 		}
-		operand := p.pack(column, depth+1)
+	}
+	return column
+}
+
+func allSame(lanes []*ir.Value) bool {
+	return !slices.ContainsFunc(lanes, func(v *ir.Value) bool { return v != lanes[0] })
+}
+
+func (p *packer) packOperands(vector *ir.Value, lanes []*ir.Value, depth int) bool {
+	for i := range lanes[0].Args {
+		operand := p.pack(alignedOperands(lanes, i), depth+1)
 		if operand == nil {
 			return false
 		}

@@ -25,6 +25,15 @@ type pattern struct {
 	*rand.Rand
 	scalar string
 	lanes  int
+	// plain says that neighbouring items take neighbouring elements.
+	plain bool
+}
+
+func (p pattern) index(choices ...string) string {
+	if p.plain {
+		return "i"
+	}
+	return p.pick(choices...)
 }
 
 func (p pattern) pick(choices ...string) string { return choices[p.IntN(len(choices))] }
@@ -56,7 +65,7 @@ func (p pattern) access(buffer, index, value string) string {
 }
 
 func (p pattern) load() string {
-	loaded := p.access("in", p.pick("i", "i", "i", "i + k", "2 * i", "2 * i + 1", "3 * i + k", "N - i", "i / 2", "i ^ 1", "i & ~3",
+	loaded := p.access("in", p.index("i", "i", "i", "i + k", "2 * i", "2 * i + 1", "3 * i + k", "N - i", "i / 2", "i ^ 1", "i & ~3",
 		"x", "y + k", "x * 6 + y", "clamp((int)i - 2 + k, 0, n)", "min((int)x + k, w) + y * w", "(i * 7) % n", "(uchar)(i + 200)"), "")
 	if p.isFloat() { // small whole numbers, which no contraction changes
 		return fmt.Sprintf("(V)((T)%s + convert_%s%s(as_%s%[3]s(%[5]s) & 7))", p.pick("0", "-3"), p.scalar, p.suffix(),
@@ -72,10 +81,14 @@ func (p pattern) expression(depth int) string {
 	forms := []string{"A + B", "A - B", "A * B", "min(A, B)", "max(A, B)", "A > B ? B : A", "A == B ? v : A", "A"}
 	if !p.isFloat() {
 		forms = append(forms, "add_sat(A, B)", "sub_sat(A, B)", "as_v(abs_diff(A, B))", "hadd(A, B)", "rhadd(A, B)", "A ^ B", "A >> 3",
-			"A << 2", "mul_hi(A, B)", "rotate(A, B)", "as_v(abs(A))", "saturated(widened(A) * 3 - widened(B))", "saturated(widened(A) + widened(B) >> 1)")
+			"A << 2", "mul_hi(A, B)", "rotate(A, B)", "as_v(abs(A))", "saturated(widened(A) * 3 - widened(B))", "saturated(widened(A) + widened(B) >> 1)",
+			"A <= B ? v : B", "A != B ? A : v", "as_v(popcount(A))")
 	}
 	if p.lanes > 1 {
 		forms = append(forms, "A + B.s1", "(V)(A.s0)")
+	}
+	if p.lanes > 1 && p.lanes <= 4 {
+		forms = append(forms, "A + (V)("+strings.Join([]string{"(T)1", "(T)w", "(T)5", "(T)k"}[:p.lanes], ", ")+")")
 	}
 	if p.lanes >= 4 {
 		forms = append(forms, "(V)(A.hi, B.lo)", "(V)(A.odd, A.even)")
@@ -93,7 +106,7 @@ func (p pattern) source() string {
 		body.WriteString(p.pick("", "", "for (k = 0; k < 3; k++)", "for (k = 0; k < w % 5; k++)", "for (k = 0; k < x % 3; k++)", "if (in[i] > 0)"))
 		fmt.Fprintf(&body, " v = %s;\n", p.expression(1+p.IntN(2)))
 	}
-	store := p.access("out", p.pick("i", "i", "i", "N - i", "2 * i", "x * 6 + y", "y * 99 + x"), "v")
+	store := p.access("out", p.index("i", "i", "i", "N - i", "2 * i", "x * 6 + y", "y * 99 + x"), "v")
 	return fmt.Sprintf(`#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 		typedef %[1]s T;
 		typedef %[1]s%[2]s V;
@@ -124,7 +137,7 @@ func TestAccessPatternsMatchScalarCode(t *testing.T) {
 	for seed := *firstPattern; seed < *firstPattern+*patternCount; seed++ {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
-			p := pattern{random, scalars[random.IntN(len(scalars))], []int{1, 1, 2, 3, 4, 4, 8, 16}[random.IntN(8)]}
+			p := pattern{random, scalars[random.IntN(len(scalars))], []int{1, 1, 2, 3, 4, 4, 8, 16}[random.IntN(8)], random.IntN(3) == 0}
 			source := p.source()
 			run := func(tuning string, group []uint64) []byte {
 				d.Setenv(settings.CPUTuning.Name, tuning)

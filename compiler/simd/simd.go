@@ -11,6 +11,7 @@
 //   - nest.go writes the loops over groups and gangs, and inside them
 //     linearize.go and widen.go write the kernel, with masks in place of
 //     divergent branches;
+//   - flat.go spares element-wise work on source vectors its transpositions;
 //   - pack.go finds vectors within a work-item, if the gang is just one;
 //   - sink.go moves what only some paths need into those paths;
 //   - barrier.go cuts the kernel into regions that each gang runs in turn.

@@ -147,6 +147,33 @@ func TestUsualIndicesNeedNoGather(t *testing.T) {
 	}
 }
 
+func TestElementWiseVectorsAreNotTransposed(t *testing.T) {
+	for _, body := range []string{
+		"vstore4(vload4(id, in) * (uint4)(3, n, 5, 7) + vload4(id, out), id, out);",
+		"vstore3(max(vload3(id, in), n), id, out);",
+		"vstore_half8(convert_float8(vload8(id, in)), id, (global half *)out);",
+	} {
+		counts := hotOperations(t, body, target.Tuning{Width: 8})
+		if counts["gather"]+counts["scatter"]+counts["gatherquads"]+counts["scatterquads"] != 0 {
+			t.Errorf("%s\nhas %v", body, counts)
+		}
+	}
+}
+
+func TestFlatRecordsKeepTheOrderOfAccesses(t *testing.T) {
+	check(t, kernel("uint", "uint2 v = vload2(id, out); out[2 * id + 1] = 7; vstore2(v + vload2(id, out), id, out);"), 0, 2, func(_, out []uint32) {
+		for i := 0; i < len(out); i += 2 {
+			out[i], out[i+1] = 2*out[i], out[i+1]+7
+		}
+	})
+	check(t, kernel("uint", "out[2 * id] = in[2 * id] + out[2 * id + n]; out[2 * id + 1] = in[2 * id + 1] + out[2 * id + n];"), 0, 2, func(in, out []uint32) {
+		for i := 0; i < len(out); i += 2 {
+			out[i] += in[i]
+			out[i+1] = in[i+1] + out[i]
+		}
+	})
+}
+
 func TestOneWorkItemsVectorsArePacked(t *testing.T) {
 	if counts := hotOperations(t, columnSums, target.Tuning{Width: 1}); counts["load i32x8"] != 1 {
 		t.Errorf("the sums have %v", counts)
