@@ -22,6 +22,9 @@ func (l *lowering) convert(v *ir.Value) parts {
 	if v.Op == ir.OpFConvert && min(from, to) == 16 {
 		return l.convertHalves(v)
 	}
+	if extended := l.extendLoaded(v); extended != nil {
+		return extended
+	}
 	if from < 32 || to < 32 {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.convertNarrow(v, x[0]) })
 	}
@@ -46,24 +49,20 @@ func (l *lowering) convert(v *ir.Value) parts {
 	}
 }
 
-// convertHalves goes through packed halves, which a conversion back then starts from.
-func (l *lowering) convertHalves(v *ir.Value) parts {
+// extendLoaded extends the signs of loaded bytes or words as it reads them, or returns nil.
+func (l *lowering) extendLoaded(v *ir.Value) parts {
 	source := v.Args[0]
-	x, packed := l.lanesOf(source), l.forms[source.ID].halves
-	return l.eachPart(len(x), func(i int) virtual {
-		if v.Type.Kind == ir.KindF16 {
-			half := l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
-				e.rvm(x86.VCVTPS2PH, u[0].Base, 0, x86.R(d[0]), 0)
-			}, inRegister(x[i]))
-			l.forms[v.ID].halves = append(l.forms[v.ID].halves, half)
-			return l.unary(x86.VPMOVZXWD, half)
-		}
-		if packed != nil && source.Block == l.block {
-			return l.unary(x86.VCVTPH2PS, packed[i])
-		}
-		return l.unary(x86.VCVTPH2PS, l.apart(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
-			e.packWords(d[0], u[0].Base)
-		}, inRegister(x[i])))
+	if v.Op != ir.OpSExt || v.Type.Bits() != 32 || source.Op != ir.OpLoad {
+		return nil
+	}
+	lanes := l.lanesOf(source)
+	if _, unchanged := l.narrowLoads[lanes[0]]; !unchanged {
+		return nil
+	}
+	op := bySize{x86.VPMOVSXBD, x86.VPMOVSXWD}.of(source.Type)
+	return l.eachPart(len(lanes), func(i int) virtual {
+		a := l.narrowLoads[lanes[i]]
+		return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.rm(op, d[0], e.at(a, u)) }, a.uses()...)
 	})
 }
 

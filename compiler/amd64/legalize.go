@@ -45,6 +45,8 @@ func (z legalizer) to(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
 	switch t = t.Like(x.Type); {
 	case t == x.Type:
 		return x
+	case op == ir.OpSExt && x.Op == ir.OpTrunc && x.Args[0].Type == t && fits(x.Args[0], x.Type, op):
+		return x.Args[0]
 	case x.IsConst() && op == ir.OpSExt:
 		return z.Int(t, x.Signed())
 	case x.IsConst() && (op == ir.OpZExt || op == ir.OpTrunc):
@@ -159,9 +161,10 @@ func (z legalizer) integer(v *ir.Value) *ir.Value {
 		return z.leadingZeros(x)
 	case op == ir.OpCtz:
 		below := z.op(ir.OpAnd, z.with(ir.OpXor, x, -1), z.with(ir.OpAdd, x, -1))
+		if !z.avx512 {
+			return z.op(ir.OpPopcount, below)
+		}
 		return z.op(ir.OpSub, z.Int(x.Type, int64(x.Type.Bits())), z.op(ir.OpClz, below))
-	case op == ir.OpPopcount:
-		return z.popcount(x)
 	}
 	return v
 }
@@ -258,17 +261,4 @@ func (z legalizer) leadingZeros(x *ir.Value) *ir.Value {
 	signAndExponent := z.with(ir.OpShrU, z.to(ir.OpBitcast, ir.I32, z.to(ir.OpSToF, ir.F32, x)), 23)
 	const exponentOfTopBit = 127 + 31
 	return z.with(ir.OpMinS, z.with(ir.OpMaxS, z.op(ir.OpSub, z.Int(x.Type, exponentOfTopBit), signAndExponent), 0), 32)
-}
-
-func (z legalizer) popcount(x *ir.Value) *ir.Value {
-	field := func(x *ir.Value, shift, mask int64) *ir.Value {
-		return z.with(ir.OpAnd, z.with(ir.OpShrU, x, shift), mask)
-	}
-	x = z.op(ir.OpSub, x, field(x, 1, 0x5555555555555555))
-	x = z.op(ir.OpAdd, z.with(ir.OpAnd, x, 0x3333333333333333), field(x, 2, 0x3333333333333333))
-	x = z.with(ir.OpAnd, z.op(ir.OpAdd, x, z.with(ir.OpShrU, x, 4)), 0x0f0f0f0f0f0f0f0f)
-	for shift := int64(8); shift < int64(x.Type.Bits()); shift *= 2 {
-		x = z.op(ir.OpAdd, x, z.with(ir.OpShrU, x, shift))
-	}
-	return z.with(ir.OpAnd, x, 0x7f)
 }

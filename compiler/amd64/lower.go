@@ -48,7 +48,8 @@ type lowering struct {
 	halves map[virtual]maskHalves
 
 	// loads has the parts that an instruction could read from memory itself, since nothing was stored after them.
-	loads map[virtual]address
+	// narrowLoads has those of bytes or words, which only an extension can.
+	loads, narrowLoads map[virtual]address
 
 	// harmless has this block's results of harmlessIndices, by the indices and the mask.
 	harmless map[[2]*ir.Value]parts
@@ -65,8 +66,8 @@ type otherForms struct {
 	spread virtual
 	// complement is the value with every bit inverted.
 	complement parts
-	// packed is a vector of narrow lanes as it lies in memory.
-	packed parts
+	// packed is a vector, cut to bytes and to words, as it would lie in memory.
+	packed [2]parts
 	// halves has each part of F16 lanes packed into half a register.
 	halves parts
 }
@@ -75,7 +76,7 @@ func lower(f *ir.Function, set *isa, streaming bool) *lowering {
 	l := &lowering{
 		isa: set, streaming: streaming, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
 		values: make([]parts, f.NumValues()), forms: make([]otherForms, f.NumValues()), halves: map[virtual]maskHalves{},
-		loads: map[virtual]address{}, harmless: map[[2]*ir.Value]parts{},
+		loads: map[virtual]address{}, narrowLoads: map[virtual]address{}, harmless: map[[2]*ir.Value]parts{},
 	}
 	order := blockOrder(f)
 	blocks := make([]regalloc.Block, f.NumBlocks())
@@ -107,10 +108,10 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 	}
 	for _, v := range b.Values {
 		if l.values[v.ID] = l.lowerValue(v); v.Op.Writes() {
-			clear(l.loads)
+			l.forgetLoads()
 		}
 	}
-	clear(l.loads)
+	l.forgetLoads()
 	clear(l.harmless)
 	l.separateHalves()
 	switch b.Exit {
@@ -120,6 +121,11 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 	case ir.Switch:
 		panic("amd64: a switch was not lowered")
 	}
+}
+
+func (l *lowering) forgetLoads() {
+	clear(l.loads)
+	clear(l.narrowLoads)
 }
 
 func (l *lowering) linkPhis(b *ir.Block, block *regalloc.Block) {

@@ -13,7 +13,7 @@ func (l *lowering) memory(v *ir.Value) parts {
 	case ir.OpLoad:
 		return l.load(v, l.addressOf(v.Args[0]))
 	case ir.OpStore:
-		if a := l.addressOf(v.Args[0]); !l.storePacked(v.Args[1], a) {
+		if a := l.addressOf(v.Args[0]); !l.storePacked(v.Args[1], a) && !l.storeHalves(v.Args[1], a) {
 			l.store(v.Args[1], a)
 		}
 	case ir.OpAtomic:
@@ -52,10 +52,15 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 	switch {
 	case t.IsVector():
 		l.loadPacked(v, a)
+		l.loadHalves(v, a)
 		return l.eachPart(l.partCount(t), func(i int) virtual {
 			a := a.plus(i * l.partBytes(t))
 			part := read(vector, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.rm(loading(t), to, from) })
-			if l.uses[v.ID] == 1 && !v.HasEffect() && t.Bits() >= 32 {
+			switch {
+			case v.HasEffect():
+			case t.Bits() < 32:
+				l.narrowLoads[part] = a
+			case l.uses[v.ID] == 1:
 				l.loads[part] = a
 			}
 			return part

@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"math/bits"
+
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 )
@@ -51,6 +53,8 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 		return l.eachPart(len(x), func(i int) virtual { return l.commutative(x86.VPMADDWD, x[i], y[i]) })
 	case op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.multiplyHigh(op, x[0], x[1]) })
+	case op == ir.OpPopcount:
+		return l.mapLanes(v, func(x ...virtual) virtual { return l.popcount(v.Type, x[0]) })
 	case op == ir.OpPermute:
 		return l.permute(v)
 	case op == ir.OpFMA, op == ir.OpFNeg, op == ir.OpFAbs, op >= ir.OpFMin && op <= ir.OpApproxRsqrt:
@@ -196,9 +200,22 @@ func (l *lowering) shift(op ir.Op, t ir.Type, x virtual, count uint8) virtual {
 	if size := laneBytes(t); op == ir.OpRotl && !l.avx512 { // by whole bytes
 		return l.binary(x86.VPSHUFB, x, l.table(1, func(i int) uint64 { return uint64(i&15&-size + (i-int(count/8))&(size-1)) }))
 	}
-	return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
-		e.rvm(shiftsByConstant[op].of(t), 0, d[0], u[0], count)
-	}, inRegister(x))
+	return l.shiftBy(shiftsByConstant[op].of(t), x, count)
+}
+
+func (l *lowering) shiftBy(op *x86.VecOp, x virtual, count uint8) virtual {
+	return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.rvm(op, 0, d[0], u[0], count) }, inRegister(x))
+}
+
+// popcount looks up each half of each byte, and adds the bytes of a lane.
+func (l *lowering) popcount(t ir.Type, x virtual) virtual {
+	counts := l.table(1, func(i int) uint64 { return uint64(bits.OnesCount(uint(i % 16))) })
+	inLowHalves := func(x virtual) virtual { return l.binary(x86.VPSHUFB, counts, l.logic(ir.OpAnd, x, l.filled(1, 15))) }
+	inBytes := l.commutative(x86.VPADDB, inLowHalves(x), inLowHalves(l.shiftBy(x86.VPSRLW, x, 4)))
+	if t.Bits() == 64 {
+		return l.commutative(x86.VPSADBW, inBytes, l.filled(1, 0))
+	}
+	return l.commutative(x86.VPMADDWD, l.binary(x86.VPMADDUBSW, inBytes, l.filled(1, 1)), l.filled(2, 1))
 }
 
 // isShort reports whether 32-bit lanes hold signed 16-bit numbers, which multiply twice as fast.

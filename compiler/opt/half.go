@@ -8,8 +8,8 @@ import (
 
 // PromoteHalf computes F16 values in wider types, with the same results. Halves
 // are then only moved, selected, reinterpreted, and converted to and from F32.
-// An FMA, which F32 would round twice, goes through F64; one that may
-// be unfused becomes a product and a sum, which is several times faster.
+// An FMA, which F32 would round twice, goes through F64, unless it may come
+// apart: then it is allowed two roundings.
 func PromoteHalf(f *ir.Function) bool {
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		isArithmetic := v.Op >= ir.OpFAdd && v.Op <= ir.OpFLe || v.Op >= ir.OpFToS && v.Op <= ir.OpFConvert
@@ -27,11 +27,9 @@ func PromoteHalf(f *ir.Function) bool {
 			}
 			return convertFloat(b, v.Type, v.Args[0])
 		case ir.OpFMA:
-			if v.Has(ir.Contract) {
-				product := computeIn(b, ir.F32, b.NewValue(ir.OpFMul, v.Type, v.Args[0], v.Args[1]))
-				return computeIn(b, ir.F32, b.NewValue(ir.OpFAdd, v.Type, product, v.Args[2]))
+			if !v.Has(ir.Contract) {
+				return computeIn(b, ir.F64, v)
 			}
-			return computeIn(b, ir.F64, v)
 		}
 		return computeIn(b, ir.F32, v)
 	})
