@@ -20,6 +20,13 @@ var checkMacros = []clc.Macro{
 	{Text: "CHECK(...)=do if (!(__VA_ARGS__)) *failed = __LINE__; while (0)"},
 }
 
+func groupSizes(path string) []int {
+	if filepath.Base(path) == "groups.cl" {
+		return []int{1, 5, 67, 256}
+	}
+	return []int{5}
+}
+
 func TestRun(t *testing.T) {
 	paths, err := filepath.Glob("testdata/run/*.cl")
 	if err != nil || len(paths) == 0 {
@@ -35,10 +42,11 @@ func TestRun(t *testing.T) {
 			d.Check(err)
 			program, lines := d.Build(string(source), options), strings.Split(string(source), "\n")
 			for _, name := range regexp.MustCompile(`TEST\((\w+)\)`).FindAllStringSubmatch(string(source), -1) {
-				const items = 5
-				failed := make([]int32, 1+items)
-				if program.Run(name[1], kerneltest.Items(items, items), failed); failed[0] != 0 {
-					t.Errorf("%s:%d: %s", path, failed[0], strings.TrimSpace(lines[failed[0]-1]))
+				for _, items := range groupSizes(path) {
+					failed := make([]int32, 1+items)
+					if program.Run(name[1], kerneltest.Items(items, items), failed); failed[0] != 0 {
+						t.Errorf("%s:%d, in a group of %d: %s", path, failed[0], items, strings.TrimSpace(lines[failed[0]-1]))
+					}
 				}
 			}
 		}

@@ -32,15 +32,16 @@ func ffmpeg() application {
 		{"yuv420p", "roberts_opencl", ""},
 		{"yuv420p", "nlmeans_opencl=s=4:p=3:r=5", ""},
 		{"yuv420p", "pad_opencl=400:300:20:20:red", ""},
-		{"yuv420p", "deshake_opencl", ""},
+		{"yuv420p", "nullsink;" + shakyTexture + ",hwupload,deshake_opencl", ""},
 		{"rgba", "colorkey_opencl=red:0.3:0.2", ""},
 		{"yuv420p", "program_opencl=source=filters.cl:kernel=mirror", "hflip"},
 		{"yuv420p", "split[c][d];[c][d]overlay_opencl=32:16", "split[e][f];[e][f]overlay=32:16"},
 		{"yuv444p", "split[c][d];[d]transpose_opencl=1,transpose_opencl=1[g];[c][g]xfade_opencl=wipeleft:duration=0.2",
 			"split[e][f];[f]hflip,vflip[h];[e][h]xfade=wipeleft:duration=0.2"},
-		{"yuv444p", "null[c];" + coordinates("W-1-X") + ",hwupload[d];" + coordinates("Y") + ",hwupload[e];[c][d][e]remap_opencl=near", ""},
+		{"yuv444p", "null[c];" + coordinates("W-1-X") + ",hwupload[d];" + coordinates("Y") + ",hwupload[e];[c][d][e]remap_opencl", ""},
 		{"yuv420p", "nullsink;openclsrc=source=filters.cl:kernel=grey:size=320x240:format=yuv420p,trim=end_frame=5", "geq=51:51:51"},
-		{"p010", "setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc,tonemap_opencl=format=p010:t=bt709", ""},
+		// Later frames depend on the averages of work-groups, whose size each implementation chooses.
+		{"p010", "trim=end_frame=1,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc,tonemap_opencl=format=p010:t=bt709", ""},
 	}
 	usual, rest := filters[:4], filters[4:]
 	each := func(filters []filter, do func(filter, *session)) func(*session) {
@@ -59,6 +60,10 @@ func ffmpeg() application {
 		usual: each(usual, filter.compare), wide: each(rest, filter.compare),
 	}
 }
+
+// shakyTexture has no flat parts, in which rounding would decide what deshake_opencl tracks.
+const shakyTexture = `nullsrc=s=320x240:d=0.2,format=yuv420p,` +
+	`geq='st(0,X+3*mod(N,2));128+110*sin(ld(0)*ld(0)/900+sin(Y/7))*sin(Y*Y/700+sin(ld(0)/9))':128:128`
 
 // coordinates is a source of maps for remap_opencl.
 func coordinates(expression string) string {
