@@ -137,6 +137,10 @@ func (b *body) shuffle(o operation) *ir.Value {
 }
 
 func (b *body) extractDynamic(vector, index *ir.Value) *ir.Value {
+	// This is how llvm-spirv asks for any dimension, and OpenCL C has answers past the third.
+	if query, ok := b.queries[vector]; ok {
+		return b.Resize(ir.OpZExt, vector.Type.Elem(), b.builtin(query, unsigned(b.Resize(ir.OpZExt, ir.I32, index))))
+	}
 	lanes := b.split(vector)
 	result := lanes[0]
 	for i, lane := range lanes[1:] {

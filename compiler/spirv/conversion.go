@@ -66,6 +66,19 @@ func (b *body) bitcast(t ir.Type, x *ir.Value) *ir.Value {
 		return b.Emit(ir.OpIntToPtr, t, b.Convert(ir.OpBitcast, ir.I64, x))
 	case x.Type.IsPointer():
 		x = b.Emit(ir.OpPtrToInt, ir.I64, x)
+	// SPIR-V has no cast between booleans and bits, but llvm-spirv passes LLVM's on.
+	case x.Type.Kind == ir.KindBool && t.IsInt() && !t.IsVector():
+		bits := b.Int(t, 0)
+		for i := range int(x.Type.Lanes) {
+			bits = b.Binary(ir.OpOr, bits, b.Select(b.Extract(x, i), b.Int(t, 1<<i), b.Int(t, 0)))
+		}
+		return bits
+	case t.Kind == ir.KindBool && x.Type.IsInt() && !x.Type.IsVector():
+		lanes := make([]*ir.Value, t.Lanes)
+		for i := range lanes {
+			lanes[i] = b.BinaryInt(ir.OpNe, b.BinaryInt(ir.OpAnd, x, 1<<i), 0)
+		}
+		return b.Build(lanes...)
 	}
 	return b.Convert(ir.OpBitcast, t, x)
 }

@@ -125,6 +125,8 @@ type body struct {
 	*ir.Builder
 	function *function
 	values   map[id]value
+	// queries names the function of a dimension that each load of a built-in vector stands for.
+	queries map[*ir.Value]string
 
 	blocks map[id]*block
 	// labels gives the label of each IR block, by its ID.
@@ -140,7 +142,7 @@ type block struct {
 
 // newBody starts with an entry block, in which constants are computed.
 func newBody(r *reader, f *ir.Function) *body {
-	return &body{reader: r, Builder: ir.At(f.NewBlock()), values: map[id]value{}, blocks: map[id]*block{}}
+	return &body{reader: r, Builder: ir.At(f.NewBlock()), values: map[id]value{}, queries: map[*ir.Value]string{}, blocks: map[id]*block{}}
 }
 
 // translateBody takes blocks as it reaches them, and so each after its

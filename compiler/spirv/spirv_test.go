@@ -131,6 +131,15 @@ var meanings = map[string]struct {
 		%either = OpLogicalOr %bool %c %d
 		%right = OpLogicalNotEqual %bool %both %either
 		%result = OpSelect %int %right %x %zero`}, 7},
+	"booleans as bits, as llvm-spirv writes them": {module{
+		capabilities: "OpCapability Int8\nOpCapability Vector16",
+		globals: `%char = OpTypeInt 8 0
+			%bools = OpTypeVector %bool 8`,
+		body: `%narrow = OpUConvert %char %x
+			%lanes = OpBitcast %bools %narrow
+			%others = OpLogicalNot %bools %lanes
+			%bits = OpBitcast %char %others
+			%result = OpUConvert %int %bits`}, 248},
 	"carries": {module{globals: `%parts = OpTypeStruct %int %int`, body: `
 		%difference = OpISubBorrow %parts %two %x
 		%low = OpCompositeExtract %int %difference 0

@@ -140,7 +140,9 @@ func (b *body) loadBuiltin(p builtinPointer, t ir.Type) *ir.Value {
 		}
 		lanes[i] = b.Resize(ir.OpZExt, t.Elem(), b.builtin(p.query, unsigned(dimension)))
 	}
-	return b.Build(lanes...)
+	loaded := b.Build(lanes...)
+	b.queries[loaded] = p.query
+	return loaded
 }
 
 // takesDimension relies on the order of builtinQueries.

@@ -38,7 +38,7 @@ func ffmpeg() application {
 		{"yuv420p", "split[c][d];[c][d]overlay_opencl=32:16", "split[e][f];[e][f]overlay=32:16"},
 		{"yuv444p", "split[c][d];[d]transpose_opencl=1,transpose_opencl=1[g];[c][g]xfade_opencl=wipeleft:duration=0.2",
 			"split[e][f];[f]hflip,vflip[h];[e][h]xfade=wipeleft:duration=0.2"},
-		{"yuv444p", "null[c];" + coordinates("W-1-X") + ",hwupload[d];" + coordinates("Y") + ",hwupload[e];[c][d][e]remap_opencl", ""},
+		{"yuv444p", "null[c];" + coordinates("clip(W-X,1,W-2)") + ",hwupload[d];" + coordinates("clip(Y,1,H-2)") + ",hwupload[e];[c][d][e]remap_opencl", ""},
 		{"yuv420p", "nullsink;openclsrc=source=filters.cl:kernel=grey:size=320x240:format=yuv420p,trim=end_frame=5", "geq=51:51:51"},
 		// Later frames depend on the averages of work-groups, whose size each implementation chooses.
 		{"p010", "trim=end_frame=1,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc,tonemap_opencl=format=p010:t=bt709", ""},
@@ -65,9 +65,9 @@ func ffmpeg() application {
 const shakyTexture = `nullsrc=s=320x240:d=0.2,format=yuv420p,` +
 	`geq='st(0,X+3*mod(N,2));128+110*sin(ld(0)*ld(0)/900+sin(Y/7))*sin(Y*Y/700+sin(ld(0)/9))':128:128`
 
-// coordinates is a source of maps for remap_opencl.
+// coordinates is a source of maps for remap_opencl, whose sampler leaves the edges undefined.
 func coordinates(expression string) string {
-	return "nullsrc=s=320x240:d=0.2,format=gray16,geq=" + expression
+	return "nullsrc=s=320x240:d=0.2,format=gray16,geq='" + expression + "'"
 }
 
 func ffmpegCommand(graph string, output ...string) []string {
@@ -87,7 +87,7 @@ func (f filter) reference() string {
 func (f filter) record(s *session) {
 	command := ffmpegCommand("format="+f.format+","+f.onDevice(), "-c:v", "ffv1", f.reference())
 	// Debian's PoCL lacks tonemap's image formats, and Intel's runtime refuses deshake's source.
-	if f.software == "" && !s.try(func(s *session) { s.run("", command...) }) {
+	if f.software == "" && !s.try(func(s *session) { s.run(`frame= *[1-9]`, command...) }) {
 		s.failures = nil
 		os.Remove(filepath.Join(s.dir, f.reference()))
 	}

@@ -21,7 +21,7 @@ kernel void k(global uint *out, global atomic_uint *counters, triple t) {
     float x = (int)i - 20.25f;
     global uint *o = out + 64 * i;
 
-    *o++ = get_group_id(0) + 4 * get_num_groups(0) + 16 * get_local_size(i % 3) + 1024 * get_work_dim();
+    *o++ = get_group_id(0) + 4 * get_num_groups(0) + 16 * get_local_size(i % 5) + 1024 * get_work_dim();
     *o++ = get_global_linear_id() + 100 * get_local_linear_id() + 10000 * get_global_size(0);
     *o++ = changed(t, i).a * t.a + t.b;
     *o++ = steps[i % 4] * *indirect;
