@@ -23,6 +23,8 @@ type contender struct {
 	variant bool
 	env     []string
 	spirv   string
+	// floor marks the CUDA driver API, which does only the launch rows.
+	floor bool
 
 	process  *exec.Cmd
 	vendors  string // the folder that the worker's loader reads
@@ -43,6 +45,9 @@ func (c *contender) call(r request) (reply, error) {
 		}
 	}
 	r.Device, r.SPIRV = c.device, c.spirv
+	if c.floor {
+		r.Floor = c.info.Name
+	}
 	var answer reply
 	err := errors.Join(c.pipes[1].SetReadDeadline(time.Now().Add(patience)), c.requests.Encode(r))
 	if err == nil {

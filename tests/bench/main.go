@@ -71,6 +71,7 @@ func run(o options) error {
 		if o.deviceType == "all" || subject.info.IsCPU == (o.deviceType == "cpu") {
 			contenders := field(subject, peers, o)
 			failures += (&race{options: o, contenders: contenders, table: &table{contenders}}).run()
+			failures += raceFloor(subject, o)
 			races++
 		}
 	}

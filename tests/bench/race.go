@@ -106,7 +106,7 @@ func (r *race) fail(result *row, i int, err error) {
 func (r *race) checkResults(result *row, w workload, replies []reply, ready []bool) {
 	agreed, dissent := false, false
 	for i, c := range r.contenders {
-		if i == 0 || !ready[i] {
+		if i == 0 || !ready[i] || c.floor {
 			continue
 		}
 		if err := w.compare(replies[0].Outputs, replies[i].Outputs); err != nil {

@@ -3,22 +3,21 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"gocl/tests/opencl"
 )
 
 // runtimeWorkloads lists the rows that time the runtime and not a kernel.
 func runtimeWorkloads() []workload {
-	rows := []workload{
+	rows := slices.Concat([]workload{
 		{name: "source to result", prepare: func(j *job) { j.wait(func() error { return sourceToResult(j.context, j.queue) }) }},
-		{name: "launch and wait", prepare: launches(1, false)},
-		{name: "launch in a batch", prepare: launches(batchSize, false)},
-		{name: "launch with an event", prepare: launches(batchSize, true)},
+	}, launchWorkloads(), []workload{
 		{name: "launch in a command buffer", prepare: recordedLaunches},
 		{name: "create, use, release 1 MiB", prepare: bufferLifetime},
 		{name: "printf, 1 line", prepare: printLines(1)},
 		{name: "printf, 4096 lines", prepare: printLines(4096)},
-	}
+	})
 	transfers := []struct {
 		name    string
 		prepare func(*job, int)
@@ -43,6 +42,19 @@ func runtimeWorkloads() []workload {
 }
 
 const batchSize = 1000
+
+// launchRow is so many launches of a tiny kernel, and then a wait.
+type launchRow struct {
+	count      int
+	withEvents bool
+}
+
+func launchWorkloads() []workload {
+	row := func(name string, count int, withEvents bool) workload {
+		return workload{name: name, prepare: launches(count, withEvents), launches: launchRow{count, withEvents}}
+	}
+	return []workload{row("launch and wait", 1, false), row("launch in a batch", batchSize, false), row("launch with an event", batchSize, true)}
+}
 
 // wait makes a blocking call the job's last step.
 func (j *job) wait(do func() error) {

@@ -39,6 +39,8 @@ type request struct {
 	Scale    scale
 	SPIRV    string
 	CPUTime  bool
+	// Floor names a GPU on which the CUDA driver API is to do the workload.
+	Floor string
 }
 
 type reply struct {
@@ -92,6 +94,9 @@ func (w *worker) answer(r request) (reply, error) {
 	case coldStart:
 		return w.coldStart(r.Device)
 	case prepare:
+		if r.Floor != "" {
+			return w.prepareFloor(r)
+		}
 		return w.prepare(r)
 	default:
 		return w.timeRound(r.CPUTime)
@@ -165,6 +170,13 @@ func (w *worker) prepare(r request) (reply, error) {
 	outputs, err := w.job.firstRun()
 	runtime.GC() // now, so that the inputs are not collected during a timing
 	return reply{Skipped: w.job.skipped, Outputs: outputs}, err
+}
+
+func (w *worker) prepareFloor(r request) (_ reply, err error) {
+	if w.job, err = floorJob(r.Floor, findWorkload(r.Workload).launches); err == nil {
+		err = w.job.run()
+	}
+	return reply{}, err
 }
 
 // timeRound returns the median time of the runs that fit in a round.

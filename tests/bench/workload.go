@@ -23,6 +23,8 @@ type workload struct {
 	// outliers is the share of results that may miss the tolerance, where a
 	// last bit decides a branch.
 	outliers float64
+	// launches is set for the rows that have a floor.
+	launches launchRow
 }
 
 func findWorkload(name string) workload {
