@@ -54,6 +54,9 @@ type ImageDescriptor struct {
 	Order, ChannelType uint32
 	PixelSize          uint32
 	_                  uint32
+	// Filters are handles by which the hardware interpolates the channels of a 2D image, or zero.
+	// The first repeats the pixels at the edges, and the second has zeros beyond them.
+	Filters [2]uint64
 }
 
 // PixelFormat is the part of an ImageDescriptor that code can be specialised on.

@@ -61,10 +61,23 @@ func (c *call) imageQuery() *ir.Value {
 		return c.imageField(c.result, unsafe.Offsetof(d.RowPitch))
 	case "__gocl_image_slice_pitch":
 		return c.imageField(c.result, unsafe.Offsetof(d.SlicePitch))
+	case "__gocl_image_filters":
+		return c.imageField(c.result, unsafe.Offsetof(d.Filters))
+	case "__gocl_image_filter":
+		return c.filter(c.args[1], c.Extract(c.args[2], 0), c.Extract(c.args[2], 1))
 	case "__gocl_image_pixel_size":
 		return c.imageField(c.result, unsafe.Offsetof(d.PixelSize))
 	}
 	return nil
+}
+
+func (c *call) filter(handle, x, y *ir.Value) *ir.Value {
+	channels := make([]*ir.Value, 4)
+	for i := range channels {
+		channels[i] = c.Emit(ir.OpFilter, ir.F32, handle, x, y)
+		channels[i].Index = int32(i)
+	}
+	return c.Build(channels...)
 }
 
 func (c *call) imageField(t ir.Type, offset uintptr) *ir.Value {

@@ -245,6 +245,7 @@ func TestImageSampling(t *testing.T) {
 			{"image1d_t", "x", cl.MemObjectImage1D, cl.R, []int{5}, 1},
 			{"image1d_array_t", "xy", cl.MemObjectImage1DArray, cl.R, []int{5}, 4},
 			{"image2d_t", "xy", cl.MemObjectImage2D, cl.R, []int{5, 3}, 1},
+			{"image2d_t", "xy", cl.MemObjectImage2D, cl.R, []int{8, 3}, 1}, // whose rows suit NVIDIA's filters
 			{"image2d_array_t", "xyzw", cl.MemObjectImage2DArray, cl.R, []int{5, 3}, 4},
 			{"image2d_array_depth_t", "xyzw", cl.MemObjectImage2DArray, cl.Depth, []int{5, 3}, 4},
 			{"image3d_t", "xyzw", cl.MemObjectImage3D, cl.R, []int{5, 3, 4}, 1},
@@ -255,7 +256,7 @@ func TestImageSampling(t *testing.T) {
 				kernel void sample(%s image, sampler_t given, global const float4 *places, global float2 *out) {
 					out[get_global_id(0)] = (float2)(READ(given), READ(fixed));
 				}`, shape.lanes, shape.name), latest)
-			desc := cl.ImageDesc{Type: shape.kind, Width: 5, Height: 3, Depth: 4, ArraySize: 4}
+			desc := cl.ImageDesc{Type: shape.kind, Width: uint64(shape.sizes[0]), Height: 3, Depth: 4, ArraySize: 4}
 			image := newImage(d, cl.Format{Order: shape.order, Type: cl.Float}, desc, cl.Slice(pixels))
 			for _, s := range allSamplings() {
 				sampler, err := d.Context.NewSampler(s.normalized, s.addressing, s.filter)

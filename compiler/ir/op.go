@@ -124,6 +124,8 @@ const (
 	OpTextureWrite // image, I32 place, the colour's four components
 	OpTextureSize  // image: an I32, the extent along coordinate Index
 
+	OpFilter // I64 from target.ImageDescriptor.Filters, F32 x and y in pixels: channel Index, as an F32
+
 	OpStandard // maths function Index of OpenCL.std, on scalars; only where the target is SPIR-V
 
 	OpCall // Callee; its arguments
@@ -222,9 +224,9 @@ var ops = [opCount]struct {
 	OpAtomic: {"atomic", variadic, reads | writes}, OpFence: {"fence", 0, reads | writes},
 	OpImageDescriptor: {"imagedescriptor", 1, 0},
 	OpTextureRead:     {"textureread", variadic, reads}, OpTextureWrite: {"texturewrite", variadic, writes},
-	OpTextureSize: {"texturesize", 1, 0},
-	OpStandard:    {"standard", variadic, 0},
-	OpCall:        {"call", variadic, reads | writes | converges},
+	OpTextureSize: {"texturesize", 1, 0}, OpFilter: {"filter", 3, reads},
+	OpStandard: {"standard", variadic, 0},
+	OpCall:     {"call", variadic, reads | writes | converges},
 
 	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},
 	OpArgument: {"argument", 0, 0}, OpLocalArgument: {"localargument", 0, 0},

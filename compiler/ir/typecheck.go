@@ -155,6 +155,8 @@ func (v *Value) wellTypedKernel() bool {
 		return t == Void && len(v.Args) > 5 && v.Args[0].Type == Image
 	case OpTextureSize:
 		return dimension && t == I32 && v.takes(Image)
+	case OpFilter:
+		return t == F32 && v.takes(I64, F32, F32) && uint32(v.Index) < 4
 	case OpStandard:
 		return t.isNumber() && !t.IsVector() && len(v.Args) > 0
 	case OpCall:

@@ -79,7 +79,7 @@ func isUnchanging(v *ir.Value) bool {
 // counts as a fence, since old kernels build locks from relaxed ones.
 func (a aliases) touches(v *ir.Value) regions {
 	switch {
-	case !v.Op.Reads() && !v.Op.Writes() || isUnchanging(v) || v.Op == ir.OpTextureRead || v.Op == ir.OpTextureWrite:
+	case !v.Op.Reads() && !v.Op.Writes() || isUnchanging(v) || v.Op == ir.OpTextureRead || v.Op == ir.OpTextureWrite || v.Op == ir.OpFilter:
 		return 0
 	case isPlainAccess(v):
 		return a.reach(v.Args[0])

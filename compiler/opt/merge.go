@@ -18,7 +18,7 @@ const (
 // mergeAccesses makes vectors of a block's loads, and of its stores, that lie side
 // by side. Loads meet at the first of them, and stores at the last.
 func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
-	m := merger{ranges: Ranges(f), needsAlignment: !p.Target.ISA.IsCPU()}
+	m := merger{ranges: Ranges(f), needsAlignment: !p.Target.ISA.IsCPU(), realigns: p.Target.ISA == target.PTX}
 	// On a CPU, the items of a gang interleave their private memory.
 	if m.inPrivate = m.needsAlignment && !p.leavesTradesToVendor(); m.inPrivate {
 		for _, variable := range f.Privates {
@@ -81,9 +81,11 @@ type merger struct {
 	aliases
 	ranges         *RangeTable
 	needsAlignment bool
-	inPrivate      bool
-	op             ir.Op
-	open           []*run
+	// realigns says that the back end loads narrow lanes of global memory as whole words, wherever they lie.
+	realigns  bool
+	inPrivate bool
+	op        ir.Op
+	open      []*run
 	// vectors holds each new access by the old one whose place it takes.
 	vectors table[*vectorAccess]
 }
@@ -217,11 +219,16 @@ func (m *merger) widest(members []member, align int64) *vectorAccess {
 			n++
 		}
 		aligned := align >= bytes
-		if n == lanes && (aligned || !m.needsAlignment) || m.op == ir.OpLoad && aligned && 2*n > lanes {
+		realigned := m.realigns && m.op == ir.OpLoad && align < 4 && lanes >= 4 && width < 4 && isGlobal(members[0].access.Args[0])
+		if n == lanes && (aligned || realigned || !m.needsAlignment) || m.op == ir.OpLoad && aligned && 2*n > lanes {
 			return &vectorAccess{piece: piece{first.offset, first.typ.Vector(int(lanes))}, align: align, members: members[:n]}
 		}
 	}
 	return nil
+}
+
+func isGlobal(pointer *ir.Value) bool {
+	return pointer.Type.Space == ir.Global || pointer.Type.Space == ir.Constant
 }
 
 // alignOf returns what is known of a pointer's alignment, up to that of the widest vector.

@@ -55,26 +55,31 @@ type result struct {
 	register string
 	// offset is still to be added to an address; most fold into their accesses.
 	offset int64
-	// lanes holds the registers of a vector.
-	lanes []string
+	// lanes holds the registers of a vector; words, those that narrow lanes were loaded in, if any.
+	lanes, words []string
+	extensions   extensions
 }
 
 // emitter writes the instructions of one kernel.
 type emitter struct {
 	dialect
-	code      []byte
-	results   []result     // by value ID
-	loadSigns []signedness // likewise
-	registers [classCount]int
-	variables map[*ir.Variable]result
+	code        []byte
+	results     []result     // by value ID
+	loadSigns   []signedness // likewise
+	partialSums []bool       // likewise
+	registers   [classCount]int
+	variables   map[*ir.Variable]result
 	// frames is nil unless private variables lie in shared memory.
 	frames *frames
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
 	dynamicStart int64
 	// active names the lanes of the warp that run the current block together.
 	active string
-	labels int
-	err    error
+	// channels holds the result of the last lookup.
+	lookup   lookup
+	channels [4]string
+	labels   int
+	err      error
 }
 
 // emit writes one instruction.
@@ -177,10 +182,18 @@ func (e *emitter) value(v *ir.Value) {
 	default:
 		e.results[v.ID].register = e.scalar(v)
 	}
+	if v.Type == ir.I8 || v.Type == ir.I16 {
+		e.noteExtensions(v)
+	}
 }
 
 // scalar returns the register of the result, if there is one.
 func (e *emitter) scalar(v *ir.Value) string {
+	if v.Type == ir.I32 || v.Type == ir.I16 || v.Type == ir.I8 {
+		if register := e.packed(v); register != "" {
+			return register
+		}
+	}
 	switch op := v.Op; {
 	case op >= ir.OpAdd && op <= ir.OpPopcount:
 		return e.integer(v)
@@ -204,6 +217,8 @@ func (e *emitter) scalar(v *ir.Value) string {
 		return e.atomic(v)
 	case ir.OpFence:
 		e.fence(v.Order, v.Scope)
+	case ir.OpFilter:
+		return e.filtered(v)
 	case ir.OpArgument:
 		return e.argument(v.Type, v.Offset)
 	case ir.OpLocalArgument:

@@ -35,8 +35,11 @@ func (e *emitter) extended(v *ir.Value, s signedness) string {
 		return e.operand(v)
 	case v.IsConst():
 		return number(int64(v.Bits))
-	case v.Op == ir.OpLoad && s == e.loadSigns[v.ID]:
-		return e.register(v) // the load has filled them
+	case e.extensionsOf(v)&s.extension() != 0:
+		return e.register(v)
+	}
+	if f, ok := e.narrowField(v, s); ok {
+		return e.pick(f)
 	}
 	return e.define(word, "cvt"+s.suffix(32)+s.suffix(v.Type.Bits()), e.register(v))
 }

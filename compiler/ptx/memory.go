@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"slices"
 	"strings"
 
 	"gocl/compiler/ir"
@@ -89,26 +90,56 @@ func (a *access) instructions(units []string, emit func(opcode, data, location s
 func (e *emitter) load(v *ir.Value) {
 	a := e.accessOf(v, "ld")
 	a.sign = e.loadSigns[v.ID]
-	lanes := e.loadLanes(a)
-	e.results[v.ID] = result{register: lanes[0], lanes: lanes}
+	space, size := v.Args[0].Type.Space, a.typ.Size()
+	if (space == ir.Global || space == ir.Constant) && !v.Has(ir.Volatile) && size%4 == 0 && size/a.unitSize > size/4+1 {
+		e.results[v.ID] = e.lanesOf(a, e.loadRealigned(a), 4)
+	} else {
+		e.results[v.ID] = e.loadLanes(a)
+	}
+}
+
+// loadRealigned returns the words of a misaligned load, from the aligned words
+// that hold its bytes. That takes up to a third of the instructions that reach memory.
+func (e *emitter) loadRealigned(a access) []string {
+	address := e.define(long, "add.s64", a.base, number(a.offset))
+	skew := e.define(word, "and.b32", e.define(word, "cvt.u32.u64", address), "3")
+	first, words := e.define(long, "and.b64", address, "-4"), make([]string, a.typ.Size()/4)
+	for i := range words {
+		words[i] = e.define(word, a.opcode+".u32", location(first, int64(4*i)))
+	}
+	last := e.define(word, "mov.b32", "0")
+	e.emit("@"+e.define(predicate, "setp.ne.u32", skew, "0")+" "+a.opcode+".u32", last, location(first, int64(4*len(words))))
+	shift, loaded := e.define(word, "shl.b32", skew, "3"), append(slices.Clone(words), last)
+	for i := range words {
+		words[i] = e.define(word, "shf.r.wrap.b32", loaded[i], loaded[i+1], shift)
+	}
+	return words
 }
 
 func (e *emitter) argument(t ir.Type, offset int64) string {
 	aligned := offset | argumentsAlign
-	return e.loadLanes(newAccess("ld.param", argumentsName, offset, t, int(aligned&-aligned)))[0]
+	return e.loadLanes(newAccess("ld.param", argumentsName, offset, t, int(aligned&-aligned))).register
 }
 
-func (e *emitter) loadLanes(a access) []string {
+func (e *emitter) loadLanes(a access) result {
 	units := make([]string, a.typ.Size()/a.unitSize)
 	for i := range units {
 		units[i] = e.newRegister(classOfSize(a.unitSize))
 	}
 	a.instructions(units, func(opcode, data, location string) { e.emit(opcode, data, location) })
-	lanes := e.regroup(units, a.unitSize, a.laneSize)
+	return e.lanesOf(a, units, a.unitSize)
+}
+
+func (e *emitter) lanesOf(a access, units []string, unitSize int) result {
+	lanes := e.regroup(units, unitSize, a.laneSize)
 	for i, bits := range lanes {
 		lanes[i] = e.fromBits(a.typ, bits)
 	}
-	return lanes
+	loaded := result{register: lanes[0], lanes: lanes}
+	if unitSize > a.laneSize {
+		loaded.words = units
+	}
+	return loaded
 }
 
 func (e *emitter) store(v *ir.Value) {

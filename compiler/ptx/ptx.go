@@ -48,7 +48,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err != nil {
 		return nil, err
 	}
-	e := &emitter{dialect: d, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f)}
+	e := &emitter{dialect: d, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f), partialSums: findPartialSums(f)}
 	memory, err := gpu.MemoryOf(f)
 	if err != nil {
 		return nil, fmt.Errorf("ptx: %w", err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"gocl/compiler"
 	"gocl/compiler/ir"
 	"gocl/compiler/ptx"
 	"gocl/internal/kerneltest/sampler"
@@ -97,6 +98,32 @@ func TestFlagsAndVariantsChooseInstructions(t *testing.T) {
 		t.Errorf("the general variant must launch with the largest group:\n%s", code)
 	}
 	assemble(t, image)
+}
+
+func TestIdiomsGetTheirInstructions(t *testing.T) {
+	sm90, _ := target.ForFamily("sm_90")
+	for body, want := range map[string]string{
+		"*out = dot(bytes[0], as_char4(bytes[1]))":                         "dp4a.u32.s32",
+		"*out = dot_4x8packed_uu_uint(out[1], out[2])":                     "dp4a.u32.u32",
+		"*out = as_int(vload4(0, (global uchar *)bytes + *out))":           "shf.r.wrap",
+		"*out += abs_diff(bytes->y, bytes->w)":                             "sad.u32",
+		"*out = read_imagef(image, CLK_FILTER_LINEAR, (float2)(out[1])).z": "tex.2d.v4",
+	} {
+		source := "kernel void k(global int *out, global uchar4 *bytes, image2d_t image) { " + body + "; }"
+		options, _ := compiler.ParseOptions(sampler.Options, compiler.BuildStep)
+		program, err := compiler.Build(compiler.Source{Text: []byte(source)}, options, sm90)
+		if err != nil {
+			t.Fatal(err)
+		}
+		image, err := program.Kernels[0].Image(target.Variant{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Contains(image.Code, []byte(want)) {
+			t.Errorf("%s has no %s:\n%s", body, want, image.Code)
+		}
+		t.Run(want, func(t *testing.T) { assemble(t, image) })
+	}
 }
 
 func TestLargeLocalVariablesAreDynamic(t *testing.T) {

@@ -1,6 +1,7 @@
 package ptx_test
 
 import (
+	"slices"
 	"testing"
 
 	"gocl/cl"
@@ -88,6 +89,39 @@ func TestIDsAndOffsetsPassFourGiB(t *testing.T) {
 			d.Check(d.Queue.Read(buffer, offset, cl.Slice(got[:]), cl.Sync{Block: true}))
 			if got != want {
 				d.Errorf("at %#x: got %v, want %v", offset, got, want)
+			}
+		}
+	})
+}
+
+// The hardware filters images whose rows suit it, so each format must reach it in the right guise.
+func TestFilteringIsTheMeanOfNeighbours(t *testing.T) {
+	const width, height = 32, 3
+	pixels := make([]byte, width*height*16)
+	for i := range pixels {
+		pixels[i] = byte(i*i/3+i*89) &^ 0x40 // which keeps halves and floats below 2
+	}
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		program := d.Build(`
+			#define READ(filter, place) read_imagef(image, CLK_ADDRESS_CLAMP | CLK_FILTER_##filter, place)
+			kernel void k(read_only image2d_t image, global float4 *errors) {
+				int2 at = (int2)(get_global_id(0) % 32, get_global_id(0) / 32);
+				float4 sum = READ(NEAREST, at) + READ(NEAREST, at - 1) + READ(NEAREST, at - (int2)(1, 0)) + READ(NEAREST, at - (int2)(0, 1));
+				errors[get_global_id(0)] = fabs(READ(LINEAR, convert_float2(at)) - sum / 4);
+			}`, "")
+		formats, err := d.Context.ImageFormats(cl.MemReadOnly, cl.MemObjectImage2D)
+		d.Check(err)
+		for _, format := range formats {
+			if format.Type >= cl.SignedInt8 && format.Type <= cl.UnsignedInt32 {
+				continue
+			}
+			desc := cl.ImageDesc{Type: cl.MemObjectImage2D, Width: width, Height: height}
+			image, err := d.Context.NewImage(cl.MemCopyHostPtr, &format, &desc, cl.Slice(pixels), nil)
+			d.Own(image, err)
+			errors := make([]float32, 4*width*height)
+			program.Run("k", kerneltest.Items(width*height, 0), image, errors)
+			if worst := slices.Max(errors); !(worst < 2e-3) {
+				d.Errorf("%+v is off by %v", format, worst)
 			}
 		}
 	})

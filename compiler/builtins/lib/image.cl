@@ -118,6 +118,14 @@ int4 __gocl_nearest_pixel(IMAGE image, uint sampler, float4 place) {
 // single tap, so that a call costs one copy of the decoder.
 float4 __gocl_filter_image(IMAGE image, uint sampler, float4 place) {
     bool linear = sampler & CLK_FILTER_LINEAR;
+#if GOCL_NVIDIA && DIMENSIONS == 2 && !LAYERED
+    ulong2 filters = __gocl_image_filters(image);
+    if (linear & (ADDRESSING(sampler) <= CLK_ADDRESS_CLAMP) & (filters.x != 0)) {
+        ulong filter = ADDRESSING(sampler) == CLK_ADDRESS_CLAMP ? filters.y : filters.x;
+        float4 channels = __gocl_image_filter(image, filter, in_pixels(image, sampler, place.xyz).xy);
+        return decode_float(get_image_channel_order(image), CLK_FLOAT, as_uint4(channels));
+    }
+#endif
     float3 u = in_pixels(image, sampler, place.xyz) - (linear ? 0.5f : 0.0f), corner = floor(u);
     float3 fraction = linear ? u - corner : (float3)0;
     int3 first = pixel_number(corner);

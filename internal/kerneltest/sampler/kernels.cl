@@ -26,6 +26,8 @@ static ulong pick(global const uint *in, uint k) {
         FOLD(rotate(a, b)); FOLD(rotate(a, (T)3)); FOLD(rotate(a, (T)41));         \
         FOLD(min(a, b)); FOLD(max(b, (T)(a ^ b))); FOLD(abs(a));                   \
         FOLD(clz(a)); FOLD(ctz(a)); FOLD(popcount(a));                             \
+        FOLD(abs_diff(a, b)); FOLD(ID + abs_diff(b, (T)(a ^ 1))); FOLD((T)((ulong)max(a, b) - (ulong)min(a, b))); \
+        FOLD(min((T)(min(a, b) ^ 3), (T)(a < 9 ? max(a, (T)-2) : (T)(b & 85)))); FOLD(max((T)(a >> 1), (T)(b | -16))); \
         FOLD(add_sat(a, b)); FOLD(a < b); FOLD((T)(a ^ 85) <= b);                  \
         FOLD(as_uint((float)a)); FOLD(as_ulong((double)b)); FOLD(as_ushort((half)a)); \
     }
@@ -48,6 +50,20 @@ FLOATS(half, ushort) FLOATS(float, uint) FLOATS(double, ulong)
 
 struct __attribute__((packed)) record { char c; long l; short s; float f; };
 constant ushort table[7] = {3, 1, 4, 1, 5, 65535};
+
+#define DOT(a, b) ((a).x * (b).x + (a).y * (b).y + (a).z * (b).z + (a).w * (b).w)
+
+KERNEL(parts_of_words) {
+    char8 s = ((global const char8 *)in)[ID % 400];
+    uchar8 u = ((global const uchar8 *)in)[ID * 3 % 400];
+    short4 h = ((global const short4 *)in)[ID * 5 % 400];
+    uint x = pick(in, 0), y = pick(in, 1);
+    FOLD(ID + DOT(s.lo, s.hi) + DOT(u.hi, s.lo) + s.s1 * u.s1); FOLD(DOT(u.lo, u.lo)); FOLD(DOT(s.lo, u.s1032));
+    FOLD(DOT(as_char4(x), as_uchar4(y))); FOLD(DOT(as_char4(y), as_char4(x)) + DOT(as_uchar4(x), u.hi));
+    FOLD(as_ulong2(vload16(0, (global const uchar *)in + ID)).y); FOLD(DOT(vload4(0, (global const char *)in + 3 * ID), s.lo));
+    FOLD(vload4(0, (global const short *)in + ID).w + vload4(0, (global const short *)in + ID).x * as_ulong(vload4(0, (global const short *)in + ID)));
+    FOLD(h.y); FOLD((ushort)h.w); FOLD(min(h.z, (short)(x >> 8))); FOLD(max((ushort)(y >> 16), (ushort)h.x)); FOLD((short)(x >> 24));
+}
 
 KERNEL(accesses) {
     global const uchar *bytes = (global const uchar *)in;
