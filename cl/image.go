@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"gocl/hw"
 	"gocl/target"
 )
 
@@ -38,8 +37,8 @@ type image struct {
 	// extent counts pixels along the API's three coordinates. A 1D array's layers are its rows.
 	extent [3]uint64
 	box    box
-	// descriptors holds the address of a target.ImageDescriptor for each space where a kernel has used the image.
-	descriptors []atomic.Uintptr
+	// descriptors has an entry for each space where a kernel has used the image.
+	descriptors []atomic.Pointer[descriptor]
 	// textures holds one for each space where a kernel has had the hardware sample the image.
 	textures []atomic.Pointer[texture]
 }
@@ -64,7 +63,7 @@ func (c *Context) NewImage(flags uint64, format *Format, desc *ImageDesc, host D
 	}
 	m.flags = flags
 	m.image = &image{Format: *format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent}
-	m.image.descriptors = make([]atomic.Uintptr, len(c.spaces))
+	m.image.descriptors = make([]atomic.Pointer[descriptor], len(c.spaces))
 	m.image.textures = make([]atomic.Pointer[texture], len(c.spaces))
 	if desc.Parent != nil || desc.Type == MemObjectImage1DBuffer {
 		return m.shareAsImage(desc, host)
@@ -222,33 +221,10 @@ func (im *image) fits(shape target.ImageShape) bool {
 	return imageShapes[im.Type] == shape
 }
 
-// descriptor returns the address that a kernel takes for the image, whose pixels are at data.
-func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address, error) {
-	slot := &im.descriptors[space]
-	if address := slot.Load(); address != 0 {
-		return hw.Address(address), nil
-	}
-	height, depth, layers := im.sizes()
-	descriptor := target.ImageDescriptor{
-		Data: uint64(data), Order: im.Format.Order, ChannelType: im.Format.Type, PixelSize: uint32(im.pixelSize),
-		Width: uint32(im.extent[0]), Height: uint32(max(height, 1)), Depth: uint32(max(depth, 1)), Layers: uint32(max(layers, 1)),
-	}
-	descriptor.RowPitch, descriptor.SlicePitch = im.pitches()
-	d, contents := c.spaces[space], bytesOf(&descriptor)
-	address, err := c.allocate(d.driver, hw.DeviceMemory, uint64(len(contents)))
-	if err != nil {
-		return 0, err
-	}
-	if err = d.upload(address, contents); err != nil || !slot.CompareAndSwap(0, uintptr(address)) {
-		d.free(address)
-	}
-	return hw.Address(slot.Load()), err
-}
-
 func (im *image) free(c *Context) {
 	for space := range im.descriptors {
-		if address := im.descriptors[space].Load(); address != 0 {
-			c.spaces[space].free(hw.Address(address))
+		if d := im.descriptors[space].Load(); d != nil {
+			d.free(c.spaces[space])
 		}
 		if t := im.textures[space].Load(); t != nil {
 			logFailure("closing a texture", t.Close())

@@ -196,3 +196,26 @@ func TestSharedMemory(t *testing.T) {
 		}
 	})
 }
+
+func TestMapsAndMigrationsOfSharedMemoryPrefetch(t *testing.T) {
+	const size = 1 << 20
+	r := newRig(t, separate)
+	q := r.queue(0, 0)
+	whole, err := r.AllocSVM(0, size, 0)
+	r.ok(err)
+	half := cl.Slice(cl.View[byte](whole)[size/2:])
+	var toHost, toDevice uint64
+	expect := func(err error, moreToHost, moreToDevice uint64) {
+		t.Helper()
+		r.ok(err)
+		toHost, toDevice = toHost+moreToHost, toDevice+moreToDevice
+		if got := r.fakes[0].Counts(); got.PrefetchedToHost != toHost || got.PrefetchedToDevice != toDevice {
+			t.Fatalf("got %+v, want %d bytes to the host and %d to the device", got, toHost, toDevice)
+		}
+	}
+	expect(q.MapSVM(half, cl.MapWrite, block), size/2, 0)
+	expect(q.UnmapSVM(half.Pointer(), block), 0, size/2)
+	expect(q.MigrateSVM([]cl.Data{cl.Raw(half.Pointer(), 0)}, 0, block), 0, size)
+	expect(q.MigrateUSM(half, cl.MigrateMemObjectHost, block), size/2, 0)
+	expect(q.MapSVM(cl.Raw(whole.Pointer(), 4), cl.MapRead, block), 0, 0)
+}

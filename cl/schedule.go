@@ -8,8 +8,9 @@ import (
 // This file decides when a command goes to the driver. Submitted work never
 // depends on work that is not, so waiting for it cannot deadlock.
 
-// maxBacklog bounds a timeline's unfinished commands, and so its memory.
-const maxBacklog = 4096
+// maxBacklog bounds a timeline's unfinished commands, and so its memory. It is
+// less than CUDA holds, which would spin until it has room.
+const maxBacklog = 1000
 
 // enqueue takes over a command, and the error, if any, from building it.
 func (q *Queue) enqueue(c *command, err error, s Sync) error {
@@ -18,6 +19,9 @@ func (q *Queue) enqueue(c *command, err error, s Sync) error {
 	}
 	if err != nil {
 		c.recycle()
+		if CodeOf(err) == MemObjectAllocationFailure {
+			q.context.report(err)
+		}
 		return err
 	}
 	t := c.timeline
@@ -289,7 +293,7 @@ func (t *timeline) end(c *command, failure error) {
 // throttle holds back an application that enqueues faster than the device runs.
 func (t *timeline) throttle() {
 	if t.running.length > maxBacklog {
-		t.waitFor(t.submitted - maxBacklog/2)
+		t.waitFor(t.submitted - maxBacklog*3/4)
 	}
 	// The caller may be the one whom the waiting commands wait for: as the
 	// setter of a user event, or as a callback that holds up another queue.

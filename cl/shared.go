@@ -26,6 +26,8 @@ type sharedAllocation struct {
 	// owner allocated the memory at base, which alignment may put before the span.
 	owner *Device
 	base  hw.Address
+	// mapped is the part that was mapped last, which returns to the device when it is unmapped.
+	mapped atomic.Pointer[Data]
 }
 
 func (*sharedAllocation) invalid() Code { return InvalidValue }
@@ -206,11 +208,32 @@ func (c *command) fillShared(dst, pattern Data) error {
 	return nil
 }
 
-// hint enqueues a command that has nothing to do but keep its place, because shared memory moves on demand.
-func (q *Queue) hint(kind uint32, err error, s Sync, regions ...Data) error {
-	c := q.newCommand(kind)
+// prefetch is the operation that moves shared memory ahead of its use.
+type prefetch struct {
+	parts  []span
+	toHost bool
+}
+
+// leastPrefetch is the size under which the call costs more than the page faults that it saves.
+const leastPrefetch = 64 << 10
+
+func (p *prefetch) submit(q hw.Queue, _ hw.Address) error {
+	if prefetcher, ok := q.(hw.Prefetcher); ok {
+		for _, part := range p.parts {
+			// The memory still moves on demand.
+			logFailure("a prefetch", prefetcher.Prefetch(hw.Address(part.start), part.size(), p.toHost))
+		}
+	}
+	return nil
+}
+
+// moveShared enqueues a command that says where some shared memory is needed next.
+func (q *Queue) moveShared(kind uint32, err error, toHost bool, s Sync, regions ...Data) error {
+	c, p := q.newCommand(kind), &prefetch{toHost: toHost}
 	for _, region := range regions {
-		err = firstError(err, c.checkShared("the pointer", region, true))
+		if err = firstError(err, c.checkShared("the pointer", region, true)); region.size >= leastPrefetch {
+			p.parts, c.operation = append(p.parts, spanOf(uint64(region.address()), region.size)), p
+		}
 	}
 	return q.enqueue(c, err, s)
 }

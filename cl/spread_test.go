@@ -72,3 +72,21 @@ func TestMarkersAndBarriersSpanTimelines(t *testing.T) {
 		t.Errorf("a write behind a failed barrier left %d", got[0])
 	}
 }
+
+func TestCopiesOverlapWithKernelsOnAGPU(t *testing.T) {
+	r := realRig(t)
+	if kind, _ := cl.Query[uint64](r.devices[0], cl.DeviceType); kind != cl.DeviceTypeGPU {
+		t.Skip("this machine has no GPU")
+	}
+	q, flag, saw := r.queue(0, cl.QueueOutOfOrderExecModeEnable), r.buffer(4), r.buffer(4)
+	k := r.kernel(`kernel void k(volatile global int *flag, global int *saw) {
+		for (int i = 0; i < 1 << 22 && !(*saw = atomic_or(flag, 0)); i++) {}
+	}`, "", flag, saw)
+	r.ok(q.Write(flag, 0, cl.Slice([]int32{0}), block))
+	r.ok(q.Task(k, cl.Sync{}))
+	r.ok(q.Write(flag, 0, cl.Slice([]int32{1}), cl.Sync{}))
+	r.ok(q.Finish())
+	if contents[int32](r, q, saw)[0] != 1 {
+		t.Error("the write waited for the kernel")
+	}
+}

@@ -70,19 +70,35 @@ func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
 	if region.size == 0 {
 		err = Errorf(InvalidValue, "size is zero")
 	}
-	return q.hint(CommandSVMMap, err, s, region)
+	err = q.moveShared(CommandSVMMap, err, true, s, region)
+	if a := q.context.shared.find(region.address()); a != nil && err == nil {
+		a.mapped.Store(&region)
+	}
+	return err
 }
 
 // UnmapSVM ends the mapping that starts at p.
 func (q *Queue) UnmapSVM(p unsafe.Pointer, s Sync) error {
-	return q.hint(CommandSVMUnmap, nil, s, Raw(p, 0))
+	region := Raw(p, 0)
+	if a := q.context.shared.find(region.address()); a != nil {
+		if last := a.mapped.Load(); last != nil && last.pointer == p {
+			region = *last
+		}
+	}
+	return q.moveShared(CommandSVMUnmap, nil, false, s, region)
 }
 
-// MigrateSVM says where shared memory is needed next.
+// MigrateSVM says where shared memory is needed next. A region of no bytes stands for its whole allocation.
 func (q *Queue) MigrateSVM(regions []Data, flags uint64, s Sync) error {
 	err := checkMigrationFlags(flags)
 	if len(regions) == 0 {
 		err = Errorf(InvalidValue, "svm_pointers is empty")
 	}
-	return q.hint(CommandSVMMigrateMem, err, s, regions...)
+	regions = slices.Clone(regions)
+	for i, region := range regions {
+		if a := q.context.shared.find(region.address()); a != nil && region.size == 0 {
+			regions[i] = dataAt(hw.Address(a.start), a.size())
+		}
+	}
+	return q.moveShared(CommandSVMMigrateMem, err, flags&MigrateMemObjectHost != 0, s, regions...)
 }

@@ -62,9 +62,19 @@ func (f Format) sources() [4]int {
 	return sources
 }
 
+// textureDesc describes the image, whose pixels are at data, to a driver.
+func (im *image) textureDesc(data hw.Address) *hw.TextureDesc {
+	return &hw.TextureDesc{
+		Shape: imageShapes[im.Type], Extent: im.extent,
+		Plain:    hw.Side{Address: data, RowPitch: im.box.rowPitch, SlicePitch: im.box.slicePitch},
+		Channels: len(im.Format.channels()), ChannelBytes: im.Format.channelSize(),
+		Encoding: im.Format.encoding(), Sources: im.Format.sources(),
+	}
+}
+
 // texture returns the image's texture on a queue's device, and makes it if need be. The caller holds no lock.
 func (m *Mem) texture(q *Queue) (*texture, error) {
-	im, slot := m.image, &m.image.textures[q.space]
+	slot := &m.image.textures[q.space]
 	if t := slot.Load(); t != nil {
 		return t, nil
 	}
@@ -76,12 +86,7 @@ func (m *Mem) texture(q *Queue) (*texture, error) {
 	if err != nil {
 		return nil, err
 	}
-	made, err := texturer.NewTexture(&hw.TextureDesc{
-		Shape: imageShapes[im.Type], Extent: im.extent,
-		Plain:    hw.Side{Address: address + hw.Address(m.offset), RowPitch: im.box.rowPitch, SlicePitch: im.box.slicePitch},
-		Channels: len(im.Format.channels()), ChannelBytes: im.Format.channelSize(),
-		Encoding: im.Format.encoding(), Sources: im.Format.sources(),
-	})
+	made, err := texturer.NewTexture(m.image.textureDesc(address + hw.Address(m.offset)))
 	if err != nil {
 		return nil, err
 	}

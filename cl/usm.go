@@ -103,7 +103,7 @@ func (q *Queue) FillUSM(dst, pattern Data, s Sync) error {
 
 // MigrateUSM says where unified shared memory is needed next.
 func (q *Queue) MigrateUSM(region Data, flags uint64, s Sync) error {
-	return q.hint(CommandMigratememIntel, checkMigrationFlags(flags), s, region)
+	return q.moveShared(CommandMigratememIntel, checkMigrationFlags(flags), flags&MigrateMemObjectHost != 0, s, region)
 }
 
 // AdviseUSM takes advice on unified shared memory. The extension defines none but zero.
@@ -112,5 +112,6 @@ func (q *Queue) AdviseUSM(region Data, advice uint32, s Sync) error {
 	if advice != 0 {
 		err = Errorf(InvalidValue, "advice %#x is not supported", advice)
 	}
-	return q.hint(CommandMemadviseIntel, err, s, region)
+	c := q.newCommand(CommandMemadviseIntel)
+	return q.enqueue(c, firstError(err, c.checkShared("the pointer", region, true)), s)
 }

@@ -28,6 +28,12 @@ type Idler interface {
 	Idle() bool
 }
 
+// Prefetcher is a Queue that can move SharedMemory ahead of its use, which is much faster than on demand.
+type Prefetcher interface {
+	// Prefetch moves a part of an allocation to the device or the host. It leaves other kinds of memory alone.
+	Prefetch(start Address, size uint64, toHost bool) error
+}
+
 // Tuner is a Program that races its code against its image's Rivals, once it has
 // run for long enough to repay that, and keeps the fastest.
 type Tuner interface {

@@ -12,6 +12,17 @@ type Texturer interface {
 	NewTexture(*TextureDesc) (Texture, error)
 }
 
+// Filterer is a Device whose hardware interpolates 2D images where they lie, in plain memory.
+type Filterer interface {
+	// NewFilters returns ErrNoSuchTexture for a layout or a format that the hardware lacks.
+	NewFilters(*TextureDesc) (Filters, error)
+	// FreeFilters releases filters that no unfinished work uses. It ignores zeros.
+	FreeFilters(Filters) error
+}
+
+// Filters is target.ImageDescriptor.Filters.
+type Filters [2]uint64
+
 // ErrNoSuchTexture says that an image must stay plain memory.
 var ErrNoSuchTexture = errors.New("the hardware has no such image")
 

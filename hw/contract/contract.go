@@ -17,6 +17,7 @@ func Run(t *testing.T, device hw.Device) {
 	run(t, device, []check{
 		{"Symbols", testSymbols},
 		{"Grids", testGrids},
+		{"Bursts", testBursts},
 		{"LocalMemory", testLocalMemory},
 		{"Partitions", testPartitions},
 	})
@@ -28,6 +29,7 @@ func RunWithoutKernels(t *testing.T, device hw.Device) {
 		{"Info", testInfo},
 		{"Allocations", testAllocations},
 		{"Copies", testCopies},
+		{"UploadsInARow", testUploadsInARow},
 		{"RectangularCopies", testRectangularCopies},
 		{"Fills", testFills},
 		{"HostVisibleMemory", testHostVisibleMemory},

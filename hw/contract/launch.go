@@ -102,6 +102,32 @@ func testGrids(r *rig) {
 	}
 }
 
+// testBursts launches as fast as it can, with other work and waits at growing distances.
+func testBursts(r *rig) {
+	const items, launches = 64, 6000
+	k, out, other := r.load("count"), r.allocate(hw.DeviceMemory, 4*items), r.newQueue()
+	seen := r.allocate(hw.DeviceMemory, 4*items)
+	r.ok(r.queue.Fill(out, []byte{0}, 4*items))
+	launch := r.launch(k, [3]uint32{1, 1, 1}, [3]uint32{items, 1, 1}, uint64(out), uint32(0))
+	var steps uint32
+	for done, gap, next := uint32(1), uint32(1), uint32(1); done <= launches; done++ {
+		binary.NativeEndian.PutUint32(launch.Arguments[k.Args[1].Offset:], done)
+		r.ok(r.queue.Launch(launch))
+		if steps += done; done < next {
+			continue
+		}
+		want := func(i uint32) uint32 { return i*steps + done }
+		if gap, next = gap+23, next+gap; gap%2 == 0 {
+			r.expectWords(out, items, want, done)
+			continue
+		}
+		r.ok(other.Await(r.record(r.queue, false)))
+		r.ok(other.Copy(linear(hw.Side{Address: seen}, hw.Side{Address: out}, 4*items)))
+		r.ok(other.Finish())
+		r.expectWords(seen, items, want, done)
+	}
+}
+
 func testLocalMemory(r *rig) {
 	const groups, size = 300, 64
 	out := r.allocate(hw.DeviceMemory, 4*groups*size)

@@ -66,7 +66,7 @@ func (r *rig) randomBytes(size int) []byte {
 // testCopies goes to the device, across it and back, at odd addresses and between margins.
 func testCopies(r *rig) {
 	const margin = 67
-	for _, size := range []int{1, 63, 4097, 300001, 20<<20 + 3} {
+	for _, size := range []int{1, 4, 63, 4097, 40000, 300001, 900001, 1<<20 + 1, 20<<20 + 3} {
 		data := r.randomBytes(size + 1)[1:]
 		first, second := r.allocate(hw.DeviceMemory, size+5)+5, r.allocate(hw.DeviceMemory, size+2*margin)
 		r.ok(r.queue.Fill(second, []byte{7}, uint64(size+2*margin)))
@@ -75,6 +75,18 @@ func testCopies(r *rig) {
 		want := bytes.Repeat([]byte{7}, size+2*margin)
 		copy(want[margin:], data)
 		r.expect(r.read(second, len(want)), want, size)
+	}
+}
+
+// testUploadsInARow has each upload start before the last has ended.
+func testUploadsInARow(r *rig) {
+	for _, size := range []int{4, 50000, 500000} {
+		const count = 40
+		data, memory := r.randomBytes(count*size), r.allocate(hw.DeviceMemory, count*size)
+		for at := 0; at < len(data); at += size {
+			r.ok(r.queue.Copy(linear(hw.Side{Address: memory + hw.Address(at)}, hostSide(data[at:]), size)))
+		}
+		r.expect(r.read(memory, len(data)), data, size)
 	}
 }
 

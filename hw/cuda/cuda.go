@@ -67,6 +67,7 @@ func (g *gpu) describe(ordinal uintptr) (err error) {
 	for i := range 3 {
 		g.info.MaxGroupSize[i], g.info.MaxGroups[i] = uint32(attribute(maxBlockDimX+i)), uint32(attribute(maxGridDimX+i))
 	}
+	g.textureAlignment, g.pitchAlignment = uint64(max(attribute(textureAlignment), 1)), uint64(max(attribute(texturePitchAlignment), 1))
 	unified := attribute(unifiedAddressing) != 0
 	if err = cmp.Or(err, g.identify()); err == nil && (g.capability < oldestCapability || !unified) {
 		err = fmt.Errorf("%s is %s, and sm_%d with unified addressing is the least", g.info.Name, g.info.Target.Family, oldestCapability)

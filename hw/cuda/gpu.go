@@ -21,10 +21,14 @@ type gpu struct {
 	handle     uintptr
 	capability int
 	info       hw.Info
+	// These bound the memory that textures can lie in.
+	textureAlignment, pitchAlignment uint64
 }
 
 // Open takes the primary context, which any CUDA code in the host shares.
 func (g *gpu) Open() (uintptr, error) { return g.Create(&g.retainPrimary, g.handle) }
+
+func (g *gpu) Number() uintptr { return g.handle }
 
 // Accepts takes earlier families too, since the code is PTX.
 func (g *gpu) Accepts(family string) bool {
@@ -64,7 +68,7 @@ func (g *gpu) PrepareKernel(c *stream.Context, function uintptr, image *target.I
 
 func (g *gpu) Copy(c *stream.Context, on uintptr, r stream.Rows) error {
 	if r.Count == 1 {
-		return c.Call(&g.copyBytes, uintptr(r.Dst), uintptr(r.Src), uintptr(r.Width), on)
+		return c.CallWithNumbers(&g.copyBytes, uintptr(r.Dst), uintptr(r.Src), uintptr(r.Width), on)
 	}
 	rows := copy2D{
 		src:   copySide{memoryType: memoryTypeUnified, address: uint64(r.Src), pitch: r.SrcPitch},

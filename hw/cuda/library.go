@@ -20,6 +20,7 @@ type library struct {
 	deviceCount, deviceGet, deviceName, deviceUUID     stream.Function
 	deviceMemory, deviceAttribute, retainPrimary       stream.Function
 	loadModule, getKernelAttribute, setKernelAttribute stream.Function
+	createTexture, destroyTexture                      stream.Function
 	copyBytes, copyRows                                stream.Function
 }
 
@@ -39,6 +40,7 @@ func load(file string) (*library, error) {
 
 		loadModule:         so.Require("cuModuleLoadDataEx"),
 		getKernelAttribute: so.Require("cuFuncGetAttribute"), setKernelAttribute: so.Require("cuFuncSetAttribute"),
+		createTexture: so.Require("cuTexObjectCreate"), destroyTexture: so.Require("cuTexObjectDestroy"),
 		copyBytes: so.Require("cuMemcpyAsync"), copyRows: so.Require("cuMemcpy2DAsync_v2"),
 	}
 	if l.deviceUUID.Address == 0 { // the second version tells the parts of a divided GPU apart
@@ -71,6 +73,9 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		BeginCapture: so.Require("cuStreamBeginCapture_v2"), EndCapture: so.Require("cuStreamEndCapture"),
 		GraphDestroy: so.Require("cuGraphDestroy"), GraphLaunch: so.Require("cuGraphLaunch"),
 		GraphExecDestroy: so.Require("cuGraphExecDestroy"), GraphInstantiate: so.Optional("cuGraphInstantiateWithFlags"),
+
+		Prefetch:   so.Require("cuMemPrefetchAsync"),
+		WriteValue: so.Optional("cuStreamWriteValue32_v2"), StreamQuery: so.Require("cuStreamQuery"),
 	}
 }
 
@@ -92,6 +97,7 @@ const (
 	maxSharedMemoryPerBlock = 8
 	warpSize                = 10
 	clockRate               = 13
+	textureAlignment        = 14
 	multiprocessorCount     = 16
 	eccEnabled              = 32
 	pciBusID                = 33
@@ -99,6 +105,7 @@ const (
 	l2CacheSize             = 38
 	unifiedAddressing       = 41
 	pciDomainID             = 50
+	texturePitchAlignment   = 51
 	computeCapabilityMajor  = 75
 	computeCapabilityMinor  = 76
 	managedMemory           = 83

@@ -62,8 +62,8 @@ type Counts struct {
 	// Live counts what is unreleased: "allocation", "program", "queue" and
 	// "event". It is empty if nothing is.
 	Live map[string]int
-	// CopiedBytes adds up all copies.
-	CopiedBytes uint64
+	// These add up the bytes of all copies and prefetches.
+	CopiedBytes, PrefetchedToHost, PrefetchedToDevice uint64
 }
 
 // Device is a hw.Device that follows a Script.
@@ -101,7 +101,9 @@ func (d *Device) Follow(script Script) {
 func (d *Device) Counts() Counts {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return Counts{maps.Clone(d.counts.Calls), maps.Clone(d.counts.Live), d.counts.CopiedBytes}
+	counts := d.counts
+	counts.Calls, counts.Live = maps.Clone(counts.Calls), maps.Clone(counts.Live)
+	return counts
 }
 
 // enter counts a call and returns the script's verdict.

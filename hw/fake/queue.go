@@ -70,6 +70,22 @@ func (q *queue) Await(other hw.Event) error {
 	return q.inner.Await(e.inner)
 }
 
+// Prefetch implements hw.Prefetcher, and only counts.
+func (q *queue) Prefetch(start hw.Address, size uint64, toHost bool) error {
+	d := q.device
+	if err := errors.Join(d.enter("Prefetch"), d.checkRange(start, size)); err != nil {
+		return err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if toHost {
+		d.counts.PrefetchedToHost += size
+	} else {
+		d.counts.PrefetchedToDevice += size
+	}
+	return nil
+}
+
 // Idle is always false on a device that poses as a GPU.
 func (q *queue) Idle() bool {
 	idler, ok := q.inner.(hw.Idler)

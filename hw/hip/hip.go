@@ -83,6 +83,8 @@ type gpu struct {
 
 func (g *gpu) Open() (uintptr, error) { return g.ordinal, nil }
 
+func (g *gpu) Number() uintptr { return g.ordinal }
+
 func (g *gpu) Accepts(family string) bool { return family == g.family }
 
 func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error) {
@@ -99,8 +101,8 @@ func (*gpu) PrepareKernel(*stream.Context, uintptr, *target.Image) (uint32, erro
 
 func (g *gpu) Copy(c *stream.Context, on uintptr, r stream.Rows) error {
 	if r.Count == 1 {
-		return c.Call(&g.copyBytes, uintptr(r.Dst), uintptr(r.Src), uintptr(r.Width), memcpyDefault, on)
+		return c.CallWithNumbers(&g.copyBytes, uintptr(r.Dst), uintptr(r.Src), uintptr(r.Width), memcpyDefault, on)
 	}
-	return c.Call(&g.copyRows, uintptr(r.Dst), uintptr(r.DstPitch), uintptr(r.Src), uintptr(r.SrcPitch),
+	return c.CallWithNumbers(&g.copyRows, uintptr(r.Dst), uintptr(r.DstPitch), uintptr(r.Src), uintptr(r.SrcPitch),
 		uintptr(r.Width), uintptr(r.Count), memcpyDefault, on)
 }

@@ -63,6 +63,8 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		BeginCapture: so.Require("hipStreamBeginCapture"), EndCapture: so.Require("hipStreamEndCapture"),
 		GraphDestroy: so.Require("hipGraphDestroy"), GraphLaunch: so.Require("hipGraphLaunch"),
 		GraphExecDestroy: so.Require("hipGraphExecDestroy"), GraphInstantiate: so.Optional("hipGraphInstantiateWithFlags"),
+
+		Prefetch: so.Optional("hipMemPrefetchAsync"),
 	}
 }
 

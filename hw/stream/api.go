@@ -37,8 +37,12 @@ type API struct {
 
 	BeginCapture, EndCapture                    Function // cuStreamBeginCapture, cuStreamEndCapture
 	GraphDestroy, GraphLaunch, GraphExecDestroy Function
-	// GraphInstantiate is cuGraphInstantiateWithFlags. It is optional.
-	GraphInstantiate Function
+
+	// The rest are optional.
+
+	GraphInstantiate        Function // cuGraphInstantiateWithFlags
+	Prefetch                Function // cuMemPrefetchAsync
+	WriteValue, StreamQuery Function // cuStreamWriteValue32, which needs cuStreamQuery
 }
 
 // The flags on which the vendors agree.
@@ -48,13 +52,16 @@ const (
 	hostAllocPortable  = 1
 	hostAllocMapped    = 2
 	memAttachGlobal    = 1
-	captureRelaxed     = 2 // forbids no other thread anything, and may end on any thread
+	hostNumber         = 1<<32 - 1 // names the host to API.Prefetch
+	captureRelaxed     = 2         // forbids no other thread anything, and may end on any thread
 )
 
 // Vendor is what differs between the libraries, for one device.
 type Vendor interface {
 	// Open returns the argument for API.SetCurrent. It is called once.
 	Open() (uintptr, error)
+	// Number names the device to API.Prefetch.
+	Number() uintptr
 	// Accepts is hw.Device.Accepts.
 	Accepts(family string) bool
 	// LoadModule returns a module that holds the image's entry.

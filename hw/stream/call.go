@@ -65,12 +65,15 @@ func (c *Context) status(f *Function, args ...uintptr) Status {
 	return Status(C.call(c.binding, C.word(f.Address), words))
 }
 
+// CallWithNumbers is Call for arguments that hold no Go pointer, and allocates nothing.
+func (c *Context) CallWithNumbers(f *Function, args ...uintptr) error {
+	return c.api.check(f, c.status(f, args...))
+}
+
 // Call calls a function. A Go pointer must be converted within the call's argument list.
 //
 //go:uintptrescapes
-func (c *Context) Call(f *Function, args ...uintptr) error {
-	return c.api.check(f, c.status(f, args...))
-}
+func (c *Context) Call(f *Function, args ...uintptr) error { return c.CallWithNumbers(f, args...) }
 
 // Create calls a function that gives a handle, or a number, through its first argument.
 //

@@ -1,9 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"math"
 
 	"gocl/hw"
+	"gocl/internal/contain"
 )
 
 // Rows is a copy of Count rows of Width bytes. With several rows, each pitch
@@ -30,6 +32,9 @@ type step struct{ count, dstPitch, srcPitch uint64 }
 // appendPlanes expresses a copy as few Rows as it can.
 func appendPlanes(planes []Rows, c *hw.Copy) []Rows {
 	width := c.Size[0]
+	if width > 0 && c.Size[1] == 1 && c.Size[2] == 1 {
+		return append(planes, span(c.Dst.Address, c.Src.Address, width))
+	}
 	inner := step{c.Size[1], c.Dst.RowPitch, c.Src.RowPitch}
 	outer := step{c.Size[2], c.Dst.SlicePitch, c.Src.SlicePitch}
 	if width == 0 || inner.count == 0 || outer.count == 0 {
@@ -71,31 +76,22 @@ func (d *device) pageable(s hw.Side) bool {
 	return !ours
 }
 
-// inlineBytes is the size up to which the vendors' libraries, which send small
-// sources within the command, match staging.
-const inlineBytes = 64 << 10
-
 // Copy is done with pageable memory when it returns. So no unfinished command
 // writes such memory, and a source may be read ahead of its turn.
 func (q *queue) Copy(c *hw.Copy) error {
+	q.feeder.interrupt()
 	planes := appendPlanes(make([]Rows, 0, 1), c)
 	toHost, fromHost := q.pageable(c.Dst), q.pageable(c.Src)
 	switch {
 	case len(planes) == 0:
 		return nil
 	case toHost && fromHost:
-		if err := q.Finish(); err != nil {
-			return err
-		}
-		for _, plane := range planes {
-			copyOnHost(plane)
-		}
-		return nil
+		return q.copyBetweenPageable(planes)
 	case toHost:
 		return q.download(planes)
 	}
 	defer q.submitted.Add(1)
-	if fromHost && (len(planes) > 1 || planes[0].Count > 1 || planes[0].Width > inlineBytes) {
+	if fromHost {
 		return q.upload(planes)
 	}
 	for _, plane := range planes {
@@ -104,6 +100,36 @@ func (q *queue) Copy(c *hw.Copy) error {
 		}
 	}
 	return nil
+}
+
+func (q *queue) copyBetweenPageable(planes []Rows) error {
+	if err := q.Finish(); err != nil {
+		return err
+	}
+	return contain.Call(func() error {
+		for _, plane := range planes {
+			copyOnHost(plane)
+		}
+		return nil
+	})
+}
+
+func (q *queue) upload(planes []Rows) error {
+	if r := planes[0]; len(planes) == 1 && r.Count == 1 && r.Width <= slotBytes {
+		return q.uploadRow(r)
+	}
+	return q.newTransfer(planes).run((*transfer).send)
+}
+
+func (q *queue) download(planes []Rows) error {
+	if r := planes[0]; len(planes) == 1 && r.Width*r.Count <= smallestPiece {
+		return q.downloadPiece(r)
+	}
+	err := cmp.Or(q.newTransfer(planes).run((*transfer).receive), q.feeder.failed())
+	if err == nil {
+		q.settleUpTo(q.submitted.Load())
+	}
+	return err
 }
 
 func (q *queue) submit(r Rows) error { return q.vendor.Copy(q.context, q.stream, r) }

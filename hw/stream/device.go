@@ -24,6 +24,7 @@ type device struct {
 
 	*pool.Pool
 	events  eventPool
+	flags   flagPool
 	clock   clock
 	staging staging
 }
@@ -100,5 +101,6 @@ func (d *device) NewQueue() (hw.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.flag = d.takeFlag()
 	return q, nil
 }

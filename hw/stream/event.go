@@ -42,33 +42,44 @@ func (p *eventPool) put(handle uintptr, timed bool) {
 	*list = append(*list, handle)
 }
 
-// mark records a vendor's event, which the caller puts back in the pool.
-func (q *queue) mark(timed bool) (handle uintptr, err error) {
-	handle, ok := q.events.take(timed)
-	if !ok {
-		flags := uintptr(eventDisableTiming)
-		if timed {
-			flags = 0
-		}
-		if handle, err = q.context.Create(&q.api.EventCreate, flags); err != nil {
-			return 0, err
-		}
+// takeEvent returns a vendor's event, which the caller puts back in the pool.
+func (d *device) takeEvent(timed bool) (uintptr, error) {
+	if handle, ok := d.events.take(timed); ok {
+		return handle, nil
 	}
-	if err = q.context.Call(&q.api.EventRecord, handle, q.stream); err != nil {
+	if timed {
+		return d.context.Create(&d.api.EventCreate, 0)
+	}
+	return d.context.Create(&d.api.EventCreate, eventDisableTiming)
+}
+
+func (q *queue) record(handle uintptr) error {
+	return q.context.CallWithNumbers(&q.api.EventRecord, handle, q.stream)
+}
+
+// mark is takeEvent and record.
+func (q *queue) mark(timed bool) (uintptr, error) {
+	handle, err := q.takeEvent(timed)
+	if err != nil {
+		return 0, err
+	}
+	if err = q.record(handle); err != nil {
 		q.events.put(handle, timed)
 		return 0, err
 	}
 	return handle, nil
 }
 
-// reached polls a vendor's event. One that has failed counts as reached.
-func (d *device) reached(handle uintptr) (bool, error) {
-	status := d.context.status(&d.api.EventQuery, handle)
+// query asks whether an event or a stream is done. One that has failed is.
+func (d *device) query(f *Function, handle uintptr) (bool, error) {
+	status := d.context.status(f, handle)
 	if status == statusNotReady {
 		return false, nil
 	}
-	return true, d.api.check(&d.api.EventQuery, status)
+	return true, d.api.check(f, status)
 }
+
+func (d *device) reached(handle uintptr) (bool, error) { return d.query(&d.api.EventQuery, handle) }
 
 func (d *device) await(handle uintptr) error {
 	return poll.Until(func() (bool, error) { return d.reached(handle) })
@@ -76,11 +87,17 @@ func (d *device) await(handle uintptr) error {
 
 // event is an hw.Event.
 type event struct {
-	device *device
+	queue *queue
 	// handle changes only once the event is done, when the clock takes it for its anchor.
 	handle atomic.Uintptr
 	done   atomic.Bool
 	timed  bool
+	// place is the count of the queue's calls before it.
+	place uint64
+
+	// inRing is true until the queue's feeder has recorded the event, as its call number turn.
+	inRing atomic.Bool
+	turn   uint32
 
 	// The host's clock just before the event was recorded, and soon after it was first seen done.
 	recorded time.Duration
@@ -90,44 +107,66 @@ type event struct {
 }
 
 func (q *queue) Record(timed bool) (hw.Event, error) {
-	e := &event{device: q.device, timed: timed}
+	handle, err := q.takeEvent(timed)
+	if err != nil {
+		return nil, err
+	}
+	e := &event{queue: q, timed: timed, place: q.submitted.Load()}
+	e.handle.Store(handle)
 	if timed {
 		e.recorded = q.clock.now()
 	}
 	defer q.submitted.Add(1)
-	handle, err := q.mark(timed)
-	if err != nil {
+	if q.feeder.offerRecord(e) {
+		return e, nil
+	}
+	if err := q.record(handle); err != nil {
+		e.Release()
 		return nil, err
 	}
-	e.handle.Store(handle)
 	return e, nil
+}
+
+// awaitRecord comes before any use of the handle, which until then stands for an earlier point.
+func (e *event) awaitRecord() {
+	if e.inRing.Load() {
+		e.queue.feeder.waitUntilMade(e.turn, flushSpin)
+	}
 }
 
 func (e *event) complete() {
 	if e.timed {
-		e.seen.CompareAndSwap(0, int64(e.device.clock.now()))
+		e.seen.CompareAndSwap(0, int64(e.queue.clock.now()))
 	}
 	e.done.Store(true)
 }
 
+// deepBacklog is so many calls behind an event that the device stays busy while its waiter dozes.
+const deepBacklog = 64
+
 func (e *event) Wait() error {
-	if e.done.Load() {
-		return nil
-	}
-	err := e.device.await(e.handle.Load())
-	if err == nil {
-		e.complete()
-	}
-	return err
+	e.awaitRecord()
+	return poll.Until(func() (bool, error) {
+		done, err := e.Done()
+		if !done && e.queue.submitted.Load()-e.place > deepBacklog {
+			poll.Doze()
+		}
+		return done, err
+	})
 }
 
 func (e *event) Done() (bool, error) {
 	if e.done.Load() {
 		return true, nil
 	}
-	done, err := e.device.reached(e.handle.Load())
+	if e.inRing.Load() {
+		return false, nil
+	}
+	done, err := e.queue.reached(e.handle.Load())
 	if done && err == nil {
-		e.complete()
+		if err = e.queue.feeder.failed(); err == nil {
+			e.complete()
+		}
 	}
 	return done, err
 }
@@ -140,7 +179,10 @@ func (e *event) Time() (time.Duration, error) {
 	case !done || !e.timed:
 		return 0, errors.New("only a timed event that has completed has a time")
 	}
-	return e.device.timeOf(e)
+	return e.queue.timeOf(e)
 }
 
-func (e *event) Release() { e.device.events.put(e.handle.Load(), e.timed) }
+func (e *event) Release() {
+	e.awaitRecord()
+	e.queue.events.put(e.handle.Load(), e.timed)
+}

@@ -102,7 +102,11 @@ func (c *capture) Fill(dst hw.Address, pattern []byte, size uint64) error {
 }
 
 func (c *capture) Launch(l *hw.Launch) error {
-	return c.inGraph(func(q *queue) error { return q.Launch(l) })
+	p, err := c.queue.programOf(l)
+	if err != nil {
+		return err
+	}
+	return c.inGraph(func(q *queue) error { return q.launch(p, l) })
 }
 
 var errNotRecordable = errors.New("a recording holds only copies, fills and launches")
@@ -120,6 +124,7 @@ func (r *recording) Replay(on hw.Queue) error {
 	if !ok || q.device != r.device {
 		return errors.New("the queue is not one of the recording's device")
 	}
+	q.feeder.interrupt()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, step := range r.steps {

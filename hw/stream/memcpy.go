@@ -1,46 +1,71 @@
 package stream
 
 /*
-#cgo nocallback copy_rows
-#include <stdbool.h>
-#include <stdint.h>
+#cgo nocallback copy_past_caches
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include <immintrin.h>
 
-static void copy_past_caches(char *dst, const char *src, size_t size) {
-#ifdef __SSE2__
-	if ((uintptr_t)dst % 64 == 0)
-		for (; size >= 64; size -= 64)
-			for (int i = 0; i < 4; i++, dst += 16, src += 16)
-				_mm_stream_si128((__m128i *)dst, _mm_loadu_si128((const __m128i *)src));
-#endif
+// Narrower stores are a twelfth slower.
+__attribute__((target("avx"))) static void copy_past_caches(char *dst, const char *src, size_t size) {
+	for (; size >= 32; size -= 32, dst += 32, src += 32)
+		_mm256_stream_si256((__m256i *)dst, _mm256_loadu_si256((const __m256i *)src));
 	memcpy(dst, src, size);
-}
-
-static void copy_rows(uintptr_t dst, size_t dst_pitch, uintptr_t src, size_t src_pitch, size_t width, size_t rows, bool past_caches) {
-	for (; rows > 0; rows--, dst += dst_pitch, src += src_pitch)
-		if (past_caches)
-			copy_past_caches((char *)dst, (const char *)src, width);
-		else
-			memcpy((char *)dst, (const char *)src, width);
-#ifdef __SSE2__
-	if (past_caches)
-		_mm_sfence();
-#endif
+	_mm_sfence();
 }
 */
 import "C"
 
-func copyRows(r Rows, pastCaches bool) {
-	C.copy_rows(C.uintptr_t(r.Dst), C.size_t(r.DstPitch), C.uintptr_t(r.Src), C.size_t(r.SrcPitch),
-		C.size_t(r.Width), C.size_t(r.Count), C.bool(pastCaches))
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"gocl/hw"
+)
+
+// This file touches the application's memory. It does so first in Go, where a
+// bad pointer is a panic that can be contained, and not the end of the process.
+
+const pageBytes = 4096
+
+func pointerTo(address hw.Address) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+}
+
+func bytesAt(address hw.Address, size uint64) []byte {
+	return unsafe.Slice((*byte)(pointerTo(address)), size)
 }
 
 // copyOnHost copies between places that the processor reaches.
-func copyOnHost(r Rows) { copyRows(r, false) }
+func copyOnHost(r Rows) {
+	for i := range r.Count {
+		row := r.part(i, 1)
+		copy(bytesAt(row.Dst, r.Width), bytesAt(row.Src, r.Width))
+	}
+}
+
+// touch reads from each page of a row's source.
+//
+//go:noinline
+func touch(row Rows) (sum byte) {
+	source := bytesAt(row.Src, row.Width)
+	for i := 0; i < len(source); i += pageBytes {
+		sum += source[i]
+	}
+	return sum + source[len(source)-1]
+}
 
 // copyPastCaches is for what the device reads next, which it fetches from memory
 // several times faster than from a core's cache.
-func copyPastCaches(r Rows) { copyRows(r, true) }
+func copyPastCaches(r Rows) {
+	const shortRow = 4096 // is not worth a call to C
+	if r.Width < shortRow || !cpu.X86.HasAVX || r.Dst%cacheLine != 0 || r.Count > 1 && r.DstPitch%cacheLine != 0 {
+		copyOnHost(r)
+		return
+	}
+	for i := range r.Count {
+		row := r.part(i, 1)
+		touch(row)
+		C.copy_past_caches((*C.char)(pointerTo(row.Dst)), (*C.char)(pointerTo(row.Src)), C.size_t(r.Width))
+	}
+}

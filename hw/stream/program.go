@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"gocl/hw"
@@ -17,6 +18,7 @@ type program struct {
 	module, function uintptr
 	// localBytes is the dynamic local memory ahead of that of the arguments.
 	localBytes uint32
+	launched   atomic.Bool
 }
 
 func (d *device) Load(image *target.Image) (hw.Program, error) {

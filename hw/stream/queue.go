@@ -18,6 +18,10 @@ type queue struct {
 	stream uintptr
 	// submitted counts calls that may leave work on the stream. The first settled of them have none left.
 	submitted, settled atomic.Uint64
+	// flag is nil if the queue is waited for through events.
+	flag   *flag
+	loan   atomic.Pointer[loan]
+	feeder feeder
 }
 
 func (d *device) newQueue() (*queue, error) {
@@ -25,46 +29,73 @@ func (d *device) newQueue() (*queue, error) {
 	return &queue{device: d, stream: stream}, err
 }
 
-func (q *queue) Close() error { return q.context.Call(&q.api.StreamDestroy, q.stream) }
+func (q *queue) Close() error {
+	q.repay(q.submitted.Load())
+	if q.flag != nil {
+		q.flags.put(q.flag)
+	}
+	return q.context.CallWithNumbers(&q.api.StreamDestroy, q.stream)
+}
 
 func (q *queue) Launch(l *hw.Launch) error {
+	p, err := q.programOf(l)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !p.launched.Load(): // the vendor may refuse it, which the caller should hear at once
+		q.feeder.interrupt()
+		err = q.launch(p, l)
+		p.launched.Store(err == nil)
+	case !q.feeder.offerLaunch(p, l):
+		err = q.launch(p, l)
+		q.noteLaunch()
+	}
+	q.submitted.Add(1)
+	return err
+}
+
+func (q *queue) programOf(l *hw.Launch) (*program, error) {
 	p, ok := l.Kernel.(*program)
 	if !ok || p.device != q.device {
-		return errors.New("the kernel is not one of this device's")
+		return nil, errors.New("the kernel is not one of this device's")
 	}
 	if len(l.Arguments) < p.kernel.BlockSize {
-		return fmt.Errorf("kernel %s takes %d bytes of arguments, not %d", p.kernel.Name, p.kernel.BlockSize, len(l.Arguments))
+		return nil, fmt.Errorf("kernel %s takes %d bytes of arguments, not %d", p.kernel.Name, p.kernel.BlockSize, len(l.Arguments))
 	}
-	defer q.submitted.Add(1)
+	return p, nil
+}
+
+func (q *queue) launch(p *program, l *hw.Launch) error {
 	return q.context.launch(q.stream, p.function, l, p.localBytes+l.LocalArgumentBytes)
 }
 
 func (q *queue) Await(e hw.Event) error {
 	own, ok := e.(*event)
-	if !ok || own.device != q.device {
+	if !ok || own.queue.device != q.device {
 		return errors.New("the event is not one of this device's")
 	}
 	if own.done.Load() {
 		return nil
 	}
+	own.awaitRecord()
+	q.feeder.interrupt()
 	defer q.submitted.Add(1)
-	return q.context.Call(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
+	return q.context.CallWithNumbers(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
 }
 
-func (q *queue) Finish() error {
-	submitted := q.submitted.Load()
-	if q.settled.Load() == submitted {
+// Prefetch implements hw.Prefetcher.
+func (q *queue) Prefetch(start hw.Address, size uint64, toHost bool) error {
+	if a, ok := q.Lookup(start); !ok || a.Kind != hw.SharedMemory || !q.info.ConcurrentShared || q.api.Prefetch.Address == 0 {
 		return nil
 	}
-	handle, err := q.mark(false)
-	if err != nil {
-		return err
+	place := q.vendor.Number()
+	if toHost {
+		place = hostNumber
 	}
-	defer q.events.put(handle, false)
-	if err = q.await(handle); err == nil {
-		q.settled.Store(submitted) // a racing Finish may lower it, which costs only a needless wait
-	}
-	return err
+	q.feeder.interrupt()
+	defer q.submitted.Add(1)
+	return q.context.CallWithNumbers(&q.api.Prefetch, uintptr(start), uintptr(size), place, q.stream)
 }
 
 // shortest returns the shortest pattern that fills memory as the given one does.
@@ -79,6 +110,7 @@ func shortest(pattern []byte) []byte {
 const widestSet = 4
 
 func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
+	q.feeder.interrupt()
 	defer q.submitted.Add(1)
 	pattern = shortest(pattern)
 	switch {
@@ -90,7 +122,7 @@ func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
 	var value [widestSet]byte
 	copy(value[:], pattern)
 	set := [...]*Function{1: &q.api.Set8, 2: &q.api.Set16, 4: &q.api.Set32}[len(pattern)]
-	return q.context.Call(set, uintptr(dst), uintptr(binary.LittleEndian.Uint32(value[:])), uintptr(size)/uintptr(len(pattern)), q.stream)
+	return q.context.CallWithNumbers(set, uintptr(dst), uintptr(binary.LittleEndian.Uint32(value[:])), uintptr(size)/uintptr(len(pattern)), q.stream)
 }
 
 // fillByDoubling uploads a stretch of the pattern and lets the device copy what it has.

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -31,14 +32,18 @@ type slot struct {
 // staging holds a device's slots.
 type staging struct {
 	mu    sync.Mutex
-	idle  []slot // oldest first
+	idle  []slot // those that the device has done with, and then the others, oldest first
 	count int
 }
 
 func (s *staging) put(sl slot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.idle = append(s.idle, sl)
+	if sl.inUse == 0 {
+		s.idle = slices.Insert(s.idle, 0, sl)
+	} else {
+		s.idle = append(s.idle, sl)
+	}
 }
 
 // takeSlot never waits for a slot that another thread holds, so threads may hold several.
@@ -100,7 +105,7 @@ func (q *queue) newTransfer(planes []Rows) *transfer {
 	for _, plane := range planes {
 		total += plane.Width * plane.Count
 	}
-	copiers := max(1, min(total/bytesPerCopier, maxCopiers, uint64(runtime.NumCPU())))
+	copiers := max(1, min((total+bytesPerCopier-1)/bytesPerCopier, maxCopiers, uint64(runtime.NumCPU())))
 	// Several pieces each let the copying overlap with the device's.
 	size := min(max(total/copiers/4&^4095, smallestPiece), slotBytes)
 	t := &transfer{queue: q, copiers: int(copiers)}
@@ -144,26 +149,21 @@ func (r Rows) through(sl slot) (in, out Rows) {
 	return in, out
 }
 
-// submitOn has the device make a copy that uses a slot. After a failure the slot is idle again.
-func (t *transfer) submitOn(sl *slot, r Rows) error {
-	err := t.submit(r)
-	if err == nil {
+// submitOn has the device make a copy that uses a slot.
+func (t *transfer) submitOn(sl *slot, r Rows) (err error) {
+	if err = t.submit(r); err == nil {
 		sl.inUse, err = t.mark(false)
-	}
-	if err != nil {
-		t.staging.put(*sl)
 	}
 	return err
 }
 
-func (q *queue) upload(planes []Rows) error { return q.newTransfer(planes).run((*transfer).send) }
-
-func (q *queue) download(planes []Rows) error {
-	err := q.newTransfer(planes).run((*transfer).receive)
-	if err == nil {
-		q.settled.Store(q.submitted.Load())
-	}
-	return err
+// drain empties a slot, which is then idle.
+func (d *device) drain(sl slot, out Rows) error {
+	defer d.staging.put(sl)
+	return contain.Call(func() error {
+		copyOnHost(out)
+		return nil
+	})
 }
 
 func (t *transfer) send() error {
@@ -173,15 +173,13 @@ func (t *transfer) send() error {
 			return err
 		}
 		in, out := piece.through(sl)
-		if t.copiers > 1 {
+		err = contain.Call(func() error {
 			copyPastCaches(in)
-		} else {
-			copyOnHost(in)
-		}
-		if err := t.submitOn(&sl, out); err != nil {
+			return t.submitOn(&sl, out)
+		})
+		if t.staging.put(sl); err != nil {
 			return err
 		}
-		t.staging.put(sl)
 	}
 	return nil
 }
@@ -203,8 +201,7 @@ func (t *transfer) receive() error {
 		if failure := t.settle(&current.slot); failure != nil {
 			err = failure
 		} else {
-			copyOnHost(current.out)
-			t.staging.put(current.slot)
+			err = cmp.Or(err, t.drain(current.slot, current.out))
 		}
 		current = next
 	}
@@ -223,6 +220,7 @@ func (t *transfer) request() (*arrival, error) {
 	}
 	in, out := piece.through(sl)
 	if err := t.submitOn(&sl, in); err != nil {
+		t.staging.put(sl)
 		return nil, err
 	}
 	return &arrival{sl, out}, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"gocl/hw/contract"
 	"gocl/hw/cuda"
 	"gocl/hw/hip"
+	"gocl/hw/stream"
 	"gocl/internal/dynlib"
 	"gocl/target"
 )
@@ -46,8 +48,9 @@ var vendors = []vendor{{
 type rig struct {
 	*testing.T
 	vendor
-	device hw.Device
-	queue  hw.Queue
+	device  hw.Device
+	queue   hw.Queue
+	library *dynlib.Library
 }
 
 func (r *rig) ok(err error) {
@@ -62,6 +65,12 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// ask calls a function by which a stand-in tells of its state.
+func ask(library *dynlib.Library, function string) int32 {
+	answer, _, _ := purego.SyscallN(library.Require(function).Address)
+	return int32(answer)
 }
 
 func buildStandIn(t *testing.T, v vendor) string {
@@ -84,6 +93,7 @@ func TestStandIns(t *testing.T) {
 			if len(devices) != 1 {
 				t.Fatalf("found %d devices; one of the two is too old", len(devices))
 			}
+			so := must(dynlib.Open(library))
 			t.Run("Contract", func(t *testing.T) { contract.RunWithoutKernels(t, devices[0]) })
 			for _, c := range []struct {
 				name string
@@ -91,21 +101,21 @@ func TestStandIns(t *testing.T) {
 			}{
 				{"Info", testInfo}, {"Launch", testLaunch}, {"Refusals", testRefusals}, {"Pool", testPool},
 				{"SharedLimit", testSharedLimit}, {"PinnedHostPointer", testPinnedHostPointer},
-				{"MixedRecording", testMixedRecording}, {"Clock", testClock},
+				{"MixedRecording", testMixedRecording}, {"Clock", testClock}, {"Prefetch", testPrefetch},
+				{"BadHostPointer", testBadHostPointer}, {"Filters", testFilters}, {"Feeder", testFeeder},
 			} {
 				t.Run(c.name, func(t *testing.T) {
-					r := &rig{t, v, devices[0], must(devices[0].NewQueue())}
+					r := &rig{t, v, devices[0], must(devices[0].NewQueue()), so}
 					c.test(r)
 					r.ok(errors.Join(r.queue.Finish(), r.queue.Close()))
 				})
 			}
-			so := must(dynlib.Open(library))
 			for _, counter := range []string{"standin_objects", "standin_threads_taken"} {
-				if left, _, _ := purego.SyscallN(so.Require(counter).Address); int32(left) != 0 {
-					t.Errorf("%s is %d at the end", counter, int32(left))
+				if left := ask(so, counter); left != 0 {
+					t.Errorf("%s is %d at the end", counter, left)
 				}
 			}
-			testFault(&rig{t, v, devices[0], must(devices[0].NewQueue())})
+			testFault(&rig{t, v, devices[0], must(devices[0].NewQueue()), so})
 		})
 	}
 }
@@ -127,7 +137,7 @@ func testInfo(r *rig) {
 		ComputeUnits: 20, ClockMHz: 1500, MaxGroupItems: 1024,
 		MaxGroupSize: [3]uint32{1024, 512, 64}, MaxGroups: [3]uint32{r.maxGroupsX, 65535, 65534},
 		MemoryBytes: 512 << 20, MaxAllocation: 256 << 20, CacheBytes: 4 << 20, CacheLine: got.CacheLine,
-		ErrorCorrection: true, SharedMemory: true, TimerResolution: got.TimerResolution,
+		ErrorCorrection: true, SharedMemory: true, ConcurrentShared: true, TimerResolution: got.TimerResolution,
 	}
 	if got != want || *got.Target != r.target || *got.PCI != (hw.PCIAddress{Domain: 2, Bus: 3, Device: 4}) {
 		r.Errorf("got %+v, %+v, %+v", got, got.Target, got.PCI)
@@ -173,6 +183,44 @@ func testLaunch(r *rig) {
 	r.ok(r.queue.Copy(linear(host, hw.Side{Address: out}, 28)))
 	if !bytes.Equal(got, r.probed()) {
 		r.Errorf("the kernel saw %v, want %v", got, r.probed())
+	}
+}
+
+// Launches keep their order and arguments among events, copies and waits, while feeders come and go.
+func testFeeder(r *rig) {
+	const slots, probeBytes = 16, 28
+	out, other := r.allocate(hw.DeviceMemory, slots*probeBytes), must(r.device.NewQueue())
+	defer func() { r.ok(errors.Join(other.Finish(), other.Close())) }()
+	got, host := r.pageable(slots * probeBytes)
+	launch, random := r.probe(out), rand.New(rand.NewPCG(1, 2))
+	var want [slots]uint32
+	for round := 0; round < 12 || stream.Feed(r.queue) < 1000; round++ {
+		if round == 500 {
+			r.Skip("no other core has been free for the feeder")
+		}
+		for i := range slots + random.IntN(600) {
+			stream.Feed(r.queue)
+			launch.Groups[0] = 1 + random.Uint32N(1000)
+			want[i%slots] = launch.Groups[0]
+			binary.NativeEndian.PutUint64(launch.Arguments[target.ImplicitSize:], uint64(out)+uint64(i%slots*probeBytes))
+			r.ok(r.queue.Launch(launch))
+		}
+		reader, event := r.queue, must(r.queue.Record(false))
+		switch round % 3 {
+		case 1:
+			reader = other
+			r.ok(other.Await(event))
+		case 2:
+			reader = other
+			r.ok(event.Wait())
+		}
+		event.Release()
+		r.ok(reader.Copy(linear(host, hw.Side{Address: out}, slots*probeBytes)))
+		for i := range want {
+			if groups := binary.NativeEndian.Uint32(got[i*probeBytes:]); groups != want[i] {
+				r.Fatalf("round %d: slot %d was last written by %d groups, want %d", round, i, groups, want[i])
+			}
+		}
 	}
 }
 
@@ -227,6 +275,56 @@ func testPinnedHostPointer(r *rig) {
 	r.ok(r.queue.Copy(linear(host, device, size)))
 	if bytes.Count(got, []byte{9}) != size {
 		r.Error("the copy overtook the fill")
+	}
+}
+
+func testPrefetch(r *rig) {
+	prefetcher, shared := r.queue.(hw.Prefetcher), r.allocate(hw.SharedMemory, 1<<20)
+	r.ok(prefetcher.Prefetch(r.allocate(hw.DeviceMemory, 64), 64, true)) // which the vendor would refuse
+	for _, toHost := range []bool{true, false} {
+		r.ok(prefetcher.Prefetch(shared+4096, 8192, toHost))
+		if to := ask(r.library, "standin_prefetched_to"); to < -1 || (to == -1) != toHost {
+			r.Errorf("a prefetch with toHost %t went to %d", toHost, to)
+		}
+	}
+}
+
+func testFilters(r *rig) {
+	filterer, pixels := r.device.(hw.Filterer), r.allocate(hw.DeviceMemory, 1024)
+	for _, c := range []struct {
+		encoding      hw.Encoding
+		bytes         int
+		offset, pitch uint64
+		want          int32 // zero for a refusal
+	}{
+		{hw.UnsignedNormalized, 1, 0, 32, 1}, {hw.UnsignedNormalized, 2, 0, 64, 2}, {hw.SignedNormalized, 1, 0, 32, -1},
+		{hw.SignedNormalized, 2, 0, 32, -2}, {hw.FloatingPoint, 2, 0, 32, 102}, {hw.FloatingPoint, 4, 512, 32, 104},
+		{hw.SRGB, 1, 0, 32, 0}, {hw.SignedInteger, 4, 0, 32, 0}, {hw.FloatingPoint, 4, 128, 32, 0}, {hw.FloatingPoint, 4, 0, 48, 0},
+	} {
+		filters, err := filterer.NewFilters(&hw.TextureDesc{
+			Shape: target.Image2D, Extent: [3]uint64{4, 3, 1}, Plain: hw.Side{Address: pixels + hw.Address(c.offset), RowPitch: c.pitch},
+			Channels: 2, ChannelBytes: c.bytes, Encoding: c.encoding,
+		})
+		if c.want == 0 || r.name != "cuda" {
+			if !errors.Is(err, hw.ErrNoSuchTexture) {
+				r.Errorf("%+v gives %v", c, err)
+			}
+		} else if got := ask(r.library, "standin_format_bytes"); err != nil || got != c.want {
+			r.Errorf("%+v gives the format %d, and %v", c, got, err)
+		}
+		r.ok(filterer.FreeFilters(filters))
+	}
+}
+
+func testBadHostPointer(r *rig) {
+	for _, size := range []uint64{8 << 10, 128 << 10, 4 << 20} {
+		memory, host := r.pageable(int(size))
+		r.ok(unix.Mprotect(memory[size/2:], unix.PROT_NONE))
+		device := hw.Side{Address: r.allocate(hw.DeviceMemory, size)}
+		if r.queue.Copy(linear(device, host, size)) == nil || r.queue.Copy(linear(host, device, size)) == nil {
+			r.Errorf("copied %d bytes, of which half are not mapped", size)
+		}
+		r.ok(errors.Join(r.queue.Copy(linear(device, host, size/2)), r.queue.Copy(linear(host, device, size/2))))
 	}
 }
 

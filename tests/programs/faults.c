@@ -50,11 +50,35 @@ static void wild_store_on_gpu(void) {
 	compute_afresh(find_cpu());
 }
 
-static void bad_host_pointer(void) {
-	session s = open_session(find_cpu());
-	CHECK(clEnqueueReadBuffer(s.queue, s.buffer, CL_TRUE, 0, 64, (void *)(1ul << 45), 0, NULL, NULL) != CL_SUCCESS);
+static void bad_host_pointer_on(cl_device_id device) {
+	session s = open_session(device);
+	void *unmapped = (void *)(1ul << 45);
+	CHECK(clEnqueueReadBuffer(s.queue, s.buffer, CL_TRUE, 0, 64, unmapped, 0, NULL, NULL) != CL_SUCCESS);
+	CHECK(clEnqueueWriteBuffer(s.queue, s.buffer, CL_TRUE, 0, 64, unmapped, 0, NULL, NULL) != CL_SUCCESS);
 	clFinish(s.queue);
 	compute(s, 1);
+}
+
+static void bad_host_pointer(void) { on_each_device(bad_host_pointer_on); }
+
+static void exhaust(cl_device_id device) {
+	session s = open_watched(device, "add"), large = s;
+	cl_mem halves[2];
+	size_t items = ITEMS;
+	for (size_t i = 0; i < LENGTH(halves); i++) {
+		large.buffer = halves[i] = CREATE(clCreateBuffer, s.context, 0, 32 << 20, NULL);
+		launch(large, "third", 0, NULL);
+	}
+	named = 0;
+	EXPECT(clEnqueueNDRangeKernel(s.queue, make_kernel(s, "add", 1), 1, NULL, &items, NULL, 0, NULL, NULL), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+	EXPECT(named, 1);
+	OK(clReleaseMemObject(halves[0]));
+	compute(s, 1);
+}
+
+static void exhausted_memory(void) {
+	setenv("GOCL_MEMORY", "64", 1);
+	on_each_device(exhaust);
 }
 
 // Private memory far beyond any thread's stack works.
@@ -91,4 +115,5 @@ static void stack_overrun(void) {
 	compute_afresh(s.device);
 }
 
-SCENARIOS(SCENARIO(wild_store_on_cpu), SCENARIO(wild_store_on_gpu), SCENARIO(bad_host_pointer), SCENARIO(large_frame), SCENARIO(stack_overrun))
+SCENARIOS(SCENARIO(wild_store_on_cpu), SCENARIO(wild_store_on_gpu), SCENARIO(bad_host_pointer), SCENARIO(exhausted_memory),
+	SCENARIO(large_frame), SCENARIO(stack_overrun))

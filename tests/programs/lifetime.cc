@@ -30,6 +30,18 @@ static void exit_with_work_in_flight() {
 	usleep(20000);
 }
 
+// On a GPU, threads of gocl's are then in the vendor's library while that shuts down.
+static void exit_in_a_burst() {
+	on_each_device([](cl_device_id device) {
+		session s = open_session(device);
+		cl_kernel kernel = make_kernel(s, "add", 1);
+		cl_event event;
+		for (int i = 0; i < 2000; i++)
+			enqueue(s, kernel, &event);
+		OK(clSetEventCallback(event, CL_COMPLETE, [](cl_event, cl_int, void *) {}, nullptr));
+	});
+}
+
 static void exit_in_callback() {
 	session s = open_session(find_cpu());
 	cl_event event;
@@ -39,4 +51,4 @@ static void exit_in_callback() {
 		pause();
 }
 
-SCENARIOS(SCENARIO(destructors), SCENARIO(exit_with_work_in_flight), SCENARIO(exit_in_callback))
+SCENARIOS(SCENARIO(destructors), SCENARIO(exit_with_work_in_flight), SCENARIO(exit_in_a_burst), SCENARIO(exit_in_callback))

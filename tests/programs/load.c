@@ -1,5 +1,7 @@
-// Memory stays bounded under load. CYCLES in the environment sets the length.
+// Memory and processor time stay bounded under load. CYCLES in the environment sets the length.
 #include "host.h"
+
+#include <time.h>
 
 enum { ALLOWED_GROWTH = 24 << 20 };
 
@@ -34,14 +36,15 @@ static void cycle(session s) {
 	OK(clReleaseEvent(event));
 }
 
-static void whole_life(session s) { compute_afresh(s.device); }
-
-static void cycle_on(cl_device_id device) {
-	stays_flat(open_session(device), cycle, cycles());
-	stays_flat(open_session(device), whole_life, cycles() / 200);
-}
+static void cycle_on(cl_device_id device) { stays_flat(open_session(device), cycle, cycles()); }
 
 static void create_launch_release(void) { on_each_device(cycle_on); }
+
+static void whole_life(session s) { compute_afresh(s.device); }
+
+static void live_on(cl_device_id device) { stays_flat(open_session(device), whole_life, cycles() / 200); }
+
+static void contexts_and_programs(void) { on_each_device(live_on); }
 
 static cl_kernel slow;
 
@@ -57,4 +60,29 @@ static void flood_on(cl_device_id device) {
 
 static void flood(void) { on_each_device(flood_on); }
 
-SCENARIOS(SCENARIO(create_launch_release), SCENARIO(flood))
+static double seconds_of(clockid_t clock) {
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+// On the CPU the one work-item takes a core, and the wait must not take another.
+static void wait_on(cl_device_id device) {
+	session s = open_session(device);
+	cl_device_type type;
+	OK(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+	double wall = 0, busy = 0;
+	for (int turns = 1024; wall < 0.2; turns *= 2) {
+		cl_kernel kernel = make_kernel(s, "spin", turns);
+		wall = seconds_of(CLOCK_MONOTONIC), busy = seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+		OK(clEnqueueTask(s.queue, kernel, 0, NULL, NULL));
+		OK(clFinish(s.queue));
+		wall = seconds_of(CLOCK_MONOTONIC) - wall, busy = seconds_of(CLOCK_PROCESS_CPUTIME_ID) - busy;
+		wall = turns == 1024 ? 0 : wall; // the first launch compiles
+	}
+	CHECK(busy / wall < (type == CL_DEVICE_TYPE_CPU) + 0.5);
+}
+
+static void waiting_burns_no_core(void) { on_each_device(wait_on); }
+
+SCENARIOS(SCENARIO(create_launch_release), SCENARIO(contexts_and_programs), SCENARIO(flood), SCENARIO(waiting_burns_no_core))

@@ -16,16 +16,28 @@ const (
 	longestNap = 2 * time.Millisecond
 )
 
+// origin spares a wait the reading of the calendar clock.
+var origin = time.Now()
+
 // Until calls reached until it reports true, and returns its error.
 func Until(reached func() (bool, error)) error {
-	for start := time.Now(); ; {
-		if done, err := reached(); done {
+	return UntilTimed(func(time.Duration) (bool, error) { return reached() })
+}
+
+// UntilTimed is Until for a function that wants to know how long the wait has lasted.
+func UntilTimed(reached func(waited time.Duration) (bool, error)) error {
+	for start, waited := time.Since(origin), time.Duration(0); ; {
+		if done, err := reached(waited); done {
 			return err
 		}
-		if waited := time.Since(start); waited > spinTime {
-			// Go's own timers are too coarse. A signal only shortens the nap.
-			nap := unix.NsecToTimespec(int64(min(waited/napShare, longestNap)))
-			_ = unix.Nanosleep(&nap, nil)
+		if waited = time.Since(origin) - start; waited > spinTime {
+			nap(min(waited/napShare, longestNap))
 		}
 	}
 }
+
+// Doze gives up the core for about the shortest time that the system allows.
+func Doze() { nap(20 * time.Microsecond) }
+
+// nap does not use Go's timers, which are too coarse. A signal only shortens it.
+func nap(d time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(int64(d))), nil) }

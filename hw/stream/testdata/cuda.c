@@ -78,10 +78,12 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   ANSWER(PCI_DOMAIN_ID, 2);
   ANSWER(PCI_BUS_ID, 3);
   ANSWER(PCI_DEVICE_ID, 4);
+  ANSWER(TEXTURE_ALIGNMENT, 512);
+  ANSWER(TEXTURE_PITCH_ALIGNMENT, 32);
   ANSWER(ECC_ENABLED, 1);
   ANSWER(UNIFIED_ADDRESSING, 1);
   ANSWER(MANAGED_MEMORY, 1);
-  ANSWER(CONCURRENT_MANAGED_ACCESS, 0);
+  ANSWER(CONCURRENT_MANAGED_ACCESS, 1);
   return INVALID;
 }
 
@@ -134,6 +136,20 @@ CUresult cuStreamCreate(CUstream *out, unsigned flags) { return create_stream(ou
 CUresult cuStreamDestroy(CUstream stream) { return destroy(stream, STREAM); }
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { return wait_event(stream, event, flags); }
 
+CUresult cuStreamQuery(CUstream stream) { return query_stream(stream); }
+
+CUresult cuStreamWriteValue32(CUstream stream, CUdeviceptr to, cuuint32_t value, unsigned flags) {
+  REQUIRE(flags == CU_STREAM_WRITE_VALUE_DEFAULT);
+  return fill(stream, (char *)to, value, 4, 1);
+}
+
+// Recent headers declare only a second version.
+#undef cuMemPrefetchAsync
+CUresult cuMemPrefetchAsync(CUdeviceptr at, size_t size, CUdevice device, CUstream stream) {
+  REQUIRE(device == GPU || device == CU_DEVICE_CPU);
+  return prefetch((char *)at, size, device, stream);
+}
+
 CUresult cuEventCreate(CUevent *out, unsigned flags) {
   REQUIRE(flags == CU_EVENT_DEFAULT || flags == CU_EVENT_DISABLE_TIMING);
   return create_event(out, flags == CU_EVENT_DEFAULT);
@@ -182,6 +198,36 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                         unsigned shared, CUstream stream, void **parameters, void **extra) {
   return launch(function, (uint32_t[]){gx, gy, gz, x, y, z, shared}, stream, parameters, extra);
 }
+
+static CUarray_format last_format;
+
+// standin_format_bytes returns the size of a channel of the last texture: negative if it is signed, and 100 more for a float.
+int standin_format_bytes(void) {
+#define FORMAT(name, answer) \
+  if (last_format == CU_AD_FORMAT_##name) return answer
+  FORMAT(UNSIGNED_INT8, 1);
+  FORMAT(UNSIGNED_INT16, 2);
+  FORMAT(SIGNED_INT8, -1);
+  FORMAT(SIGNED_INT16, -2);
+  FORMAT(HALF, 102);
+  FORMAT(FLOAT, 104);
+  return 0;
+}
+
+CUresult cuTexObjectCreate(CUtexObject *out, const CUDA_RESOURCE_DESC *r, const CUDA_TEXTURE_DESC *t, const CUDA_RESOURCE_VIEW_DESC *view) {
+  ENTER;
+  size_t pitch = r->res.pitch2D.pitchInBytes;
+  REQUIRE(r->resType == CU_RESOURCE_TYPE_PITCH2D && r->flags == 0 && !view && r->res.pitch2D.devPtr % 512 == 0 && pitch % 32 == 0);
+  REQUIRE(reach((char *)r->res.pitch2D.devPtr, pitch * r->res.pitch2D.height) && r->res.pitch2D.width * r->res.pitch2D.numChannels <= pitch);
+  REQUIRE(t->filterMode == CU_TR_FILTER_MODE_LINEAR && t->flags == 0 && t->addressMode[0] == t->addressMode[1]);
+  REQUIRE(t->addressMode[0] == CU_TR_ADDRESS_MODE_CLAMP || t->addressMode[0] == CU_TR_ADDRESS_MODE_BORDER);
+  REQUIRE(sizeof *r == 144 && sizeof *t == 104);
+  last_format = r->res.pitch2D.format;
+  *out = (CUtexObject)create(TEXTURE);
+  return OK;
+}
+
+CUresult cuTexObjectDestroy(CUtexObject texture) { return destroy((void *)texture, TEXTURE); }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
   return begin_capture(stream, mode == CU_STREAM_CAPTURE_MODE_RELAXED);

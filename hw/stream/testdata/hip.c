@@ -47,6 +47,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
       .clockRate = 1500000, .multiProcessorCount = 20, .l2CacheSize = 4 << 20,
       .pciDomainID = 2, .pciBusID = 3, .pciDeviceID = 4, .ECCEnabled = 1, .managedMemory = 1,
   };
+  p->concurrentManagedAccess = 1;
   strcpy(p->gcnArchName, device == GPU ? "gfx90a:sramecc+:xnack-" : "gfx803");
   return OK;
 }
@@ -69,6 +70,11 @@ hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total) { return memory_info
 hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char v, size_t n, hipStream_t s) { return fill(s, to, v, 1, n); }
 hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short v, size_t n, hipStream_t s) { return fill(s, to, v, 2, n); }
 hipError_t hipMemsetD32Async(hipDeviceptr_t to, int v, size_t n, hipStream_t s) { return fill(s, to, v, 4, n); }
+
+hipError_t hipMemPrefetchAsync(const void *at, size_t size, int device, hipStream_t stream) {
+  REQUIRE(device == GPU || device == hipCpuDeviceId);
+  return prefetch(at, size, device, stream);
+}
 
 hipError_t hipMemcpy2DAsync(void *dst, size_t dst_pitch, const void *src, size_t src_pitch, size_t width, size_t rows,
                             hipMemcpyKind kind, hipStream_t stream) {

@@ -22,9 +22,9 @@ static bool is_current(void);
 
 #define MEMORY_BYTES ((size_t)512 << 20)
 #define FIRST_ARGUMENT 168
-#define INLINE_BYTES 65536
+#define INLINE_BYTES 32768
 
-enum kind { DEVICE = 1, PINNED, MANAGED, STREAM, EVENT, MODULE, GRAPH, EXECUTABLE };
+enum kind { DEVICE = 1, PINNED, MANAGED, STREAM, EVENT, MODULE, GRAPH, EXECUTABLE, TEXTURE };
 
 struct command {
   struct command *next;
@@ -110,7 +110,7 @@ static char *reach(const char *at, size_t size) {
 
 static bool step(struct object *stream) {
   struct command *c = stream->first;
-  if (!c || (c->type == WAIT && !c->record->done))
+  if (!c || crashed || (c->type == WAIT && !c->record->done))
     return false;
   if (c->type == COPY)
     for (size_t row = 0; row < c->rows; row++)
@@ -273,6 +273,26 @@ static int query_event(void *handle) {
   return event->record->done ? OK : NOT_READY;
 }
 
+static inline int query_stream(void *handle) {
+  sched_yield();
+  ENTER;
+  struct object *stream = find(handle, STREAM);
+  REQUIRE(stream);
+  return stream->first ? NOT_READY : OK;
+}
+
+static int prefetched_to = -2;
+
+// standin_prefetched_to returns the device of the last prefetch.
+int standin_prefetched_to(void) { return prefetched_to; }
+
+static int prefetch(const char *at, size_t size, int device, void *stream) {
+  ENTER;
+  REQUIRE(size > 0 && reach(at, size) && holder(at)->kind == MANAGED && find(stream, STREAM));
+  prefetched_to = device;
+  return OK;
+}
+
 static int elapsed(float *milliseconds, void *from, void *to) {
   ENTER;
   struct object *start = find(from, EVENT), *end = find(to, EVENT);
@@ -352,7 +372,7 @@ static _Atomic int threads_taken;
 
 int standin_threads_taken(void) { return threads_taken; }
 
-// standin_objects counts the live streams, modules and graphs. The rest is pooled.
+// standin_objects counts the live streams, modules, graphs and textures. The rest is pooled.
 int standin_objects(void) {
   int held __attribute__((cleanup(unlock))) = pthread_mutex_lock(&lock);
   int count = 0;
