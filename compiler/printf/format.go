@@ -1,229 +1,153 @@
 package printf
 
 import (
-	"encoding/binary"
+	"bytes"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
-
-	"gocl/compiler/ir"
 )
 
-// maxField bounds a width or precision, and so the text that a record can ask for.
-const maxField = 1 << 16
-
-// specifier is %[flags][width][.precision][vector][length]conversion.
-type specifier struct {
-	flags            string
-	width, precision int // precision is negative if absent
-	lanes            int // zero without a vector specifier
-	length           string
-	conversion       byte
-}
-
 // format appends one call's text. A specifier that is malformed or has no
-// argument is printed as it stands.
-func format(text []byte, pattern string, args []item) []byte {
-	for {
-		literal, rest, found := strings.Cut(pattern, "%")
-		text = append(text, literal...)
-		if !found {
-			return text
-		}
-		var s specifier
-		pattern, args = s.parse(rest, args)
+// argument is printed as it stands. Each field is made in place, at the end of the text.
+func format(text []byte, specifiers []specifier, args []item) []byte {
+	for _, s := range specifiers {
+		text, args = append(text, s.literal...), s.takeFields(args)
 		switch {
 		case s.conversion == '%':
 			text = append(text, '%')
-		case strings.IndexByte("diouxXcspfFeEgGaA", s.conversion) < 0 || len(args) == 0:
-			text = append(append(text, '%'), rest[:len(rest)-len(pattern)]...)
+		case s.conversion == 0 || len(args) == 0:
+			text = append(text, s.text...)
 		default:
 			text, args = s.appendItem(text, args[0]), args[1:]
 		}
 	}
-}
-
-// parse reads what follows a percent sign. A star takes an argument.
-func (s *specifier) parse(text string, args []item) (string, []item) {
-	span := func(set string) string {
-		end := 0
-		for end < len(text) && strings.IndexByte(set, text[end]) >= 0 {
-			end++
-		}
-		taken := text[:end]
-		text = text[end:]
-		return taken
-	}
-	number := func() int {
-		if len(args) > 0 && span("*") != "" {
-			n := int32(args[0].lane(0))
-			args = args[1:]
-			return max(-maxField, min(int(n), maxField))
-		}
-		n := 0
-		for _, digit := range span("0123456789") {
-			n = min(10*n+int(digit-'0'), maxField)
-		}
-		return n
-	}
-	s.flags, s.precision = span("-+ #0"), -1
-	if s.width = number(); s.width < 0 {
-		s.flags, s.width = s.flags+"-", -s.width
-	}
-	if span(".") != "" {
-		s.precision = number()
-	}
-	if span("v") != "" {
-		s.lanes = number()
-	}
-	s.length = span("hlzjt")
-	if text != "" {
-		s.conversion, text = text[0], text[1:]
-	}
-	return text, args
-}
-
-func (s *specifier) has(flag byte) bool { return strings.IndexByte(s.flags, flag) >= 0 }
-
-func (it item) lanes() int { return len(it.payload) / max(it.laneSize, 1) }
-
-// lane returns a lane's bits, or zero if there is no such lane.
-func (it item) lane(i int) uint64 {
-	var bits [8]byte
-	if i < it.lanes() {
-		copy(bits[:], it.payload[i*it.laneSize:][:it.laneSize])
-	}
-	return binary.LittleEndian.Uint64(bits[:])
-}
-
-func (it item) float(i int) float64 {
-	switch it.laneSize {
-	case 2:
-		return ir.HalfToFloat(uint16(it.lane(i)))
-	case 4:
-		return float64(math.Float32frombits(uint32(it.lane(i))))
-	}
-	return math.Float64frombits(it.lane(i))
+	return text
 }
 
 func (s *specifier) appendItem(text []byte, arg item) []byte {
+	start := len(text)
 	switch s.conversion {
 	case 's':
-		body := "(null)"
-		if arg.class == String {
-			body = string(arg.payload)
+		body := arg.payload
+		if arg.class != String {
+			body = []byte("(null)")
 		}
 		if s.precision >= 0 {
 			body = body[:min(s.precision, len(body))]
 		}
-		return s.pad(text, "", body, false)
+		return s.finish(append(text, body...), start, noZeros)
 	case 'c':
-		return s.pad(text, "", string([]byte{byte(arg.lane(0))}), false)
+		return s.finish(append(text, byte(arg.lane(0))), start, noZeros)
 	case 'p':
-		return s.pad(text, "0x", strconv.FormatUint(arg.lane(0), 16), true)
+		return s.finish(strconv.AppendUint(append(text, "0x"...), arg.lane(0), 16), start, start+len("0x"))
 	}
 	for i := range max(1, min(s.lanes, arg.lanes())) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		if strings.IndexByte("diouxX", s.conversion) >= 0 {
+		switch s.conversion {
+		case 'd', 'i', 'o', 'u', 'x':
 			text = s.appendInteger(text, arg.lane(i), arg.laneSize)
-		} else {
+		default:
 			text = s.appendFloat(text, arg.float(i))
 		}
 	}
 	return text
 }
 
-// pad appends a field, filled to the width with spaces or, if allowed, with
-// zeros after the prefix.
-func (s *specifier) pad(text []byte, prefix, body string, allowZeros bool) []byte {
-	gap := max(0, s.width-len(prefix)-len(body))
-	if strings.IndexByte("XFEGA", s.conversion) >= 0 {
-		prefix, body = strings.ToUpper(prefix), strings.ToUpper(body)
+const noZeros = -1
+
+// finish gives the field from start on its case and its width. Zeros, if it may have any, go at zerosAt.
+func (s *specifier) finish(text []byte, start, zerosAt int) []byte {
+	if s.caps {
+		copy(text[start:], bytes.ToUpper(text[start:]))
 	}
-	switch {
-	case gap == 0:
-	case s.has('-'):
-		body += strings.Repeat(" ", gap)
-	case s.has('0') && allowZeros:
-		prefix += strings.Repeat("0", gap)
+	switch gap := s.width - (len(text) - start); {
+	case s.left:
+		return fill(text, len(text), ' ', gap)
+	case s.zeros && zerosAt != noZeros:
+		return fill(text, zerosAt, '0', gap)
 	default:
-		prefix = strings.Repeat(" ", gap) + prefix
+		return fill(text, start, ' ', gap)
 	}
-	return append(append(text, prefix...), body...)
 }
 
-func (s *specifier) sign(negative bool) string {
+// fill inserts a character so many times, if that is positive.
+func fill(text []byte, at int, character byte, count int) []byte {
+	if count <= 0 {
+		return text
+	}
+	text = slices.Grow(text, count)[:len(text)+count]
+	copy(text[at+count:], text[at:])
+	for i := range count {
+		text[at+i] = character
+	}
+	return text
+}
+
+func (s *specifier) appendSign(text []byte, negative bool) []byte {
 	switch {
 	case negative:
-		return "-"
-	case s.has('+'):
-		return "+"
-	case s.has(' '):
-		return " "
+		return append(text, '-')
+	case s.plus:
+		return append(text, '+')
+	case s.space:
+		return append(text, ' ')
 	}
-	return ""
+	return text
 }
 
 func (s *specifier) appendInteger(text []byte, bits uint64, size int) []byte {
-	switch s.length {
-	case "hh":
-		size = min(size, 1)
-	case "h":
-		size = min(size, 2)
-	case "", "hl":
-		size = min(size, 4)
-	}
-	unused := 64 - 8*min(size, 8)
+	start, base, unused := len(text), 10, 64-8*min(size, s.integerSize)
 	signed, bits := int64(bits<<unused)>>unused, bits<<unused>>unused
-	prefix, base := "", 10
 	switch s.conversion {
 	case 'd', 'i':
-		if prefix = s.sign(signed < 0); signed < 0 {
+		if text = s.appendSign(text, signed < 0); signed < 0 {
 			bits = uint64(-signed)
 		}
 	case 'o':
 		base = 8
-	case 'x', 'X':
-		if base = 16; s.has('#') && bits != 0 {
-			prefix = "0x"
+	case 'x':
+		if base = 16; s.alternate && bits != 0 {
+			text = append(text, "0x"...)
 		}
 	}
-	digits := strconv.FormatUint(bits, base)
-	if bits == 0 && s.precision == 0 {
-		digits = ""
+	digits := len(text)
+	if bits != 0 || s.precision != 0 {
+		text = strconv.AppendUint(text, bits, base)
 	}
-	digits = strings.Repeat("0", max(0, s.precision-len(digits))) + digits
-	if base == 8 && s.has('#') && !strings.HasPrefix(digits, "0") {
-		digits = "0" + digits
+	text = fill(text, digits, '0', s.precision-(len(text)-digits))
+	if base == 8 && s.alternate && !bytes.HasPrefix(text[digits:], []byte("0")) {
+		text = fill(text, digits, '0', 1)
 	}
-	return s.pad(text, prefix, digits, s.precision < 0)
+	if s.precision >= 0 {
+		digits = noZeros
+	}
+	return s.finish(text, start, digits)
 }
 
 func (s *specifier) appendFloat(text []byte, x float64) []byte {
-	prefix := s.sign(math.Signbit(x))
-	x = math.Abs(x)
+	start := len(text)
+	text, x = s.appendSign(text, math.Signbit(x) && !math.IsNaN(x)), math.Abs(x)
 	switch {
 	case math.IsNaN(x):
-		return s.pad(text, s.sign(false), "nan", false)
+		return s.finish(append(text, "nan"...), start, noZeros)
 	case math.IsInf(x, 0):
-		return s.pad(text, prefix, "inf", false)
+		return s.finish(append(text, "inf"...), start, noZeros)
 	}
-	var significand, exponent string
-	switch style := s.conversion | 0x20; style {
+	digits, exponentMark := len(text), byte('e')
+	switch s.conversion {
 	case 'a':
-		prefix += "0x"
-		significand, exponent = hexadecimal(x, s.precision)
+		text, digits, exponentMark = appendHexadecimal(text, x, s.precision), digits+len("0x"), 'p'
 	case 'g':
-		significand, exponent = general(x, max(s.decimalPrecision(), 1), s.has('#'))
+		text = appendGeneral(text, x, max(s.decimalPrecision(), 1), s.alternate)
 	default:
-		significand, exponent = decimal(x, style, s.decimalPrecision())
+		text = strconv.AppendFloat(text, x, s.conversion, s.decimalPrecision(), 64)
 	}
-	if s.has('#') && !strings.Contains(significand, ".") {
-		significand += "."
+	if s.alternate && bytes.IndexByte(text[digits:], '.') < 0 {
+		text = fill(text, significandEnd(text, digits, exponentMark), '.', 1)
 	}
-	return s.pad(text, prefix, significand+exponent, true)
+	return s.finish(text, start, digits)
 }
 
 func (s *specifier) decimalPrecision() int {
@@ -233,29 +157,34 @@ func (s *specifier) decimalPrecision() int {
 	return s.precision
 }
 
-func decimal(x float64, style byte, precision int) (significand, exponent string) {
-	text := strconv.FormatFloat(x, style, precision, 64)
-	significand, _, _ = strings.Cut(text, "e")
-	return significand, text[len(significand):]
+// significandEnd returns where the exponent of the number from start on begins, or else the end of the text.
+func significandEnd(text []byte, start int, exponentMark byte) int {
+	significand, _, _ := bytes.Cut(text[start:], []byte{exponentMark})
+	return start + len(significand)
 }
 
-// general is C's %g, which differs from Go's.
-func general(x float64, digits int, keepZeros bool) (significand, exponent string) {
-	significand, exponent = decimal(x, 'e', digits-1)
-	if power, _ := strconv.Atoi(exponent[1:]); power >= -4 && power < digits {
-		significand, exponent = decimal(x, 'f', digits-1-power)
+// appendGeneral is C's %g, which differs from Go's.
+func appendGeneral(text []byte, x float64, digits int, keepZeros bool) []byte {
+	start := len(text)
+	text = strconv.AppendFloat(text, x, 'e', digits-1, 64)
+	end := significandEnd(text, start, 'e')
+	if power, _ := strconv.Atoi(string(text[end+1:])); power >= -4 && power < digits {
+		text = strconv.AppendFloat(text[:start], x, 'f', digits-1-power, 64)
+		end = len(text)
 	}
-	if !keepZeros && strings.Contains(significand, ".") {
-		significand = strings.TrimSuffix(strings.TrimRight(significand, "0"), ".")
+	if significand := text[start:end]; !keepZeros && bytes.IndexByte(significand, '.') >= 0 {
+		kept := bytes.TrimSuffix(bytes.TrimRight(significand, "0"), []byte("."))
+		text = slices.Delete(text, start+len(kept), end)
 	}
-	return significand, exponent
+	return text
 }
 
-// hexadecimal is C's %a, less the "0x". Go pads the exponent to two digits.
-func hexadecimal(x float64, precision int) (significand, exponent string) {
-	significand, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64)[2:], "p")
-	if exponent[1] == '0' {
-		exponent = exponent[:1] + exponent[2:]
+// appendHexadecimal is C's %a. Go pads the exponent to two digits.
+func appendHexadecimal(text []byte, x float64, precision int) []byte {
+	start := len(text)
+	text = strconv.AppendFloat(text, x, 'x', precision, 64)
+	if first := significandEnd(text, start, 'p') + len("p+"); text[first] == '0' {
+		return slices.Delete(text, first, first+1)
 	}
-	return significand, "p" + exponent
+	return text
 }

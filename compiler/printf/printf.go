@@ -14,6 +14,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"gocl/compiler/ir"
 )
 
 // HeaderSize is the number of bytes before the first record.
@@ -54,12 +56,33 @@ type item struct {
 	payload  []byte
 }
 
+func (it item) lanes() int { return len(it.payload) / max(it.laneSize, 1) }
+
+// lane returns a lane's bits, or zero if there is no such lane.
+func (it item) lane(i int) uint64 {
+	var bits [8]byte
+	if start, end := i*it.laneSize, (i+1)*it.laneSize; end <= len(it.payload) {
+		copy(bits[:], it.payload[start:end])
+	}
+	return binary.LittleEndian.Uint64(bits[:])
+}
+
+func (it item) float(i int) float64 {
+	switch it.laneSize {
+	case 2:
+		return ir.HalfToFloat(uint16(it.lane(i)))
+	case 4:
+		return float64(math.Float32frombits(uint32(it.lane(i))))
+	}
+	return math.Float64frombits(it.lane(i))
+}
+
 // Append appends the text of a buffer's records to text. The buffer may stop
 // at Used. If a kernel has damaged it, the text ends at the damage.
 func Append(text, buffer []byte) []byte {
 	rest := buffer[HeaderSize:min(Used(buffer), len(buffer))]
 	var items []item
-	var pattern string
+	formats := map[string][]specifier{}
 	text = slices.Grow(text, len(rest)/2)
 	for len(rest) >= 8 {
 		size := int(binary.LittleEndian.Uint32(rest[4:]))
@@ -72,10 +95,13 @@ func Append(text, buffer []byte) []byte {
 		if next.class != End {
 			items = append(items, next)
 		} else if len(items) > 0 {
-			if pattern != string(items[0].payload) { // which allocates only for a new one
-				pattern = string(items[0].payload)
+			specifiers := formats[string(items[0].payload)]
+			if specifiers == nil {
+				pattern := string(items[0].payload)
+				specifiers = parse(pattern)
+				formats[pattern] = specifiers
 			}
-			text, items = format(text, pattern, items[1:]), items[:0]
+			text, items = format(text, specifiers, items[1:]), items[:0]
 		}
 	}
 	return text
