@@ -108,14 +108,12 @@ func (w *widener) storedRecords(block *ir.Block) (records [][]element) {
 		return cmp.Or(cmp.Compare(x.base.ID, y.base.ID), cmp.Compare(x.offset, y.offset))
 	})
 	for len(elements) > 0 {
-		count := 1
-		for count < len(elements) && elements[count].base == elements[0].base {
-			count++
+		count := int(w.shape(elements[0].base).stride) / elements[0].value.Type.Size()
+		if count <= len(elements) && w.isRecord(elements[:count]) {
+			records, elements = append(records, elements[:count]), elements[count:]
+		} else {
+			elements = elements[1:]
 		}
-		if w.isRecord(elements[:count]) {
-			records = append(records, elements[:count])
-		}
-		elements = elements[count:]
 	}
 	return records
 }

@@ -35,7 +35,11 @@ func (f format) round(x float64) float64 { return f.value(f.FloatBits(x)) }
 func (f format) pack(values []float64) []byte {
 	var data []byte
 	for _, x := range values {
-		data = binary.LittleEndian.AppendUint64(data, f.FloatBits(x))[:len(data)+f.Size()]
+		bits := f.FloatBits(x)
+		if math.IsNaN(x) {
+			bits |= 0x155 // a payload, which must not be taken for a number
+		}
+		data = binary.LittleEndian.AppendUint64(data, bits)[:len(data)+f.Size()]
 	}
 	return data
 }

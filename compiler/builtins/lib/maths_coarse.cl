@@ -4,7 +4,9 @@
 
 static F coarse_exp2(F x) {
 #if GOCL_CPU
-	FLUSHING_EXP2(x, coarse_exp2_series)
+	// At the bounds the scale is zero and infinity, so that there is no rare path.
+	F bounded = at_most(at_least(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1), n = floor(bounded), f = bounded - n;
+	return fma(fma(f, f, -f), coarse_exp2_series(f), f + 1) * as_T(as_U(n + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
 #else
 	return __gocl_approx_exp2(x);
 #endif
@@ -46,7 +48,7 @@ F half_powr(F x, F y) {
 // x / pi - n, with no loss near zero for x up to 2^16. Beyond, it only keeps within the limit.
 static F half_turns_past(F x, F n, F limit) {
 	F a = fma(x, INVERSE_PI_LOW, fma(x, INVERSE_PI_MIDDLE, fma(x, INVERSE_PI_HIGH, -n)));
-	return at_most(a < -limit ? -limit : a, limit);
+	return at_most(at_least(a, -limit), limit);
 }
 
 // sin(x - n pi), negated if the integer in rounded is odd.

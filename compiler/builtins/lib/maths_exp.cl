@@ -26,18 +26,15 @@ static F exp2_join(F m, F rounded, F x, F to_binary) {
 	return scale_tamely(m, rounded);
 }
 
-// 2^x by a series for the fraction, flushing denormal results. It has no rare path, so the tail of a
-// bell curve costs nothing more. At 128 the series is 1, and the result infinite.
-#define FLUSHING_EXP2(x, series)                                              \
-	F bounded = at_most(x, 128), rounded = bounded + ROUNDER;                 \
-	F f = bounded - (rounded - ROUNDER), m = fma(f, series(f), (F)1);         \
-	return x < -126 ? 0 : scale_tamely(m, rounded);
-
+// It flushes denormal results and has no rare path, so the tail of a bell curve costs nothing more.
 static F relaxed_exp2(F x) {
 #if HARDWARE_RELAXED
 	return __gocl_approx_exp2(x);
 #else
-	FLUSHING_EXP2(x, exp2_series)
+	// At the bound the fraction's power is 1, and the result infinite.
+	F bounded = at_most(x, EXPONENT_BIAS + 1), rounded = bounded + ROUNDER;
+	F power = scale_tamely(exp2_fraction(bounded - (rounded - ROUNDER)), rounded);
+	return x >= 1 - EXPONENT_BIAS ? power : GOCL_FINITE ? 0 : at_least(x, 0);
 #endif
 }
 

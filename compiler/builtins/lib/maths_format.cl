@@ -50,8 +50,9 @@ static F scale_widely(F m, int n) { return m * power_of_two(n >> 1) * power_of_t
 // x, negated if the top bit of sign is set.
 static F flip_sign(F x, U sign) { return as_T(as_U(x) ^ (sign & SIGN_MASK)); }
 
-// Unlike fmin, this keeps a NaN.
+// Unlike fmin and fmax, these keep a NaN.
 static F at_most(F x, F limit) { return limit < x ? limit : x; }
+static F at_least(F x, F limit) { return x < limit ? limit : x; }
 
 // a / b, all but correctly rounded, if b and its reciprocal are normal.
 static F tame_quotient(F a, F b) {

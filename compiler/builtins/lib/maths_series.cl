@@ -60,13 +60,12 @@ static F exp2_series(F x) {
 #endif
 }
 
-// 2^x = 1 + x P(x)
+// 2^x = 1 + x + (x^2 - x) P(x)
 static float coarse_exp2_series(float x) {
-	// The error is 2^-18.4 from -0.5 to 0.5.
-	float p = 0x1.3a031ep-07f;
-	p = fma(p, x, 0x1.c9fb38p-05f);
-	p = fma(p, x, 0x1.ec0376p-03f);
-	p = fma(p, x, 0x1.62e13p-01f);
+	// The error is 2^-18.2 from 0 to 1.
+	float p = 0x1.bc657cp-07f;
+	p = fma(p, x, 0x1.0ca142p-04f);
+	p = fma(p, x, 0x1.3a55f4p-02f);
 	return p;
 }
 
