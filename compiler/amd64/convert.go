@@ -28,12 +28,8 @@ func (l *lowering) convert(v *ir.Value) parts {
 	if from < 32 || to < 32 {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.convertNarrow(v, x[0]) })
 	}
-	if v.Op == ir.OpTrunc {
-		word := 0
-		if source.Op == ir.OpShrU && source.Args[1].IsInt(32) {
-			source, word = source.Args[0], 1
-		}
-		x := l.lanesOf(source)
+	if whole, word := wordOf(v); whole != nil {
+		x := l.lanesOf(whole)
 		return l.eachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
 	}
 	x := l.lanesOf(source)
@@ -47,6 +43,17 @@ func (l *lowering) convert(v *ir.Value) parts {
 	default:
 		return l.eachPart(len(x), func(i int) virtual { return l.unary(op, x[i]) })
 	}
+}
+
+// wordOf returns the 64-bit value of which a 32-bit one is word 0 or word 1, or nil.
+func wordOf(v *ir.Value) (whole *ir.Value, word int) {
+	if v.Op != ir.OpTrunc {
+		return nil, 0
+	}
+	if whole = v.Args[0]; whole.Op == ir.OpShrU && whole.Args[1].IsInt(32) {
+		return whole.Args[0], 1
+	}
+	return whole, 0
 }
 
 // extendLoaded extends the signs of loaded bytes or words as it reads them, or returns nil.
@@ -143,6 +150,9 @@ func (l *lowering) joinedWords(v *ir.Value) parts {
 	if v.Op != ir.OpOr || !word(low) || high.Op != ir.OpShl || !high.Args[1].IsInt(32) || !word(high.Args[0]) {
 		return nil
 	}
+	if lanes := l.memberOfPairs(low.Args[0], high.Args[0].Args[0]); lanes != nil {
+		return lanes
+	}
 	x, y := l.partsOf(low.Args[0]), l.partsOf(high.Args[0].Args[0])
 	var result parts
 	for p := range x {
@@ -153,7 +163,7 @@ func (l *lowering) joinedWords(v *ir.Value) parts {
 			continue
 		}
 		first, second := l.binary(x86.VUNPCKLPS, x[p], y[p]), l.binary(x86.VUNPCKHPS, x[p], y[p])
-		result = append(result, l.joined(first, second), l.binaryWith(x86.VPERM2F128, first, second, 0x31))
+		result = append(result, l.joined(first, second), l.highHalves(first, second))
 	}
 	return result
 }

@@ -66,9 +66,9 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	}
 	switch {
 	case v.Op == ir.OpGatherQuads:
-		return l.gatherQuads(a)
+		return l.gatherQuads(v, a)
 	case v.Op == ir.OpScatterQuads:
-		l.scatterQuads(a, l.eachPart(4*l.partCount(a.typ), func(i int) virtual { return l.partsOf(v.Args[3+i%4])[i/4] }))
+		l.scatterQuads(a, v.Args[3:])
 	case v.Op == ir.OpGather && hardware:
 		return l.byInstruction(a, nil)
 	case v.Op == ir.OpGather:

@@ -70,6 +70,8 @@ type otherForms struct {
 	packed [2]parts
 	// halves has each part of F16 lanes packed into half a register.
 	halves parts
+	// records is gathered quads before their transposition.
+	records parts
 }
 
 func lower(f *ir.Function, set *isa, streaming bool) *lowering {
