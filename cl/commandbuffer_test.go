@@ -53,7 +53,7 @@ func TestCommandBuffersKeepTheirArgumentsAndFollowTheData(t *testing.T) {
 	fakes := newRig(t, host, separate).fakes
 	recording := &recorder{Device: fakes[1]}
 	r := &rig{TB: t}
-	r.open(cl.NewPlatform(fakes[0], recording))
+	r.open(cl.NewPlatform(fakes[0], recording), cl.DeviceTypeAll)
 	m := bufferOf(r, []int32{0, 0, 0})
 	k := r.kernel(`kernel void k(global int *x, int digit) { x += get_global_id(0); *x = 10 * *x + digit; }`, "-cl-std=CL3.0")
 	var buffers []*cl.CommandBuffer

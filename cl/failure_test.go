@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -22,7 +23,7 @@ func (quitter) Fatal(...any) { panic(errGaveUp) }
 
 // workload uses each kind of driver call on two devices, and returns what it computed.
 func workload(r *rig) []int32 {
-	cpu, gpu, second := r.queue(0, 0), r.queue(1, cl.QueueProfilingEnable), r.queue(1, 0)
+	cpu, gpu, second := r.queue(0, 0), r.queue(1, cl.QueueProfilingEnable), r.queue(1, cl.QueueOutOfOrderExecModeEnable)
 	m, gate := bufferOf(r, []int32{1, 2, 3, 4}), r.gate()
 	defer gate.SetStatus(-1)
 	k := r.kernel(`global int step = 10; kernel void k(global int *x) { x[get_global_id(0)] += step; if (!step) printf("?"); }`, "-cl-std=CL3.0", m)
@@ -33,6 +34,11 @@ func workload(r *rig) []int32 {
 	e = r.event(func(s cl.Sync) error { return gpu.Fill(m, cl.Slice([]int32{0}), 0, 4, s) }, launch(cpu, e, gate))
 	r.ok(gate.SetStatus(cl.Complete))
 	r.ok(cl.Wait(launch(gpu, e)))
+	r.ok(second.Write(r.buffer(4), 0, cl.Slice([]int32{0}), cl.Sync{}))
+	r.ok(second.Barrier(cl.Sync{}))
+	shared, err := r.AllocSVM(0, 1<<16, 0)
+	r.ok(err)
+	r.ok(second.MigrateSVM([]cl.Data{shared}, 0, cl.Sync{}))
 	mapped, err := second.Map(m, cl.MapRead, 0, 16, block)
 	r.ok(err)
 	return slices.Clone(cl.View[int32](mapped))
@@ -90,4 +96,27 @@ func TestAllocationWaitsForMemoryThatCommandsHold(t *testing.T) {
 	}
 	r.ok(filler(q, r.buffer(8), 1)(block))
 	r.fails(filler(q, r.buffer(8), 1)(block), cl.MemObjectAllocationFailure)
+}
+
+func TestALostDeviceFailsDependantsAndNamesTheKernel(t *testing.T) {
+	for _, flags := range []uint64{0, cl.QueueOutOfOrderExecModeEnable} {
+		r := newRig(t, separate, host)
+		q, m := r.queue(0, flags), r.buffer(4)
+		k := r.kernel(`kernel void k(global int *x) { *x = 1; }`, "", m)
+		r.fakes[0].Follow(func(call string) error {
+			if call == "Wait" || call == "Done" || call == "Finish" {
+				return hw.ErrDeviceLost
+			}
+			return nil
+		})
+		lost := r.event(func(s cl.Sync) error { return q.Task(k, s) })
+		read := r.event(func(s cl.Sync) error { return q.Read(m, 0, cl.Slice(make([]byte, 4)), s) }, lost)
+		r.fails(cl.Wait(r.event(filler(r.queue(1, 0), m, 1), read)), cl.ExecStatusErrorForEventsInWaitList)
+		if err := q.Finish(); !errors.Is(err, hw.ErrDeviceLost) || lost.Status() >= 0 || read.Status() >= 0 {
+			t.Errorf("flags %d: got %v, and the statuses %d and %d", flags, err, lost.Status(), read.Status())
+		}
+		if !eventually(func() bool { return len(r.messages) > 0 && strings.Contains(<-r.messages, "kernel k") }) {
+			t.Errorf("flags %d: the context was not told of the kernel", flags)
+		}
+	}
 }

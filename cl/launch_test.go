@@ -220,7 +220,7 @@ func TestPrintfKeepsTheOrderOfLaunches(t *testing.T) {
 	})
 }
 
-func TestAFaultFailsTheCommandAndItsDependants(t *testing.T) { eachMemory(t, faultAndRecover) }
+func TestAFaultFailsTheCommandAndItsDependants(t *testing.T) { eachFake(t, faultAndRecover) }
 
 func faultAndRecover(r *rig) {
 	t := r.TB

@@ -169,7 +169,7 @@ func TestImagesFillCopyAndMap(t *testing.T) {
 }
 
 func TestSharedMemory(t *testing.T) {
-	eachMemory(t, func(r *rig) {
+	eachFake(t, func(r *rig) {
 		q, gate := r.queue(0, 0), r.gate()
 		svm, err := r.AllocSVM(0, 64, 4096)
 		r.ok(err)

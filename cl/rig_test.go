@@ -36,19 +36,19 @@ func newRig(t testing.TB, options ...fake.Options) *rig {
 		r.fakes, drivers = append(r.fakes, d), append(drivers, d)
 	}
 	t.Cleanup(r.checkLeaks)
-	r.open(cl.NewPlatform(drivers...))
+	r.open(cl.NewPlatform(drivers...), cl.DeviceTypeAll)
 	return r
 }
 
 // realRig has all the machine's devices.
 func realRig(t testing.TB) *rig {
 	r := &rig{TB: t, messages: make(chan string, 1000)}
-	r.open(cl.Default())
+	r.open(cl.Default(), cl.DeviceTypeAll)
 	return r
 }
 
-func (r *rig) open(p *cl.Platform) {
-	context, err := p.NewContextFromType(cl.DeviceTypeAll, nil, func(message string) { r.messages <- message })
+func (r *rig) open(p *cl.Platform, types uint64) {
+	context, err := p.NewContextFromType(types, nil, func(message string) { r.messages <- message })
 	if errors.Is(err, cl.DeviceNotFound) {
 		r.Skip(err)
 	}
@@ -56,8 +56,18 @@ func (r *rig) open(p *cl.Platform) {
 	r.devices = r.Devices()
 }
 
-// eachMemory runs a test on a device in the host's memory, and on one with its own.
+// eachMemory is eachFake, and also runs the test on the machine's GPUs.
 func eachMemory(t *testing.T, test func(*rig)) {
+	eachFake(t, test)
+	t.Run("GPU", func(t *testing.T) {
+		r := &rig{TB: t, messages: make(chan string, 1000)}
+		r.open(cl.Default(), cl.DeviceTypeGPU)
+		test(r)
+	})
+}
+
+// eachFake runs a test on a device in the host's memory, and on one with its own.
+func eachFake(t *testing.T, test func(*rig)) {
 	t.Run("host", func(t *testing.T) { test(newRig(t, host)) })
 	t.Run("separate", func(t *testing.T) { test(newRig(t, separate)) })
 }

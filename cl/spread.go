@@ -84,6 +84,9 @@ func (q *Queue) route(c *command, wait []*Event) {
 
 func (q *Queue) timelineFor(c *command, wait []*Event) *timeline {
 	d := q.device
+	if q.references() == 0 { // it has no fence
+		return &q.main
+	}
 	if p := c.launch.plan; p != nil && product(p.implicit.NumGroups) < uint64(d.info.ComputeUnits) {
 		return q.timelineForSmallLaunch(wait)
 	}
@@ -175,7 +178,9 @@ func (t *timeline) placeMarker(afterAll bool) *Event {
 // not the barrier's own event, whose references are the application's to count.
 func (q *Queue) placeFence() {
 	q.spread.turn.Store(0)
-	q.setFence(q.main.placeMarker(false))
+	if q.references() > 0 { // or nobody would drop it
+		q.setFence(q.main.placeMarker(false))
+	}
 }
 
 func (q *Queue) setFence(e *Event) {

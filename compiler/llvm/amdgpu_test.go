@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -79,6 +80,16 @@ func TestEveryOperationCompiles(t *testing.T) {
 		image, err := llvm.Compile(sampler.Kernel(), on, target.Variant{})
 		checkMetadata(t, on, image, err)
 	})
+}
+
+// The code must be the same but for the entry's name, which is a plain word.
+func TestNamesAreNeverSyntax(t *testing.T) {
+	plain, renamed := sampler.Kernel(), sampler.Renamed()
+	entry := renamed.Kernel.EntryName()
+	want := bytes.ReplaceAll(must(llvm.Text(plain, target.AMD("gfx90a"), target.Variant{})), []byte(plain.Kernel.EntryName()), []byte(entry))
+	if got := must(llvm.Text(renamed, target.AMD("gfx90a"), target.Variant{})); !bytes.Equal(got, want) || !regexp.MustCompile(`^\w+$`).MatchString(entry) {
+		t.Errorf("the entry is %q, in\n%.2000s", entry, got)
+	}
 }
 
 // Without -corpus, the families share out the benchmark's kernels.

@@ -42,6 +42,7 @@ func buffer(records []byte) []byte {
 
 func TestFormats(t *testing.T) {
 	for want, args := range map[string][]any{
+		"%n%s%d 7":                  {"%s %d", "%n%s%d", int32(7)},
 		"   42|42   |00042|+42| 42": {"%5d|%-5d|%05d|%+d|% i", int32(42), int32(42), int32(42), int32(42), int32(42)},
 		"  -007||0|4294967295":      {"%06.3d|%.0d|%#.0o|%u", int32(-7), int32(0), int32(0), int32(-1)},
 		"0x00ff 0XFF 0 017":         {"%#06x %#X %#x %#o", int32(255), int32(255), int32(0), int32(15)},

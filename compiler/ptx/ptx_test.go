@@ -197,6 +197,16 @@ b0:
 	}
 }
 
+// The code must be the same but for the entry's name, which is a plain word.
+func TestNamesAreNeverSyntax(t *testing.T) {
+	plain, renamed := sampler.Kernel(), sampler.Renamed()
+	entry := renamed.Kernel.EntryName()
+	want := bytes.ReplaceAll(compile(t, plain, "sm_90", target.Variant{}).Code, []byte(plain.Kernel.EntryName()), []byte(entry))
+	if got := compile(t, renamed, "sm_90", target.Variant{}).Code; !bytes.Equal(got, want) || !regexp.MustCompile(`^\w+$`).MatchString(entry) {
+		t.Errorf("the entry is %q, in\n%.2000s", entry, got)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	const unlowered = "kernel @k() void exported {\nb0:\n  %id = workitem i64 query=globalid\n  return\n}"
 	for _, c := range []struct{ text, family, want string }{

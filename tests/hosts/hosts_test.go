@@ -22,10 +22,12 @@ func TestMain(m *testing.M) { harness.Main(m) }
 //go:embed testdata
 var testdata embed.FS
 
+// skipped is the exit status of a scenario that finds no GPU.
+const skipped = 77
+
 // runSilently also holds gocl to printing nothing unasked.
 func runSilently(t *testing.T, words ...string) {
 	t.Helper()
-	const skipped = 77
 	out, err := harness.Command(t, words...).CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == skipped {
 		t.Skip("there is no GPU")
@@ -119,6 +121,15 @@ func TestRanksShareAColdCache(t *testing.T) {
 		"--bind-to", "hwthread:overload-allowed", "--mca", "plm", "isolated", "-n", "4", harness.Built(t, "tests/rank"), filepath.Join(dir, "marker"))
 	if strings.Count(out, "done") != 4 {
 		t.Error(out)
+	}
+}
+
+func TestVendorsVariablesHideGPUs(t *testing.T) {
+	faults := harness.Built(t, "tests/faults")
+	runSilently(t, faults, "wild_store_on_gpu")
+	hidden := harness.Command(t, "CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1", "ZE_AFFINITY_MASK=99", faults, "wild_store_on_gpu")
+	if out, _ := hidden.CombinedOutput(); hidden.ProcessState.ExitCode() != skipped {
+		t.Errorf("a hidden GPU was found: %s", out)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"gocl/cl"
+	"gocl/hw/discover"
+	"gocl/hw/fake"
 )
 
 func TestMain(m *testing.M) {
@@ -72,8 +74,10 @@ func TestThreadsShareEverything(t *testing.T) {
 	const threads = 32
 	var shared application
 	err := shared.run(func() {
-		devices := must(cl.Default().Devices(cl.DeviceTypeAll))
-		context := own(&shared, must(cl.Default().NewContext(devices, nil, nil)))
+		// The pretended GPU brings in what the CPU has no use for: migrations, and timelines for transfers.
+		platform := cl.NewPlatform(append(discover.Devices(), must(fake.New(fake.Options{SeparateMemory: true})))...)
+		devices := must(platform.Devices(cl.DeviceTypeAll))
+		context := own(&shared, must(platform.NewContext(devices, nil, nil)))
 		var queues []*cl.Queue
 		for _, device := range devices {
 			for _, flags := range []uint64{0, cl.QueueProfilingEnable, cl.QueueOutOfOrderExecModeEnable} {
@@ -131,6 +135,9 @@ func (a *application) chain(random *rand.Rand, context *cl.Context, program *cl.
 		}
 		if step == 0 {
 			check(gate.SetStatus(cl.Complete))
+		}
+		if random.IntN(8) == 0 {
+			check(queues[random.IntN(len(queues))].Barrier(cl.Sync{}))
 		}
 	}
 	check(queues[random.IntN(len(queues))].Read(buffer, 0, cl.Slice(data), cl.Sync{Wait: []*cl.Event{last}, Block: true}))

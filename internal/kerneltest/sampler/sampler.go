@@ -37,6 +37,23 @@ func Kernel() *ir.Function {
 	return f
 }
 
+// Injection is text that would be syntax to a vendor's parser.
+const Injection = "\"(){};\n// ; %s trap \x00é"
+
+// Renamed returns Kernel with Injection in every name.
+func Renamed() *ir.Function {
+	f := Kernel()
+	f.Name, f.Kernel.Name = Injection, Injection
+	f.Relink(nil, func(v *ir.Variable) *ir.Variable {
+		v.Name += Injection
+		return v
+	})
+	for _, v := range f.Privates {
+		v.Name += Injection
+	}
+	return f
+}
+
 func (b *builder) argument(t ir.Type, offset int64) *ir.Value {
 	v := b.Emit(ir.OpArgument, t)
 	v.Offset = offset
