@@ -61,8 +61,8 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	// and twice as fast on some, but it is long.
 	hardware := hasHardwareLanes(v) && (a.indices == nil || isAddressScale(a.scale)) &&
 		(l.avx512 && l.lanesPerChunk(a) == 0 || v.Op == ir.OpGather && l.isCompact())
-	if !hardware && !v.HasEffect() && a.mask != nil && a.indices != nil && !l.isCompact() {
-		a.indices, a.mask = l.harmlessIndices(index, v.Args[2]), nil
+	if !hardware && !a.exact && a.mask != nil && !a.mayReadAll() && l.lanesPerChunk(a) == 0 && !l.isCompact() {
+		a.indices, a.scale, a.mask = l.harmlessIndices(index, v.Args[2]), v.Scale, nil
 	}
 	switch {
 	case v.Op == ir.OpGatherQuads:
