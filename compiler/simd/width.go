@@ -72,10 +72,15 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		}
 	}
 	if len(regions) > 1 {
-		rivals = append(rivals, target.Tuning{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow})
+		unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow}}
 		if !p.barriers && p.width > 1 { // packing may vectorise the loop itself
-			rivals = append(rivals, target.Tuning{Width: 1, Unroll: true, Narrow: true})
+			unrolled = append(unrolled, target.Tuning{Width: 1, Unroll: true, Narrow: true})
 		}
+		// Where each lane walks along a row of its own, unrolling merges its loads.
+		if !asked.Unroll && slices.ContainsFunc(regions[1:], func(r *region) bool { return r.walks }) {
+			return append(unrolled, rivals...)
+		}
+		rivals = append(rivals, unrolled...)
 	}
 	return rivals
 }
@@ -87,6 +92,8 @@ type region struct {
 	uneven bool
 	// records says that it loads source vectors.
 	records bool
+	// walks says that its lanes load from places apart in global memory.
+	walks bool
 	// The operations on scalars and on one register, and the number of values.
 	scalar, vector, values float64
 	// longest is the latency of the longest chain of work, and carried that of the longest from a phi.
@@ -210,6 +217,7 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 	case op == ir.OpAtomic:
 		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
 	case op == ir.OpLoad || op == ir.OpStore:
+		r.walks = r.walks || op == ir.OpLoad && v.Args[0].Type.Space == ir.Global && a.liesApart(v)
 		r.records = r.records || v.Type.Size() == quadBytes
 		if latency = 6; a.liesApart(v) {
 			ops, latency = opsPerLane*float64(m.Lanes)/size, 25

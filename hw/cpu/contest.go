@@ -22,9 +22,11 @@ import (
 // leader has on the neighbouring groups, which cancels most of what else varies.
 const (
 	// A rival is compiled after firstRival of running, and each further one after
-	// runsPerCompile times as much running as the last took to compile.
+	// runsPerCompile times as much running as the last took to compile. Compiling
+	// takes a core from the kernel, so each loss doubles the wait, up to maxLosses times.
 	firstRival     = 4 * time.Millisecond
-	runsPerCompile = 2
+	runsPerCompile = 3
+	maxLosses      = 3
 	// bytesPerMicrosecond guesses the compiler's speed before the first.
 	bytesPerMicrosecond = 4
 
@@ -63,6 +65,8 @@ type contest struct {
 	// loaded stays mapped until the end, since a thread may still be running any of it.
 	loaded            []*kernel
 	compiling, closed bool
+	// losses counts the rivals since the last winner.
+	losses int
 }
 
 type rival struct {
@@ -168,7 +172,7 @@ func (c *contest) prepare(tuning target.Tuning) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.compiling = false
-	c.credit.Store(-int64(runsPerCompile * cost))
+	c.credit.Store(-int64(runsPerCompile*cost) << min(c.losses, maxLosses))
 	if err == nil && !c.closed {
 		err = c.admit(image)
 	}
@@ -212,7 +216,8 @@ func (c *contest) score(r *rival, ratio float64) {
 		return
 	}
 	logging.Logger().Debug("tuning", "kernel", r.name, "rival", r.image.Variant.Tuning, "time", median)
-	if median < winningRatio {
+	if c.losses++; median < winningRatio {
+		c.losses = 0
 		if c.best = r.image; c.best.Variant.Tuning.Stream {
 			c.streamer.Store(r.kernel)
 		} else {
