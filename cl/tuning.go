@@ -1,9 +1,6 @@
 package cl
 
 import (
-	"strconv"
-	"strings"
-
 	"gocl/hw"
 	"gocl/internal/settings"
 	"gocl/target"
@@ -12,11 +9,8 @@ import (
 // tuned gives a variant the tuning to start with.
 func (k *kernelCode) tuned(v target.Variant) target.Variant {
 	device, choice := k.executable.device, settings.CPUTuning.Value()
-	if width, err := strconv.ParseUint(strings.TrimRight(choice, "uns"), 10, 8); err == nil && device.isCPU() {
-		v.Tuning = target.Tuning{
-			Width:  uint8(width),
-			Unroll: strings.Contains(choice, "u"), Narrow: strings.Contains(choice, "n"), Stream: strings.Contains(choice, "s"),
-		}
+	if tuning, ok := target.ParseTuning(choice); ok && device.isCPU() {
+		v.Tuning = tuning
 	}
 	for _, earlier := range k.loaded() { // what suited other arguments is a better guess than none
 		if tuner, ok := earlier.program.(hw.Tuner); ok && choice == "" && earlier.GroupSize == v.GroupSize {

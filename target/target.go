@@ -66,18 +66,6 @@ type Variant struct {
 	Tuning Tuning
 }
 
-// Tuning is one way to compile for a CPU. The zero Tuning is the compiler's own guess.
-type Tuning struct {
-	// Width is the number of work-items that run together, or the nearest that suits the kernel.
-	Width uint8
-	// Unroll unrolls small inner loops.
-	Unroll bool
-	// Narrow keeps to AVX2's registers on a processor that has wider ones.
-	Narrow bool
-	// Stream stores past the caches, which suits only launches that overflow them.
-	Stream bool
-}
-
 // BufferAlign suits the widest access of a GPU.
 const BufferAlign = 16
 

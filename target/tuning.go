@@ -1,0 +1,25 @@
+package target
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Tuning is one way to compile for a CPU. The zero Tuning is the compiler's own guess.
+type Tuning struct {
+	// Width is the number of work-items that run together, or the nearest that suits the kernel.
+	Width uint8
+	// Unroll unrolls small inner loops.
+	Unroll bool
+	// Narrow keeps to AVX2's registers on a processor that has wider ones.
+	Narrow bool
+	// Stream stores past the caches, which suits only launches that overflow them.
+	Stream bool
+}
+
+// ParseTuning reads a width and then letters, as in 16u: u for Unroll, n for Narrow and s for Stream.
+func ParseTuning(text string) (t Tuning, ok bool) {
+	width, err := strconv.ParseUint(strings.TrimRight(text, "uns"), 10, 8)
+	has := func(letter string) bool { return strings.Contains(text, letter) }
+	return Tuning{Width: uint8(width), Unroll: has("u"), Narrow: has("n"), Stream: has("s")}, err == nil
+}
