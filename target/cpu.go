@@ -21,6 +21,9 @@ const (
 	CPULocalSlack = 1024
 )
 
+// SmallestPage is the least memory that a CPU protects as one.
+const SmallestPage = 4096
+
 // X86 returns the target for a CPU instruction set.
 func X86(isa ISA) *Target {
 	t := &Target{Family: "x86-64-v3", ISA: isa, SubGroupSize: 8, Double: true, MaxLocalBytes: 256 << 10}

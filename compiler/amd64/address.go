@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"math/bits"
-
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 )
@@ -67,7 +65,7 @@ func (l *lowering) fold(a address, pointer *ir.Value, mayIndex bool) address {
 			break
 		}
 		if len(pointer.Args) > 1 {
-			if !mayIndex || a.index != 0 || pointer.Block != l.block || !isAddressScale(pointer.Scale) {
+			if !mayIndex || a.index != 0 || pointer.Block != l.block {
 				break
 			}
 			a.index, a.scale = l.scalar(pointer.Args[1]), uint8(pointer.Scale)
@@ -96,9 +94,6 @@ func (l *lowering) pointer(v *ir.Value) virtual {
 	base := v.Args[0]
 	if len(v.Args) > 1 {
 		a.index, a.scale = l.scalar(v.Args[1]), uint8(v.Scale)
-		if !isAddressScale(v.Scale) {
-			a.index, a.scale = l.scaled(a.index, v.Scale), 1
-		}
 	}
 	if v.Offset >= -maxDisp && v.Offset <= maxDisp {
 		a.disp = int32(v.Offset)
@@ -106,21 +101,4 @@ func (l *lowering) pointer(v *ir.Value) virtual {
 	}
 	near := l.lea(l.fold(a, base, a.index == 0))
 	return l.lea(address{base: near, index: l.constant(ir.I64, uint64(v.Offset)), scale: 1})
-}
-
-func (l *lowering) scaled(x virtual, factor int64) virtual {
-	return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) {
-		if factor > 0 && factor&(factor-1) == 0 {
-			e.move(general, d[0], u[0])
-			e.Shift(x86.SHL, 8, d[0], uint8(bits.TrailingZeros64(uint64(factor))))
-			return
-		}
-		if factor == int64(int32(factor)) {
-			e.MulImm(8, d[0], u[0], int32(factor))
-			return
-		}
-		e.MovImm(x86.RAX, uint64(factor))
-		e.Op(x86.IMUL, 8, x86.RAX, u[0])
-		e.move(general, d[0], x86.R(x86.RAX))
-	}, anywhere(x))
 }

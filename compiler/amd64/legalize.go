@@ -86,6 +86,8 @@ func (z legalizer) expand(v *ir.Value) *ir.Value {
 			sum = z.with(ir.OpAdd, sum, v.Offset)
 		}
 		return z.to(ir.OpIntToPtr, v.Type, sum)
+	case op == ir.OpAddress && len(v.Args) > 1 && !isAddressScale(v.Scale):
+		v.Args[1], v.Scale = z.times(v.Args[1], v.Scale), 1
 	case op >= ir.OpGather && op <= ir.OpScatterQuads && op != ir.OpWord:
 		// AVX-512 has no way to gather words and double words but its own instructions.
 		if v.Args[1].Op != ir.OpIota && (v.Scale != int64(int32(v.Scale)) || z.avx512 && hasHardwareLanes(v) && !isAddressScale(v.Scale)) {

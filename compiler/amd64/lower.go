@@ -48,7 +48,7 @@ type lowering struct {
 	halves map[virtual]maskHalves
 
 	// loads has the parts that an instruction could read from memory itself, since nothing was stored after them.
-	// narrowLoads has those of bytes or words, which only an extension can.
+	// narrowLoads has those of bytes or words, and scalars, which only an extension can.
 	loads, narrowLoads map[virtual]address
 
 	// harmless has this block's results of harmlessIndices, by the indices and the mask.

@@ -70,7 +70,11 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 	case t.Size() >= 4 && !v.HasEffect() && l.uses[v.ID] == 1:
 		l.forms[v.ID].spread = read(vector, a, broadcast)
 	}
-	return parts{read(general, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.Op(zeroExtending(t), laneBytes(t), to, from) })}
+	scalar := read(general, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.Op(zeroExtending(t), laneBytes(t), to, from) })
+	if !v.HasEffect() && l.uses[v.ID] == 1 {
+		l.narrowLoads[scalar] = a
+	}
+	return parts{scalar}
 }
 
 // foldable returns which use may be replaced by the address that it was loaded from, or -1.

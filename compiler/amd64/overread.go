@@ -3,13 +3,12 @@ package amd64
 import (
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // A loop over the active lanes is hard to predict, so a load that no instruction
 // can mask reads for the other lanes too, from memory that cannot fault: that of
 // an active lane, or the rest of its page. A load always has an active lane.
-
-const pageBytes = 4096
 
 // harmlessIndices gives the inactive lanes the index of an active one.
 func (l *lowering) harmlessIndices(index, mask *ir.Value) parts {
@@ -49,15 +48,15 @@ func (a access) span() int64 { return int64(a.typ.Lanes-1)*a.scale + int64(a.siz
 
 // mayReadAll reports whether a gang's records usually lie on one page.
 func (a access) mayReadAll() bool {
-	return !a.exact && a.indices == nil && a.scale > 0 && a.span() < pageBytes/4
+	return !a.exact && a.indices == nil && a.scale > 0 && a.span() < target.SmallestPage/4
 }
 
 // ifOnOnePage looks at the whole gang, since this part may have no active lane.
 func (c *laneCode) ifOnOnePage(all, some func()) {
 	done := c.NewLabel()
 	c.Op(x86.LEA, 4, x86.RAX, c.start.Plus(int32(-int64(c.part*c.lanes())*c.scale)))
-	c.OpImm(x86.AND, 4, x86.R(x86.RAX), pageBytes-1)
-	c.OpImm(x86.CMP, 4, x86.R(x86.RAX), int32(pageBytes-1-c.span()))
+	c.OpImm(x86.AND, 4, x86.R(x86.RAX), target.SmallestPage-1)
+	c.OpImm(x86.CMP, 4, x86.R(x86.RAX), int32(target.SmallestPage-1-c.span()))
 	c.detour(x86.Above, func() {
 		some()
 		c.Jump(done)

@@ -45,7 +45,11 @@ func (l *lowering) scalarOp(v *ir.Value) virtual {
 	case ir.OpTrunc:
 		return l.scalarUnary(zeroExtending(v.Type), 4, x)
 	case ir.OpSExt:
-		return l.scalarUnary([...]x86.Op{1: x86.MOVSXB, 2: x86.MOVSXW, 4: x86.MOVSXD}[x.Type.Size()], size, x)
+		op := [...]x86.Op{1: x86.MOVSXB, 2: x86.MOVSXW, 4: x86.MOVSXD}[x.Type.Size()]
+		if a, found := l.narrowLoads[l.scalar(x)]; found && x.Op == ir.OpLoad {
+			return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.Op(op, size, d[0], e.at(a, u)) }, a.uses()...)
+		}
+		return l.scalarUnary(op, size, x)
 	}
 	return l.materialize(l.comparison(v.Op, x, v.Args[1]))
 }

@@ -194,6 +194,9 @@ func (m *merger) close(r *run) {
 	slices.SortStableFunc(r.members, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
 	for rest := r.members; len(rest) > 1; {
 		vector := m.widest(rest, known.at(rest[0].offset))
+		if spanning := m.spanning(r.members, rest); spanning != nil && (vector == nil || len(spanning.members) > len(vector.members)) {
+			vector, spanning.align = spanning, known.at(spanning.offset)
+		}
 		if vector == nil {
 			rest = rest[1:]
 			continue
@@ -213,11 +216,8 @@ func (m *merger) close(r *run) {
 func (m *merger) widest(members []member, align int64) *vectorAccess {
 	first, width := members[0].piece, int64(members[0].typ.Size())
 	for lanes := maxVectorBytes / width; lanes >= 2; lanes /= 2 {
-		bytes, n := lanes*width, int64(1)
-		for int(n) < len(members) && members[n].offset > members[n-1].offset &&
-			members[n].end() <= first.offset+bytes && (members[n].offset-first.offset)%width == 0 {
-			n++
-		}
+		bytes := lanes * width
+		n := int64(lanesBelow(members, first.offset+bytes))
 		aligned := align >= bytes
 		realigned := m.realigns && m.op == ir.OpLoad && align < 4 && lanes >= 4 && width < 4 && isGlobal(members[0].access.Args[0])
 		if n == lanes && (aligned || realigned || !m.needsAlignment) || m.op == ir.OpLoad && aligned && 2*n > lanes {
@@ -229,6 +229,28 @@ func (m *merger) widest(members []member, align int64) *vectorAccess {
 
 func isGlobal(pointer *ir.Value) bool {
 	return pointer.Type.Space == ir.Global || pointer.Type.Space == ir.Constant
+}
+
+// lanesBelow counts the first members that are lanes of one vector which ends at an offset.
+func lanesBelow(members []member, end int64) int {
+	n, width := 1, int64(members[0].typ.Size())
+	for n < len(members) && members[n].offset > members[n-1].offset && members[n].end() <= end && (members[n].offset-members[0].offset)%width == 0 {
+		n++
+	}
+	return n
+}
+
+// spanning returns, for a CPU, a whole vector around most of a vector's worth of
+// the rest of a run's loads, or nil. What lies between two loads cannot fault.
+func (m *merger) spanning(all, rest []member) *vectorAccess {
+	first, width := rest[0].piece, int64(rest[0].typ.Size())
+	start := min(first.offset, all[len(all)-1].end()-maxVectorBytes)
+	n, lanes := lanesBelow(rest, start+maxVectorBytes), int(maxVectorBytes/width)
+	if m.op != ir.OpLoad || m.needsAlignment || 2*n <= lanes || start < all[0].offset || (first.offset-start)%width != 0 ||
+		all[len(all)-1].offset-all[0].offset > target.SmallestPage {
+		return nil
+	}
+	return &vectorAccess{piece: piece{start, first.typ.Vector(lanes)}, members: rest[:n]}
 }
 
 // alignOf returns what is known of a pointer's alignment, up to that of the widest vector.

@@ -14,18 +14,18 @@ import (
 func (p *pipeline) splitAddresses(f *ir.Function) bool {
 	s := addressSplitter{level: levels(f, dominators(f).Loops())}
 	if p.Target.ISA.IsCPU() {
-		s.varying = varyingValues(f)
+		s.varying = varyingValues(f, max(slices.IndexFunc(p.Variant.GroupSize[:], func(size uint32) bool { return size != 1 }), 0))
 	}
 	return f.Rewrite(s.split)
 }
 
-// varyingValues guesses which values differ between neighbouring work-items.
-func varyingValues(f *ir.Function) table[bool] {
+// varyingValues guesses which values differ between neighbouring work-items along an axis.
+func varyingValues(f *ir.Function, axis int) table[bool] {
 	varying := newTable[bool](f)
 	for range 2 { // the second round sees most of what loops carry
 		for _, b := range f.Blocks {
 			for v := range b.All {
-				varying[v.ID] = v.Op == ir.OpLocalID && v.Index == 0 || v.Op == ir.OpSubGroupLane || v.Op == ir.OpAtomic ||
+				varying[v.ID] = v.Op == ir.OpLocalID && int(v.Index) == axis || v.Op == ir.OpSubGroupLane || v.Op == ir.OpAtomic ||
 					slices.ContainsFunc(v.Args, varying.get)
 			}
 		}

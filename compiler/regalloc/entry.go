@@ -160,7 +160,7 @@ func (a *allocator) enterLoop(b *Block, class Class, edge int) {
 		}
 		return present
 	})
-	if l.pressure[class] >= total {
+	if l.pressure[class] >= total && (l.nests || room > total-temporaries) {
 		registers.saved = registers.used // if it must be stored, then once, before the loop
 	}
 	a.seat(wanted, class, before)

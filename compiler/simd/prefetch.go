@@ -11,6 +11,9 @@ func (w *widener) prefetch(load *ir.Value, at addresses) {
 	if loop == nil || len(loop.Children) > 0 || at.index != nil || at.scale != size || at.base.Type.Space != ir.Global {
 		return
 	}
+	if _, offset := ir.SplitOffset(load.Args[0]); size*w.width < cacheLine && offset%cacheLine >= size*w.width {
+		return // probably the line of a load before it
+	}
 	step, ok := w.stepOf(load.Args[0], loop, 0)
 	if !ok || step == nil || !w.hasLongStep(load.Args[0], loop) {
 		return

@@ -80,6 +80,8 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	rivals := p.chooseWidth(survey, m, variant.Tuning)
 	if p.width > 1 {
 		addWholeGangVersions(survey, p)
+	} else {
+		run(kernel, "widening counters", widenCounters)
 	}
 	memory := prepare(kernel, p, t)
 	run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)

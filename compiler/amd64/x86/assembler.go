@@ -105,19 +105,17 @@ func (a *Assembler) IsBound(l Label) bool { return a.labels[l-1] >= 0 }
 // Data appends raw bytes.
 func (a *Assembler) Data(data ...byte) { a.code = append(a.code, data...) }
 
+// noOperations has an instruction of each length that all processors decode at full speed.
+var noOperations = [...]string{
+	"\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
+	"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
+	"\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00",
+}
+
 // Align pads with no-operations to a multiple of n.
 func (a *Assembler) Align(n int) {
 	for len(a.code)%n != 0 {
-		switch gap := n - len(a.code)%n; {
-		case gap >= 8:
-			a.Data(0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0)
-		case gap >= 4:
-			a.Data(0x0f, 0x1f, 0x40, 0)
-		case gap >= 2:
-			a.Data(0x66, 0x90)
-		default:
-			a.Data(0x90)
-		}
+		a.code = append(a.code, noOperations[min(n-len(a.code)%n, len(noOperations))-1]...)
 	}
 }
 
