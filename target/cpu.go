@@ -13,9 +13,6 @@ package target
 // holds Image.LocalBytes and then the launch's local arguments. The code may
 // read and rewrite CPULocalSlack bytes on either side of them, and takes any
 // address within Target.MaxLocalBytes of local for local memory.
-//
-// A group's sub-groups leave each barrier one at a time and in order, on which
-// the built-in work-group functions rely.
 const (
 	CPUCodeAlign  = 64
 	CPULocalSlack = 1024

@@ -3,7 +3,9 @@ package simd_test
 import (
 	"testing"
 
+	"gocl/cl"
 	"gocl/compiler"
+	"gocl/internal/kerneltest"
 	"gocl/target"
 )
 
@@ -30,5 +32,34 @@ func TestGroupsAreTurnedOnlyToFollowMemory(t *testing.T) {
 		if image.BetterAxis != c.want {
 			t.Errorf("%s: axis %d, want %d", c.body, image.BetterAxis, c.want)
 		}
+	}
+}
+
+// Each kernel's accesses follow its second id, so its gangs would rather lie along that.
+func TestColumnWiseKernelsWithVisibleGroups(t *testing.T) {
+	const side = 16
+	for body, want := range map[string]func(x, y int, in []int32) int32{
+		"tile[x * 16 + y] = v; barrier(CLK_LOCAL_MEM_FENCE); v = tile[(15 - x) * 16 + y];": func(x, y int, in []int32) int32 {
+			return in[(side-1-x)*side+y]
+		},
+		"v = work_group_reduce_add(v);": func(int, int, []int32) int32 { return side * side * (side*side - 1) / 2 },
+	} {
+		source := `kernel void k(global const int *in, global int *out, int n, int times) {
+			local int tile[256];
+			int x = get_local_id(0), y = get_local_id(1), v = in[x * n + y];
+			for (int i = 0; i < times; i++) v ^= in[(x + i) * n + y] ^ in[x * n + y + i];` + body + "out[x * n + y] = v; }"
+		in, out := make([]int32, side*side), make([]int32, side*side)
+		for i := range in {
+			in[i] = int32(i)
+		}
+		kerneltest.Each(t, func(d *kerneltest.Device) {
+			group := []uint64{side, side}
+			d.Build(source, "-cl-std=CL3.0").Run("k", cl.NDRange{Global: group, Local: group}, in, out, int32(side), int32(1))
+			for i, got := range out {
+				if want := want(i/side, i%side, in); got != want {
+					d.Fatalf("%s: item %d has %d, want %d", body, i, got, want)
+				}
+			}
+		})
 	}
 }

@@ -14,10 +14,18 @@ type divergence struct {
 	branches, joins []bool
 	// loops says, by loop index, that lanes may leave at different times.
 	loops []bool
+	// steps is what remains of the work that a precise answer is worth.
+	steps int
 }
 
+// stepsPerNode is far above what structured code needs. In a tangle of gotos, each branch takes as many steps as there are nodes.
+const stepsPerNode = 64
+
 func newDivergence(g *graph) *divergence {
-	return &divergence{graph: g, branches: make([]bool, len(g.nodes)), joins: make([]bool, len(g.nodes)), loops: make([]bool, len(g.ends))}
+	count := len(g.nodes)
+	return &divergence{
+		graph: g, branches: make([]bool, count), joins: make([]bool, count), loops: make([]bool, len(g.ends)), steps: stepsPerNode * count,
+	}
 }
 
 // markBranch reports whether the branch was thought uniform until now.
@@ -25,14 +33,30 @@ func (d *divergence) markBranch(n *node) bool {
 	if d.branches[n.index] {
 		return false
 	}
-	d.branches[n.index] = true
+	if d.branches[n.index] = true; d.steps < 0 {
+		return true
+	}
 	var s split
 	for _, succ := range n.block.Succs {
 		to := d.target(n.block, succ)
 		d.follow(&s, n.loop, to, to)
 	}
-	d.spread(&s, n.loop)
+	if d.spread(&s, n.loop); d.steps < 0 {
+		d.assumeTheWorst()
+	}
 	return true
+}
+
+// assumeTheWorst marks all that any further branch could.
+func (d *divergence) assumeTheWorst() {
+	for _, loop := range d.forest.Loops {
+		d.loops[loop.Index] = true
+	}
+	for _, n := range d.nodes {
+		if n.block != nil && !n.isHeader() && (len(n.block.Preds) > 1 || n.parent != nil && n.followsLoop()) {
+			d.joins[n.index] = true
+		}
+	}
 }
 
 // markLoop treats a loop as a divergent branch to all its exits.
@@ -60,6 +84,7 @@ func (d *divergence) follow(s *split, inside *ir.Loop, to, label *node) {
 		d.markLoop(inside)
 		return
 	}
+	d.steps--
 	i, found := slices.BinarySearchFunc(*s, to.index, func(x struct{ at, label *node }, index int) int { return x.at.index - index })
 	switch {
 	case !found:

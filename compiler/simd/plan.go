@@ -16,6 +16,9 @@ type plan struct {
 	linear bool
 	// barriers and subGroups say that the kernel has such operations.
 	barriers, subGroups bool
+	// ordered says that gangs must run in the order of their linear ids. Code that counts on
+	// that, as the work-group functions do, passes values through volatile local memory.
+	ordered bool
 }
 
 // maxWidth lets a mask's bits fit an integer.
@@ -32,6 +35,7 @@ func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m M
 	for _, b := range kernel.Blocks {
 		for _, v := range b.Values {
 			p.barriers = p.barriers || v.Op == ir.OpBarrier
+			p.ordered = p.ordered || v.Op == ir.OpStore && v.Has(ir.Volatile) && v.Args[0].Type.Space == ir.Local
 			p.subGroups = p.subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
 		}
 	}
