@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"text/tabwriter"
@@ -22,6 +23,9 @@ var (
 	peers   = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
 	oracle  = flag.String("oracle", "/etc/OpenCL/vendors/pocl.icd", "the .icd file that judges results which an application's own code cannot")
 )
+
+// warmRuns is the number of which the table gives the median.
+const warmRuns = 3
 
 const oraclePackage = "pocl-opencl-icd, or another named by -oracle"
 
@@ -86,7 +90,7 @@ func TestApplications(t *testing.T) {
 			}
 			verdict := map[bool]string{false: "pass", true: "FAIL"}[t.Failed()]
 			t.Log(verdict, row)
-			fmt.Fprintf(table, "%s\t%s\t%d%s\n", app.name, verdict, s.launches, row)
+			fmt.Fprintf(table, "%s\t%s\t%d%s\n", app.name, verdict, s.launches/(1+warmRuns), row)
 		})
 	}
 }
@@ -104,9 +108,9 @@ func (app application) require(t *testing.T) {
 	}
 }
 
-// coldAndWarm runs a workload with empty caches, and again with what that left in them.
+// coldAndWarm runs a workload with empty caches, and then a few times with what that left in them.
 func (s *session) coldAndWarm(work func(*session), run func(func(*session)) bool) string {
-	var times [2]time.Duration
+	var times [1 + warmRuns]time.Duration
 	note := ""
 	for i := range times {
 		if s.elapsed = 0; !run(work) {
@@ -114,5 +118,6 @@ func (s *session) coldAndWarm(work func(*session), run func(func(*session)) bool
 		}
 		times[i] = s.elapsed
 	}
-	return fmt.Sprintf("%.2f / %.2f%s", times[0].Seconds(), times[1].Seconds(), note)
+	slices.Sort(times[1:])
+	return fmt.Sprintf("%.2f / %.2f%s", times[0].Seconds(), times[1+warmRuns/2].Seconds(), note)
 }
