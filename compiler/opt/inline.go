@@ -36,7 +36,7 @@ func (p *pipeline) inline(source *ir.Function) *ir.Function {
 			return f
 		}
 	}
-	p.run(f, inlineCalls)
+	p.run(f, func(f *ir.Function) bool { return shareCalls(f, total) }, inlineCalls)
 	return f
 }
 
