@@ -78,7 +78,9 @@ func sinkIntoColdBlocks(f *ir.Function) bool {
 			if c := copies[v]; c != nil {
 				return c
 			}
-			if !isMovable(v) || v.Block.Cold || hot[v.ID] || len(copies) >= budget {
+			// A mask from 64-bit lanes takes shuffles, which a mere test of it does not.
+			comparesWide := v.Op.IsComparison() && v.Type.IsVector() && v.Args[0].Type.Bits() == 64
+			if !isMovable(v) || v.Block.Cold || hot[v.ID] && !comparesWide || len(copies) >= budget {
 				return v
 			}
 			c := f.NewValue(v.Op, v.Type, v.Args...)
