@@ -3,6 +3,7 @@ package amd64
 import (
 	"slices"
 
+	"gocl/compiler/ir"
 	"gocl/compiler/regalloc"
 )
 
@@ -22,6 +23,9 @@ func (l *lowering) noteHalf(start int, upper bool) {
 // separateHalves reorders the current block.
 func (l *lowering) separateHalves() {
 	const shortest = 96 // instructions; in fewer, the halves' trips to the stack cost more than is saved
+	if waitsOnProducts(l.block) {
+		return
+	}
 	for rest := l.current.Instrs; len(rest) >= shortest; {
 		end := slices.IndexFunc(rest, func(in regalloc.Instr) bool { return !in.Pure })
 		if end < 0 {
@@ -34,6 +38,17 @@ func (l *lowering) separateHalves() {
 		}
 		rest = rest[min(end+1, len(rest)):]
 	}
+}
+
+// waitsOnProducts reports whether a block is largely polynomials, whose chains need every part in flight.
+func waitsOnProducts(b *ir.Block) bool {
+	fused := 0
+	for _, v := range b.Values {
+		if v.Op == ir.OpFMA && (v.Args[1].IsConst() || v.Args[2].IsConst()) {
+			fused++
+		}
+	}
+	return 5*fused > len(b.Values)
 }
 
 // lowerHalfFirst puts off the upper half's instructions, and whatever needs their results.
