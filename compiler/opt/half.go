@@ -8,8 +8,7 @@ import (
 
 // PromoteHalf computes F16 values in wider types, with the same results. Halves
 // are then only moved, selected, reinterpreted, and converted to and from F32.
-// An FMA, which F32 would round twice, goes through F64, unless it may come
-// apart: then it is allowed two roundings.
+// An FMA that may come apart is allowed the two roundings that F32 gives it.
 func PromoteHalf(f *ir.Function) bool {
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		isArithmetic := v.Op >= ir.OpFAdd && v.Op <= ir.OpFLe || v.Op >= ir.OpFToS && v.Op <= ir.OpFConvert
@@ -28,10 +27,10 @@ func PromoteHalf(f *ir.Function) bool {
 			return convertFloat(b, v.Type, v.Args[0])
 		case ir.OpFMA:
 			if !v.Has(ir.Contract) {
-				return computeIn(b, ir.F64, v)
+				return fusedHalves(b, v)
 			}
 		}
-		return computeIn(b, ir.F32, v)
+		return computeInSingle(b, v)
 	})
 }
 
@@ -41,8 +40,8 @@ func onBits(b *ir.Builder, op ir.Op, x *ir.Value, mask int64) *ir.Value {
 	return b.Emit(ir.OpBitcast, x.Type, b.BinaryInt(op, b.Emit(ir.OpBitcast, ir.I16.Like(x.Type), x), mask))
 }
 
-func computeIn(b *ir.Builder, wide ir.Type, v *ir.Value) *ir.Value {
-	wide = wide.Like(v.Type)
+func computeInSingle(b *ir.Builder, v *ir.Value) *ir.Value {
+	wide := ir.F32.Like(v.Type)
 	result := b.CopyValue(v)
 	result.Flags &^= ir.Relaxed
 	for i, arg := range v.Args {
@@ -58,21 +57,35 @@ func computeIn(b *ir.Builder, wide ir.Type, v *ir.Value) *ir.Value {
 	return convertFloat(b, v.Type, result)
 }
 
+// fusedHalves rounds once. F32 holds the product exactly, and Knuth's two-sum finds what the sum loses.
+func fusedHalves(b *ir.Builder, v *ir.Value) *ir.Value {
+	wide := ir.F32.Like(v.Type)
+	operand := func(i int) *ir.Value { return convertFloat(b, wide, v.Args[i]) }
+	minus := func(x, y *ir.Value) *ir.Value { return b.Binary(ir.OpFSub, x, y) }
+	product, addend := b.Binary(ir.OpFMul, operand(0), operand(1)), operand(2)
+	sum := b.Binary(ir.OpFAdd, product, addend)
+	added := minus(sum, product)
+	lost := b.Binary(ir.OpFAdd, minus(product, minus(sum, added)), minus(addend, added))
+	// Halves are so coarse that this product cannot underflow; it is NaN if the sum is not finite.
+	outward, zero := b.Binary(ir.OpFMul, lost, sum), b.Float(wide, 0)
+	roundedUp := b.Binary(ir.OpFLt, outward, zero)
+	return convertFloat(b, v.Type, roundToOdd(b, sum, roundedUp, b.Binary(ir.OpOr, roundedUp, b.Binary(ir.OpFLt, zero, outward))))
+}
+
 // convertFloat converts to or from F16 by way of F32.
 func convertFloat(b *ir.Builder, t ir.Type, x *ir.Value) *ir.Value {
 	single := b.Convert(ir.OpFConvert, ir.F32.Like(t), x)
 	if x.Type.Kind == ir.KindF64 {
-		single = roundToOdd(b, single, x)
+		back := b.Emit(ir.OpFConvert, x.Type, single)
+		single = roundToOdd(b, single, b.Binary(ir.OpFLt, b.Unary(ir.OpFAbs, x), b.Unary(ir.OpFAbs, back)), b.Binary(ir.OpFNe, back, x))
 	}
 	return b.Convert(ir.OpFConvert, t, single)
 }
 
-// roundToOdd turns the F32 nearest to exact into the neighbour with an odd last
-// bit, if it is inexact. A second rounding of that gives the result of one.
-func roundToOdd(b *ir.Builder, nearest, exact *ir.Value) *ir.Value {
-	words, back := ir.I32.Like(exact.Type), b.Emit(ir.OpFConvert, exact.Type, nearest)
-	roundedUp := b.Binary(ir.OpFLt, b.Unary(ir.OpFAbs, exact), b.Unary(ir.OpFAbs, back))
+// roundToOdd turns the F32 nearest to a number, whose magnitude it may have rounded up, into the
+// neighbour with an odd last bit, if it is inexact. A second rounding of that gives the result of one.
+func roundToOdd(b *ir.Builder, nearest, roundedUp, inexact *ir.Value) *ir.Value {
+	words := ir.I32.Like(nearest.Type)
 	truncated := b.Binary(ir.OpAdd, b.Emit(ir.OpBitcast, words, nearest), b.Emit(ir.OpSExt, words, roundedUp))
-	sticky := b.Emit(ir.OpZExt, words, b.Binary(ir.OpFNe, back, exact))
-	return b.Emit(ir.OpBitcast, nearest.Type, b.Binary(ir.OpOr, truncated, sticky))
+	return b.Emit(ir.OpBitcast, nearest.Type, b.Binary(ir.OpOr, truncated, b.Emit(ir.OpZExt, words, inexact)))
 }

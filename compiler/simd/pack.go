@@ -229,7 +229,8 @@ func alignedOperands(lanes []*ir.Value, i int) []*ir.Value {
 	if model := lanes[0]; model.Op.Commutes() && i < 2 {
 		for lane, v := range lanes {
 			straight := v.Args[0] == model.Args[0] || v.Args[1] == model.Args[1]
-			if crossed := v.Args[0] == model.Args[1] || v.Args[1] == model.Args[0] || v.Args[0].Op != model.Args[0].Op; crossed && !straight {
+			looksCrossed := v.Args[0].Op != model.Args[0].Op && v.Args[1].Op == model.Args[0].Op
+			if crossed := v.Args[0] == model.Args[1] || v.Args[1] == model.Args[0] || looksCrossed; crossed && !straight {
 				column[lane] = v.Args[1-i]
 			}
 		}

@@ -150,7 +150,7 @@ func TestUsualIndicesNeedNoGather(t *testing.T) {
 func TestElementWiseVectorsAreNotTransposed(t *testing.T) {
 	for _, body := range []string{
 		"vstore4(vload4(id, in) * (uint4)(3, n, 5, 7) + vload4(id, out), id, out);",
-		"vstore3(max(vload3(id, in), n), id, out);",
+		"vstore3(max(vload3(id, in), vload3(id, out)), id, out);",
 		"vstore_half8(convert_float8(vload8(id, in)), id, (global half *)out);",
 	} {
 		counts := hotOperations(t, body, target.Tuning{Width: 8})
