@@ -3,24 +3,19 @@
 // Below this, a rounded quotient truncates to the true integer or to one more.
 #define EXACT_QUOTIENTS (WHOLE_NUMBERS / 2)
 
-// a mod b, given a / b below EXACT_QUOTIENTS. The integer quotient goes to *whole.
-static F short_remainder(F a, F b, F ratio, private F *whole) {
-	F q = trunc(ratio);
-	F r = fma(-q, b, a);
-	*whole = r < 0 ? q - 1 : q;
-	return r < 0 ? r + b : r;
-}
-
-// a mod b, for magnitudes. *whole is right in its low seven bits.
-static F long_remainder(F a, F b, private F *whole) {
-	F ratio = a / b;
-	while (RARELY((ratio >= EXACT_QUOTIENTS) & (a <= GREATEST_FINITE) & (b != 0))) {
-		F multiple = ldexp(b, max(ilogb(a) - ilogb(b) - (FRACTION_BITS - 2), 7));
-		a = short_remainder(a, multiple, a / multiple, whole);
-		ratio = a / b;
+// a mod b, for magnitudes, by long division in digits of EXACT_QUOTIENTS. The last digit goes to *digit.
+static F long_remainder(F a, F b, private F *digit) {
+	F multiple = b, r = a;
+	while (RARELY((a >= multiple * EXACT_QUOTIENTS) & (a <= GREATEST_FINITE) & (b != 0)))
+		multiple *= EXACT_QUOTIENTS;
+	for (;; multiple *= 1 / EXACT_QUOTIENTS) {
+		F q = trunc(r / multiple);
+		r = fma(-q, multiple, r);
+		*digit = r < 0 ? q - 1 : q;
+		r = r < 0 ? r + multiple : r;
+		if (!RARELY(multiple > b))
+			return a < b ? a : r; // b may be infinite
 	}
-	F r = short_remainder(a, b, ratio, whole);
-	return a < b ? a : r; // b may be infinite
 }
 
 // The rounded quotient is nearly always right, and then what it leaves is exact and in range.
