@@ -29,8 +29,7 @@ func (l *lowering) convert(v *ir.Value) parts {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.convertNarrow(v, x[0]) })
 	}
 	if whole, word := wordOf(v); whole != nil {
-		x := l.lanesOf(whole)
-		return l.eachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
+		return l.allWordsOf(l.lanesOf(whole), word)
 	}
 	x := l.lanesOf(source)
 	switch op := conversions[v.Op][from/64].of(v.Type); {
@@ -123,6 +122,10 @@ func (l *lowering) widened(op *x86.VecOp, x parts) parts {
 	return l.eachPart(2*len(x), func(i int) virtual { return l.unary(op, l.half(x[i/2], i%2)) })
 }
 
+func (l *lowering) allWordsOf(x parts, word int) parts {
+	return l.eachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
+}
+
 // wordsOf collects word 0 or word 1 of each 64-bit lane of two registers.
 func (l *lowering) wordsOf(low, high virtual, word int) virtual {
 	if l.avx512 {
@@ -153,8 +156,11 @@ func (l *lowering) joinedWords(v *ir.Value) parts {
 	if lanes := l.memberOfPairs(low.Args[0], high.Args[0].Args[0]); lanes != nil {
 		return lanes
 	}
-	x, y := l.partsOf(low.Args[0]), l.partsOf(high.Args[0].Args[0])
-	var result parts
+	return l.interleaved(l.partsOf(low.Args[0]), l.partsOf(high.Args[0].Args[0]))
+}
+
+// interleaved makes 64-bit lanes from their low and their high words.
+func (l *lowering) interleaved(x, y parts) (result parts) {
 	for p := range x {
 		if l.avx512 {
 			for half := range 2 {

@@ -72,8 +72,6 @@ func (z legalizer) expand(v *ir.Value) *ir.Value {
 	switch op := v.Op; {
 	case op.IsConversion():
 		return z.conversion(v)
-	case op == ir.OpPermute:
-		return z.permutation(v)
 	case op == ir.OpAny && v.Args[0].Op == ir.OpXor && v.Args[0].Args[1].IsInt(1):
 		// Then the inverted mask may be needed only on a cold path, and sink into it.
 		return z.Not(z.Emit(ir.OpAll, ir.Bool, v.Args[0].Args[0]))

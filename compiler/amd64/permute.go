@@ -65,26 +65,21 @@ func (l *lowering) chooseKnownLanes(v *ir.Value) parts {
 	})
 }
 
-// pattern returns the lanes that a permutation takes, if they are known now.
-func pattern(permutation *ir.Value) []int { return knownLanes(permutation.Args[1], 4) }
-
-// permutation leaves 64-bit lanes whole only where the pattern is known.
-func (z legalizer) permutation(v *ir.Value) *ir.Value {
-	if v.Type.Bits() == 32 || pattern(v) != nil {
-		return v
-	}
-	low, high := z.to(ir.OpTrunc, ir.I32, v.Args[0]), z.highHalf(v.Args[0])
-	return z.joinHalves(z.op(ir.OpPermute, low, v.Args[1]), z.op(ir.OpPermute, high, v.Args[1]))
-}
-
-// permute serves gangs of several registers too: it permutes each of them,
-// and lets the higher bits of a lane's number choose among the results.
 func (l *lowering) permute(v *ir.Value) parts {
 	sources := l.partsOf(v.Args[0])
-	if lanes := pattern(v); lanes != nil {
-		return l.rearranged(sources, lanes, laneBytes(v.Type)/4)
+	if pattern := knownLanes(v.Args[1], 4); pattern != nil {
+		return l.rearranged(sources, pattern, laneBytes(v.Type)/4)
 	}
 	lanes := l.partsOf(v.Args[1])
+	if v.Type.Bits() == 32 {
+		return l.permuteWords(sources, lanes)
+	}
+	return l.interleaved(l.permuteWords(l.allWordsOf(sources, 0), lanes), l.permuteWords(l.allWordsOf(sources, 1), lanes))
+}
+
+// permuteWords serves gangs of several registers too: it permutes each of them,
+// and lets the higher bits of a lane's number choose among the results.
+func (l *lowering) permuteWords(sources, lanes parts) parts {
 	return l.eachPart(len(lanes), func(i int) virtual {
 		choices := l.eachPart(len(sources), func(j int) virtual { return l.binary(x86.VPERMD, lanes[i], sources[j]) })
 		for bit := bits.TrailingZeros(uint(l.lanes())); len(choices) > 1; bit++ {

@@ -283,3 +283,21 @@ func TestWorkGroupFunctionsInEveryShape(t *testing.T) {
 		}
 	})
 }
+
+// A pattern of lanes that is kept across a barrier is no longer known to the code generator.
+func TestWideShufflesAroundABarrier(t *testing.T) {
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		out := make([]uint64, 128)
+		d.Build(`kernel void swap(global ulong *out) {
+			ulong x = sub_group_shuffle_xor(get_global_id(0) * 0x100000003ul, 1 + get_group_id(1));
+			x = sub_group_shuffle_xor(x, 2);
+			barrier(CLK_GLOBAL_MEM_FENCE);
+			out[get_global_id(0)] = sub_group_shuffle_xor(sub_group_shuffle_xor(x, 2) + 1, 2);
+		}`, latest).Run("swap", kerneltest.Items(len(out), 64), out)
+		for i, got := range out {
+			if want := uint64(i^3)*0x100000003 + 1; got != want {
+				d.Fatalf("item %d: got %#x, want %#x", i, got, want)
+			}
+		}
+	})
+}
