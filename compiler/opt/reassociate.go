@@ -76,3 +76,50 @@ func isUnsafeDivision(v *ir.Value) bool {
 func mayReassociate(v *ir.Value) bool {
 	return isAssociative(v.Op) && v.Flags&noWrap == 0 || (v.Op == ir.OpFAdd || v.Op == ir.OpFMul) && v.Has(ir.Unsafe)
 }
+
+// shortenChains turns (x op a) op b into x op (a op b) where x is ready last, so that
+// only one of the two operations waits for it. Ciphers and hashes are bound by such chains.
+func shortenChains(f *ir.Function) bool {
+	const loadLatency = 5
+	ready, uses := newTable[int32](f), table[int32](f.UseCounts())
+	readyIn := func(b *ir.Builder, v *ir.Value) int32 {
+		if v.Block != b.Block {
+			return 0
+		}
+		return ready.get(v)
+	}
+	timed := func(b *ir.Builder, v *ir.Value) *ir.Value {
+		start, latency := int32(0), int32(1)
+		for _, arg := range v.Args {
+			start = max(start, readyIn(b, arg))
+		}
+		if v.Op == ir.OpLoad {
+			latency = loadLatency
+		}
+		ready.set(v, start+latency)
+		return v
+	}
+	lateFirst := func(b *ir.Builder, v *ir.Value) (late, early *ir.Value) {
+		if readyIn(b, v.Args[0]) < readyIn(b, v.Args[1]) {
+			return v.Args[1], v.Args[0]
+		}
+		return v.Args[0], v.Args[1]
+	}
+	isPlain := func(v *ir.Value) bool { return isAssociative(v.Op) && v.Flags == 0 && v.Type.IsInt() }
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if timed(b, v); !isPlain(v) {
+			return nil
+		}
+		inner, second := lateFirst(b, v)
+		if inner.Op != v.Op || !isPlain(inner) || inner.Block != b.Block || uses.get(inner) > 1 {
+			return nil
+		}
+		x, first := lateFirst(b, inner)
+		if max(readyIn(b, first), readyIn(b, second))+1 >= readyIn(b, x) {
+			return nil
+		}
+		result := timed(b, b.Binary(v.Op, x, timed(b, b.Binary(v.Op, first, second))))
+		uses.set(result, uses.get(v))
+		return result
+	})
+}

@@ -186,3 +186,11 @@ func TestATangleOfGotosStaysSmall(t *testing.T) {
 		t.Errorf("%d labels make %d values", labels, f.NumValues())
 	}
 }
+
+func TestALateOperandJoinsItsSumLast(t *testing.T) {
+	f := expectation{body: "out[i] = clz(in[in[i]]) ^ n ^ i;"}.optimize(t)
+	values := f.Blocks[0].Values
+	if sum := values[len(values)-1].Args[1]; sum.Args[0].Op != ir.OpClz {
+		t.Errorf("the count passes through two operations in\n%v", f)
+	}
+}

@@ -176,6 +176,9 @@ func (p *pipeline) finish(f *ir.Function) {
 	if !p.leavesTradesToVendor() && p.run(f, expandDivisions) {
 		p.run(f, combine, HoistInvariants)
 	}
+	if p.Target.ISA.IsCPU() { // a GPU hides latency with other threads
+		p.run(f, shortenChains)
+	}
 	p.run(f, NumberValues, RemoveDead, fusing(ir.Contract|ir.Unsafe))
 	// Only now that the roundings are settled, so that every tuning gives the same results.
 	if p.Variant.Tuning.Unroll && p.run(f, p.unrollSmallLoops) {

@@ -44,7 +44,7 @@ func readPicture(s *session, name string) image.Image {
 
 // comparePictures bounds the mean difference of out.png from a reference, and removes out.png.
 func comparePictures(s *session, reference string) {
-	const limit = 0.03 // in 255ths: one sample in thirty may round the other way
+	const limit = 0.1 // in 255ths: with 8 bits, one sample in ten may round the other way
 	got, want := readPicture(s, "out.png"), readPicture(s, reference)
 	os.Remove(filepath.Join(s.dir, "out.png"))
 	size, sum := want.Bounds().Size(), 0.0

@@ -105,7 +105,7 @@ func (p *Parser) simpleStatement(s *syntax.Stmt) {
 	}
 }
 
-// assembly: "__asm__" {qualifier} "(" strings {":" | "," | strings ["(" expression ")"]} ")" ";"
+// assembly: "__asm__" {qualifier} "(" strings {":" | "," | ["[" name "]"] strings ["(" expression ")"]} ")" ";"
 //
 // It takes only what has no instruction and leaves its operands as they are. Programs
 // write that to hold back an optimiser.
@@ -118,6 +118,9 @@ func (p *Parser) assembly(s *syntax.Stmt) {
 	for isEmpty && !p.accept(token.RParen) {
 		switch {
 		case p.accept(token.Colon) || p.accept(token.Comma):
+		case p.accept(token.LBracket):
+			p.identifier()
+			p.expect(token.RBracket)
 		case p.token.Kind == token.StringLiteral:
 			isEmpty = !strings.HasPrefix(p.strings(), "=")
 		default:
