@@ -65,8 +65,8 @@ static char **add_overrides(char **next) {
 	*next++ = "GOMEMLIMIT=off";
 	*next++ = "GOTRACEBACK=single";
 	// Preemption needs SIGURG, which is the host's. Stacks keep their room for
-	// signal handlers. The host's pointers may have any value.
-	*next++ = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,containermaxprocs=0,updatemaxprocs=0";
+	// signal handlers. The host's pointers may have any value, and the tests have checked ours.
+	*next++ = "GODEBUG=asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,cgocheck=0,containermaxprocs=0,updatemaxprocs=0";
 	if (gocl_is_copy) {
 		*next++ = "GOCL_TRACE="; // the file is the parent's
 		// No GPU driver survives a fork.
