@@ -25,7 +25,11 @@ func (c *command) useBox(m *Mem, b box, a access) (hw.Side, error) {
 	if a == writes {
 		a = b.writing()
 	}
-	address, err := c.use(m, c.queue.space, b.span(), a)
+	return c.useSpan(m, b.span(), a)
+}
+
+func (c *command) useSpan(m *Mem, part span, a access) (hw.Side, error) {
+	address, err := c.use(m, c.queue.space, part, a)
 	if m.storage.single {
 		return c.queue.device.side(address), err
 	}
@@ -34,10 +38,7 @@ func (c *command) useBox(m *Mem, b box, a access) (hw.Side, error) {
 
 // withHost makes the command read or write a box of a memory object from or to the host.
 func (c *command) withHost(m *Mem, own box, a access, host Data, inHost box) error {
-	if err := host.require("ptr", inHost.span().end); err != nil {
-		return err
-	}
-	if err := m.allowsHost(a); err != nil {
+	if err := firstError(host.require("ptr", inHost.span().end), m.allowsHost(a)); err != nil {
 		return err
 	}
 	side, err := c.useBox(m, own, a)
@@ -75,11 +76,22 @@ func (q *Queue) Write(buffer *Mem, offset uint64, src Data, s Sync) error {
 	return q.enqueue(c, c.rangeWithHost(buffer, offset, writes, src), s)
 }
 
+// rangeWithHost does without boxes, which would add a tenth to the time of a small transfer.
 func (c *command) rangeWithHost(buffer *Mem, offset uint64, a access, host Data) error {
 	if err := c.checkRange("buffer", buffer, offset, host.size); err != nil {
 		return err
 	}
-	return c.withHost(buffer, line(offset, host.size), a, host, line(0, host.size))
+	if err := firstError(host.require("ptr", host.size), buffer.allowsHost(a)); err != nil {
+		return err
+	}
+	dst, err := c.useSpan(buffer, spanOf(offset, host.size), a)
+	dst.Address += hw.Address(offset)
+	src := c.queue.device.side(host.address())
+	if a == reads {
+		dst, src = src, dst
+	}
+	c.setTransfer(linear(dst, src, host.size), host)
+	return err
 }
 
 // Copy copies between buffers.
