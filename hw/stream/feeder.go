@@ -112,9 +112,10 @@ func (f *feeder) offerLaunch(p *program, l *hw.Launch) bool {
 	if c == nil {
 		return false
 	}
-	arguments := append(c.launch.Arguments[:0], l.Arguments...)
+	room := c.launch.Arguments[:0]
 	*c = call{program: p, launch: *l}
-	c.launch.Arguments = arguments
+	room = append(room, l.Arguments...)
+	c.launch.Arguments = room
 	return f.push()
 }
 
