@@ -12,10 +12,19 @@ func mathsWorkloads() []workload {
 		"hypot(x, y)", "sin(x)", "cos(x)", "tan(x)", "asin(x - 1)", "atan(x)", "atan2(x, y)", "sinh(x)", "tanh(x)",
 		"erf(x)", "erfc(x)", "tgamma(x)", "fmod(y, x)",
 	}
-	native := []string{"native_exp(x)", "native_log(x)", "native_powr(x, y)", "native_sin(x)", "native_rsqrt(x)"}
+	native := []string{
+		"native_exp(x)", "native_log(x)", "native_powr(x, y)", "native_sin(x)", "native_rsqrt(x)",
+		"half_sin(x)", "half_cos(x)", "half_tan(x)",
+	}
 	var rows []workload
 	for _, call := range slices.Concat(common, native) {
 		rows = append(rows, workload{name: "float " + call, prepare: callMany[float32]("float", call), tolerance: 1e-3})
+	}
+	for _, call := range []string{"exp(x)", "log(x)", "pow(x, y)", "sin(x)", "atan2(x, y)"} {
+		rows = append(rows, workload{name: "relaxed " + call, tolerance: 1e-3, prepare: func(j *job) {
+			j.options = "-cl-fast-relaxed-math"
+			callMany[float32]("float", call)(j)
+		}})
 	}
 	for _, call := range common {
 		rows = append(rows, workload{name: "double " + call, prepare: callMany[float64]("double", call), tolerance: 1e-12})

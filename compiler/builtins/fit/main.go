@@ -85,6 +85,9 @@ func (p polynomial) body(s shape, w width) string {
 			fmt.Fprintf(&out, "\t%s = fma(%[1]s, %s, %s);\n", name, variable, w.literal(coefficients[k]))
 		}
 	}
+	if spare := strings.HasPrefix(p.name, "relaxed_") || strings.HasPrefix(p.name, "coarse_"); spare && s.terms > 4 {
+		return out.String() + w.byPairs(coefficients)
+	}
 	// A CPU waits on a long chain. Each further chain costs one multiplication;
 	// the constant term comes last, so that accuracy does not suffer.
 	const termsPerChain = 10
@@ -102,6 +105,22 @@ func (p polynomial) body(s shape, w width) string {
 		}
 	}
 	return fmt.Sprintf("%s\treturn fma(%s, x, %s);\n", &out, sum, w.literal(coefficients[0]))
+}
+
+// byPairs halves the chain, at some cost in accuracy: it is Horner's rule in the square of x.
+func (w width) byPairs(coefficients []number) string {
+	text := fmt.Sprintf("\t%s square = x * x, p = ", w.name)
+	for k := (len(coefficients) - 1) &^ 1; k >= 0; k -= 2 {
+		pair := w.literal(coefficients[k])
+		if k+1 < len(coefficients) {
+			pair = fmt.Sprintf("fma(x, %s, %s)", w.literal(coefficients[k+1]), pair)
+		}
+		if k+2 < len(coefficients) {
+			pair = "\tp = fma(p, square, " + pair + ")"
+		}
+		text += pair + ";\n"
+	}
+	return text + "\treturn p;\n"
 }
 
 // writeTwoOverPi gives as many bits as the greatest double needs.

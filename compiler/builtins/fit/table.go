@@ -8,7 +8,8 @@ type shape struct {
 	low, high float64
 }
 
-// A polynomial becomes a helper of the library. A width with no terms has none.
+// A polynomial becomes a helper of the library. A width with no terms has none. Names
+// that start with relaxed_ or coarse_ say that there is accuracy to spare.
 type polynomial struct {
 	name, meaning string
 	single, wide  shape
@@ -34,13 +35,14 @@ const (
 
 func polynomials() []polynomial {
 	one := num(1)
+	exp2 := func(f number) (_, _ number) { return beyond(exp(f.mul(ln2())), one, f) }
 	asin := func(z number) (_, _ number) { return beyond(asinRatio(z), one, z) }
 	atan := func(z number) (_, _ number) { return beyond(atanRatio(z), one, z) }
 	twoOverLn2 := num(2).div(ln2())
 	turn := pi().times(2)
 	return []polynomial{
-		{"exp2_series", "2^x = 1 + x P(x)", shape{5, -0.5, 0.5}, shape{11, -0.5, 0.5},
-			func(f number) (_, _ number) { return beyond(exp(f.mul(ln2())), one, f) }},
+		{"exp2_series", "2^x = 1 + x P(x)", shape{5, -0.5, 0.5}, shape{11, -0.5, 0.5}, exp2},
+		{"relaxed_exp2_series", "2^x = 1 + x P(x)", shape{5, -0.5, 0.5}, shape{}, exp2},
 		{"coarse_exp2_series", "2^x = 1 + x + (x^2 - x) P(x)", shape{3, 0, 1}, shape{},
 			func(f number) (_, _ number) { return beyond(exp(f.mul(ln2())), f.plus(1), f.mul(f).sub(f)) }},
 		{"expm1_series", "e^x - 1 = x + x^2 P(x)", shape{5, -0.3466, 0.3466}, shape{10, -0.3466, 0.3466},

@@ -32,8 +32,8 @@ static F relaxed_exp2(F x) {
 	return __gocl_approx_exp2(x);
 #else
 	// At the bound the fraction's power is 1, and the result infinite.
-	F bounded = at_most(x, EXPONENT_BIAS + 1), rounded = bounded + ROUNDER;
-	F power = scale_tamely(exp2_fraction(bounded - (rounded - ROUNDER)), rounded);
+	F bounded = at_most(x, EXPONENT_BIAS + 1), f = bounded - rint(bounded);
+	F power = scale_tamely(fma(f, (F)relaxed_exp2_series(f), (F)1), bounded + ROUNDER);
 	return x >= 1 - EXPONENT_BIAS ? power : GOCL_FINITE ? 0 : at_least(x, 0);
 #endif
 }

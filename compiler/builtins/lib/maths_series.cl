@@ -60,6 +60,15 @@ static F exp2_series(F x) {
 #endif
 }
 
+// 2^x = 1 + x P(x)
+static float relaxed_exp2_series(float x) {
+	// The error is 2^-23.3 from -0.5 to 0.5.
+	float square = x * x, p = 0x1.5bf918p-10f;
+	p = fma(p, square, fma(x, 0x1.3cea5ap-07f, 0x1.c6b6a2p-05f));
+	p = fma(p, square, fma(x, 0x1.ebf9bcp-03f, 0x1.62e42ap-01f));
+	return p;
+}
+
 // 2^x = 1 + x + (x^2 - x) P(x)
 static float coarse_exp2_series(float x) {
 	// The error is 2^-18.2 from 0 to 1.
@@ -112,26 +121,19 @@ static float log1p_series(float x) {
 // log2(1 + x) = x P(x), in absolute error
 static float relaxed_log2_series(float x) {
 	// The error is 2^-24.3 from -0.2929 to 0.4142.
-	float p = -0x1.2a191p-03f;
-	p = fma(p, x, 0x1.e4f594p-03f);
-	p = fma(p, x, -0x1.00198ap-02f);
-	p = fma(p, x, 0x1.259adp-02f);
-	p = fma(p, x, -0x1.70ba5ep-02f);
-	p = fma(p, x, 0x1.ec7b2ep-02f);
-	p = fma(p, x, -0x1.7155bap-01f);
-	p = fma(p, x, 0x1.715472p+00f);
+	float square = x * x, p = fma(x, -0x1.2a191p-03f, 0x1.e4f594p-03f);
+	p = fma(p, square, fma(x, -0x1.00198ap-02f, 0x1.259adp-02f));
+	p = fma(p, square, fma(x, -0x1.70ba5ep-02f, 0x1.ec7b2ep-02f));
+	p = fma(p, square, fma(x, -0x1.7155bap-01f, 0x1.715472p+00f));
 	return p;
 }
 
 // log2(1 + x) = x P(x)
 static float coarse_log2_series(float x) {
 	// The error is 2^-17.1 from -0.2929 to 0.4142.
-	float p = -0x1.a626dp-03f;
-	p = fma(p, x, 0x1.45cf48p-02f);
-	p = fma(p, x, -0x1.774b16p-02f);
-	p = fma(p, x, 0x1.eb5478p-02f);
-	p = fma(p, x, -0x1.7141f4p-01f);
-	p = fma(p, x, 0x1.7154e4p+00f);
+	float square = x * x, p = fma(x, -0x1.a626dp-03f, 0x1.45cf48p-02f);
+	p = fma(p, square, fma(x, -0x1.774b16p-02f, 0x1.eb5478p-02f));
+	p = fma(p, square, fma(x, -0x1.7141f4p-01f, 0x1.7154e4p+00f));
 	return p;
 }
 
@@ -374,11 +376,9 @@ static F atan_series(F x) {
 // atan(t) = t + t^3 P(t^2)
 static float relaxed_atan_series(float x) {
 	// The error is 2^-17.6 from 0 to 1.
-	float p = -0x1.c9720ep-07f;
-	p = fma(p, x, 0x1.e1874cp-05f);
-	p = fma(p, x, -0x1.f5d8a4p-04f);
-	p = fma(p, x, 0x1.91c8eap-03f);
-	p = fma(p, x, -0x1.551544p-02f);
+	float square = x * x, p = -0x1.c9720ep-07f;
+	p = fma(p, square, fma(x, 0x1.e1874cp-05f, -0x1.f5d8a4p-04f));
+	p = fma(p, square, fma(x, 0x1.91c8eap-03f, -0x1.551544p-02f));
 	return p;
 }
 
