@@ -70,7 +70,7 @@ func (s *specifier) read(text string) string {
 	if text == "" {
 		return ""
 	}
-	if strings.Contains("%diouxXcspfFeEgGaA", text[:1]) {
+	if strings.ContainsAny(text[:1], "%diouxXcspfFeEgGaA") {
 		s.conversion = text[0] | 0x20
 		s.caps = s.conversion != text[0]
 	}
