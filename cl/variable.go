@@ -9,8 +9,11 @@ import (
 )
 
 func variablesOf(compiled *compiler.Program) []target.Variable {
-	if compiled == nil || compiled.Segment == nil {
+	switch {
+	case compiled == nil:
 		return nil
+	case compiled.Segment == nil:
+		return compiled.DriverVariables
 	}
 	return compiled.Segment.Variables
 }
@@ -53,8 +56,30 @@ func (x *executable) variable(name string) (target.Variable, hw.Address, error) 
 	if i < 0 {
 		return target.Variable{}, 0, Errorf(InvalidArgValue, "the program has no global variable %q", name)
 	}
+	if x.compiled.Segment == nil {
+		address, err := x.driverVariable(name)
+		return variables[i], address, err
+	}
 	segment, err := x.segmentAddress()
 	return variables[i], segment + hw.Address(variables[i].Offset), err
+}
+
+// driverVariable asks the driver about a vendor's native code, all of which any of its kernels loads.
+func (x *executable) driverVariable(name string) (hw.Address, error) {
+	for i := range x.kernels {
+		if x.kernels[i].Unusable != nil {
+			continue
+		}
+		loaded, err := x.kernels[i].general(&target.Variant{})
+		if err != nil {
+			return 0, err
+		}
+		if symbol, found := loaded.program.Symbol(name); found {
+			address, _, _ := symbol.Variable()
+			return address, nil
+		}
+	}
+	return 0, Errorf(InvalidArgValue, "the driver does not give the address of the variable %q", name)
 }
 
 // ReadVariable copies from a global variable, from offset on, into all of dst.

@@ -58,11 +58,9 @@ func loadIntel(data []byte, t *target.Target) (*Program, error) {
 	return nil, fmt.Errorf("the binary is for %s, and the device needs %s: %w", offered, t.Family, errors.Join(failures...))
 }
 
-// needsRebuild reports whether native code would use what gocl keeps in its own
-// way: the host finds variables in the Segment, and some images are plain memory.
+// needsRebuild reports whether some of the native code would be unusable for the images that it takes.
 func needsRebuild(z *binary.Zebin, t *target.Target) bool {
-	return slices.ContainsFunc(z.Variables, func(v target.Variable) bool { return !v.Constant }) ||
-		slices.ContainsFunc(z.Kernels, func(k binary.ZebinKernel) bool { return takesPlainImages(k, t) })
+	return slices.ContainsFunc(z.Kernels, func(k binary.ZebinKernel) bool { return takesPlainImages(k, t) })
 }
 
 // takesPlainImages reports whether an argument needs a texture or a sampler that the device cannot have.
@@ -94,7 +92,7 @@ var errForeign = errors.New("the program is a vendor's native code")
 
 func foreignProgram(m *binary.Member, t *target.Target) *Program {
 	p := &Program{
-		Kind: Executable, target: t, foreignCode: m.Data,
+		Kind: Executable, target: t, foreignCode: m.Data, DriverVariables: m.Zebin.Variables,
 		module:       func() (*ir.Module, error) { return nil, errForeign },
 		executable:   func() (*executable, error) { return nil, errForeign },
 		withTextures: func() (*executable, error) { return nil, errForeign },

@@ -33,6 +33,8 @@ type Program struct {
 	// Kernels and Segment are set in an executable; Segment is nil if it has no such variables.
 	Kernels []*Kernel
 	Segment *target.Segment
+	// DriverVariables are those of a vendor's native code, which its driver places.
+	DriverVariables []target.Variable
 
 	target *target.Target
 	// portable encodes module, which callers only read.

@@ -105,8 +105,9 @@ const (
 	wideAddresses build = 1
 	// fewRegisters leaves room for the device's largest groups.
 	fewRegisters build = 2
-	builds             = 4
 )
+
+const builds = 1 + wideAddresses + fewRegisters
 
 func (b build) options() (options string) {
 	if b&wideAddresses != 0 {

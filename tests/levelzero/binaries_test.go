@@ -148,3 +148,22 @@ func TestNativeCodePrints(t *testing.T) {
 		t.Errorf("nothing was printed in\n%s", out)
 	}
 }
+
+func TestHostReachesTheVariablesOfNativeCode(t *testing.T) {
+	pose(t, tigerLake, func(t *testing.T) {
+		const source = "global int first = 5, second = 7; kernel void k() { first += second++; }"
+		data := oracle.Ocloc(t, []byte(source), "tgllp", "--format", "zebin", "-options", "-cl-std=CL2.0")
+		kerneltest.Each(t, func(d *kerneltest.Device) {
+			program, _, err := d.Context.NewProgramWithBinaries([]*cl.Device{d.Device}, [][]byte{data})
+			d.Own(program, err)
+			d.Check(program.Build(nil, ""))
+			got := make([]int32, 2)
+			d.Check(d.Queue.WriteVariable(program, "first", 0, cl.Slice([]int32{9}), blocking))
+			d.Check(d.Queue.ReadVariable(program, "first", 0, cl.Slice(got[:1]), blocking))
+			d.Check(d.Queue.ReadVariable(program, "second", 0, cl.Slice(got[1:]), blocking))
+			if !slices.Equal(got, []int32{9, 7}) || !strings.HasPrefix(notes(), "native ") {
+				d.Errorf("got %v from\n%s", got, notes())
+			}
+		})
+	})
+}

@@ -11,6 +11,7 @@ struct module {
   uint64_t program;  // zero for a zebin with no SPIR-V, which cannot run
   uint32_t *words;
   size_t count;
+  uint8_t *zebin, *device_copy;  // of the whole file, if it is one
   bool addresses_huge, few_registers;
   atomic_int kernels;
 };
@@ -70,22 +71,29 @@ static struct reply ask(const struct request *request, const void *payload, size
   return reply;
 }
 
-static const uint8_t *find_spirv(const uint8_t *zebin, size_t *size) {
+static Elf64_Shdr section_at(const uint8_t *zebin, size_t index) {
   enum { MACHINE_INTELGT = 205 };
   Elf64_Ehdr header;
-  REQUIRE(*size >= sizeof header);
+  Elf64_Shdr section = {0};
   memcpy(&header, zebin, sizeof header);
   REQUIRE(!memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_machine == MACHINE_INTELGT);
-  for (int i = 0; i < header.e_shnum; i++) {
-    Elf64_Shdr section;
-    memcpy(&section, zebin + header.e_shoff + i * sizeof section, sizeof section);
-    if (section.sh_type == 0xff000009) {
-      *size = section.sh_size;
-      return zebin + section.sh_offset;
-    }
+  if (index < header.e_shnum) memcpy(&section, zebin + header.e_shoff + index * sizeof section, sizeof section);
+  return section;
+}
+
+// Returns an empty section if there is none of the type.
+static Elf64_Shdr find_section(const uint8_t *zebin, uint32_t type) {
+  for (size_t i = 1;; i++) {
+    Elf64_Shdr section = section_at(zebin, i);
+    if (section.sh_type == type || section.sh_type == SHT_NULL) return section;
   }
-  *size = 0;
-  return zebin;
+}
+
+static const uint8_t *find_spirv(const uint8_t *zebin, size_t *size) {
+  REQUIRE(*size >= sizeof(Elf64_Ehdr));
+  Elf64_Shdr section = find_section(zebin, 0xff000009);
+  *size = section.sh_size;
+  return zebin + section.sh_offset;
 }
 
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
@@ -107,6 +115,11 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
   module->count = request.size / 4;
   module->addresses_huge = strstr(desc->pBuildFlags, "-ze-opt-greater-than-4GB-buffer-required");
   module->few_registers = strstr(desc->pBuildFlags, "-cl-intel-128-GRF-per-thread");
+  if (desc->format == ZE_MODULE_FORMAT_NATIVE) {
+    module->zebin = memcpy(malloc(desc->inputSize), desc->pInputModule, desc->inputSize);
+    module->device_copy = allocate_own(desc->inputSize);
+    memcpy(reach(module->device_copy, desc->inputSize), module->zebin, desc->inputSize);
+  }
   *out = (void *)module;
   return 0;
 }
@@ -115,12 +128,27 @@ static ze_result_t destroy_module(ze_module_handle_t handle) {
   struct module *module = LIVE(handle, MODULE);
   REQUIRE(module->kernels == 0);
   if (module->program) ask(&(struct request){.verb = RELEASE, .program = module->program}, NULL, 0);
+  if (module->zebin) free_own(module->device_copy);
+  free(module->zebin);
   free(module->words);
   end_object(module, MODULE);
   return 0;
 }
 
-static ze_result_t get_global(ze_module_handle_t module, const char *name, size_t *size, void **address) {
+// The variables have their first values, but no kernel sees them: those run from SPIR-V, in the executor.
+static ze_result_t get_global(ze_module_handle_t handle, const char *name, size_t *size, void **address) {
+  struct module *module = LIVE(handle, MODULE);
+  REQUIRE(module->zebin);
+  Elf64_Shdr table = find_section(module->zebin, SHT_SYMTAB);
+  const char *names = (char *)module->zebin + section_at(module->zebin, table.sh_link).sh_offset;
+  for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+    Elf64_Sym symbol;
+    memcpy(&symbol, module->zebin + table.sh_offset + at, sizeof symbol);
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || strcmp(names + symbol.st_name, name)) continue;
+    *size = symbol.st_size;
+    *address = module->device_copy + section_at(module->zebin, symbol.st_shndx).sh_offset + symbol.st_value;
+    return 0;
+  }
   return ZE_RESULT_ERROR_INVALID_GLOBAL_NAME;
 }
 
