@@ -160,3 +160,39 @@ func TestNativeCodeTakesImagesAndSamplers(t *testing.T) {
 		})
 	})
 }
+
+func TestEveryFormatReadsAsOnTheCPU(t *testing.T) {
+	pose(t, tigerLake, func(t *testing.T) {
+		var results [][][4]uint32
+		kerneltest.Each(t, func(d *kerneltest.Device) {
+			program := d.Build(`#define READ(f) kernel void f(read_only image1d_t in, global uint4 *out) { *out = as_uint4(read_image##f(in, 0)); }
+				READ(f) READ(i) READ(ui)`, "")
+			formats, err := d.Context.ImageFormats(0, cl.MemObjectImage1D)
+			d.Check(err)
+			colours := make([][4]uint32, len(formats))
+			for i, format := range formats {
+				pixel := []uint32{0x3c84b921, 0xc1053a06, 0x40073508, 0x3f09b00a}
+				image, err := d.Context.NewImage(cl.MemCopyHostPtr, &format, &cl.ImageDesc{Type: cl.MemObjectImage1D, Width: 1}, cl.Slice(pixel), nil)
+				d.Own(image, err)
+				program.Run(reader(format.Type), kerneltest.Items(1, 1), image, colours[i:i+1])
+			}
+			if results = append(results, colours); len(results) == 1 {
+				const sRGBFormats = 2
+				picture{d}.expectCopies(len(formats)-sRGBFormats, 0)
+			} else if !slices.Equal(results[0], colours) {
+				d.Errorf("the formats %x gave\n%x\nand on the CPU\n%x", formats, results[0], colours)
+			}
+		})
+	}, "GOCL_DEVICES=levelzero,cpu", "STANDIN_VENDORS="+os.Getenv("OCL_ICD_VENDORS")) // Intel's runtime lacks many formats
+}
+
+// reader names the kernel that reads a type of channel.
+func reader(channelType uint32) string {
+	switch channelType {
+	case cl.SignedInt8, cl.SignedInt16, cl.SignedInt32:
+		return "i"
+	case cl.UnsignedInt8, cl.UnsignedInt16, cl.UnsignedInt32:
+		return "ui"
+	}
+	return "f"
+}
