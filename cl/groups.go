@@ -11,6 +11,8 @@ const (
 	usualGroup = 256
 	// groupsPerUnit lets the units that finish early take over work.
 	groupsPerUnit = 4
+	// joinedRows is as many as a CPU's work-item may take on, to share their loads.
+	joinedRows = 4
 	// narrowRow is the width under which a row wastes most of a GPU's cache lines.
 	narrowRow = 16
 	// largeLaunch has enough work-items to repay the code for a second size of group.
@@ -57,7 +59,7 @@ func (d *Device) suits(global, local [3]uint64) bool {
 	}
 	if d.isCPU() {
 		// Rows of 16 took twice as long as rows of 64 on streaming, stencil and matrix kernels.
-		return local[0]%cpuLanes == 0
+		return local[0]%cpuLanes == 0 && (local[1]%joinedRows == 0 || global[1]%joinedRows != 0)
 	}
 	return local[0] >= narrowRow && product(local) >= 2*d.lanes()
 }
@@ -89,6 +91,9 @@ func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
 		x = bestWidth(global[0], limit, lanes)
 	}
 	local := [3]uint64{x, 1, 1}
+	if free && d.isCPU() && global[1]%joinedRows == 0 && product(global)/(x*joinedRows) >= groupsPerUnit*uint64(d.info.ComputeUnits) {
+		items = max(items, min(x*joinedRows, limit))
+	}
 	for i := 1; i < 3; i++ {
 		local[i] = bestWidth(global[i], min(max(items/product(local), 1), uint64(d.info.MaxGroupSize[i])), 1)
 	}

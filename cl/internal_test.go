@@ -55,7 +55,7 @@ func TestGroupSizes(t *testing.T) {
 		{cpu, size{1009, 1009, 1}, size{1009, 1, 1}, false},
 		{cpu, size{1000003, 1, 1}, size{1, 1, 1}, false},
 		{cpu, size{1<<20 + 3, 1, 1}, size{256, 1, 1}, true},
-		{cpu, size{1000, 1000, 1}, size{192, 1, 1}, true},
+		{cpu, size{1000, 1000, 1}, size{192, 4, 1}, true},
 		{cpu, size{1000, 1000, 1}, size{250, 1, 1}, false},
 		{cpu, size{4, 4096, 8}, size{4, 64, 1}, true},
 		{gpu, size{1 << 20, 1, 1}, size{256, 1, 1}, false},

@@ -11,15 +11,17 @@ type Tuning struct {
 	Width uint8
 	// Unroll unrolls small inner loops.
 	Unroll bool
+	// Rows gives each work-item the work of its neighbours in the second dimension too.
+	Rows bool
 	// Narrow keeps to AVX2's registers on a processor that has wider ones.
 	Narrow bool
 	// Stream stores past the caches, which suits only launches that overflow them.
 	Stream bool
 }
 
-// ParseTuning reads a width and then letters, as in 16u: u for Unroll, n for Narrow and s for Stream.
+// ParseTuning reads a width and then letters, as in 16u: u for Unroll, r for Rows, n for Narrow and s for Stream.
 func ParseTuning(text string) (t Tuning, ok bool) {
-	width, err := strconv.ParseUint(strings.TrimRight(text, "uns"), 10, 8)
+	width, err := strconv.ParseUint(strings.TrimRight(text, "urns"), 10, 8)
 	has := func(letter string) bool { return strings.Contains(text, letter) }
-	return Tuning{Width: uint8(width), Unroll: has("u"), Narrow: has("n"), Stream: has("s")}, err == nil
+	return Tuning{Width: uint8(width), Unroll: has("u"), Rows: has("r"), Narrow: has("n"), Stream: has("s")}, err == nil
 }

@@ -64,34 +64,43 @@ const maxFrame = 1 << 30
 // Compile consumes a kernel that opt.Specialize made.
 func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.Image, error) {
 	image := &target.Image{Kernel: f.Kernel, Variant: variant}
-	set, hasRival := chooseISA(f, t, variant)
-	vectorised, err := set.vectorize(f, t, variant)
+	vectorised, l, err := allocate(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
-	image.CanStream = canStream(vectorised.Func)
-	l := lower(vectorised.Func, set, image.CanStream && variant.Tuning.Stream)
-	regalloc.Allocate(l.code, set.banks)
-	if l.variableBytes > maxFrame {
-		return nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
-			f.Name, l.variableBytes>>20, maxFrame>>20)
-	}
 	image.Code, image.StackBytes = assemble(l)
 	image.LocalBytes, image.Rivals, image.BetterAxis = vectorised.LocalBytes, vectorised.Rivals, vectorised.BetterAxis
-	if hasRival {
-		image.Rivals = append(image.Rivals, target.Tuning{Unroll: variant.Tuning.Unroll, Narrow: true})
-	}
+	image.CanStream = canStream(vectorised.Func)
 	return image, nil
 }
 
 // Vectorized consumes a kernel as Compile does, and returns the IR that instructions are chosen from.
 func Vectorized(f *ir.Function, t *target.Target, variant target.Variant) (*ir.Function, error) {
-	set, _ := chooseISA(f, t, variant)
-	vectorised, err := set.vectorize(f, t, variant)
+	vectorised, _, err := allocate(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
 	return vectorised.Func, nil
+}
+
+// allocate takes a kernel as far as instructions that have their registers.
+func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, *lowering, error) {
+	set, hasRival := chooseISA(f, t, variant)
+	machine := simd.Machine{Lanes: set.lanes(), Registers: int(set.scratch(vector)), Legalize: set.legalize}
+	vectorised, err := simd.Vectorize(f, t, variant, machine, settings.Verify.Value() == "1")
+	if err != nil {
+		return nil, nil, err
+	}
+	if asked := variant.Tuning; hasRival {
+		vectorised.Rivals = append(vectorised.Rivals, target.Tuning{Unroll: asked.Unroll, Rows: asked.Rows, Narrow: true})
+	}
+	l := lower(vectorised.Func, set, variant.Tuning.Stream && canStream(vectorised.Func))
+	if l.variableBytes > maxFrame {
+		return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
+			f.Name, l.variableBytes>>20, maxFrame>>20)
+	}
+	regalloc.Allocate(l.code, set.banks)
+	return vectorised, l, nil
 }
 
 // chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register
@@ -120,9 +129,4 @@ func dependsOnISA(f *ir.Function) bool {
 			return v.Op == ir.OpApproxRcp || v.Op == ir.OpApproxRsqrt || v.Op == ir.OpFToU && v.Type.Bits() >= 32 || v.Op == ir.OpFToS && v.Type.Bits() == 64
 		})
 	})
-}
-
-func (s *isa) vectorize(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, error) {
-	machine := simd.Machine{Lanes: s.lanes(), Registers: int(s.scratch(vector)), Legalize: s.legalize}
-	return simd.Vectorize(f, t, variant, machine, settings.Verify.Value() == "1")
 }

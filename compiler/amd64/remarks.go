@@ -29,8 +29,7 @@ func (r remarks) add(pos ir.Pos, what string) {
 // Remarks consumes a kernel as Compile does, and says, in the order of the source,
 // where the code gathers, scatters, diverges and spills. It leaves out cold blocks.
 func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark, error) {
-	set, _ := chooseISA(f, t, variant)
-	vectorised, err := set.vectorize(f, t, variant)
+	vectorised, l, err := allocate(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +40,6 @@ func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark
 	if !hasVectors(vectorised.Func) {
 		r.add(f.Pos, "runs one work-item at a time")
 	}
-	l := lower(vectorised.Func, set, false)
-	regalloc.Allocate(l.code, set.banks)
 	reloaded := reloadedValues(l.code)
 	for _, b := range vectorised.Func.Blocks {
 		for v := range b.All {

@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"math/bits"
+
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 )
@@ -45,6 +47,9 @@ func (l *lowering) scalarOp(v *ir.Value) virtual {
 	case ir.OpTrunc:
 		return l.scalarUnary(zeroExtending(v.Type), 4, x)
 	case ir.OpSExt:
+		if hasClearSign(x) {
+			return l.scalar(x)
+		}
 		op := [...]x86.Op{1: x86.MOVSXB, 2: x86.MOVSXW, 4: x86.MOVSXD}[x.Type.Size()]
 		if a, found := l.narrowLoads[l.scalar(x)]; found && x.Op == ir.OpLoad {
 			return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.Op(op, size, d[0], e.at(a, u)) }, a.uses()...)
@@ -52,6 +57,17 @@ func (l *lowering) scalarOp(v *ir.Value) virtual {
 		return l.scalarUnary(op, size, x)
 	}
 	return l.materialize(l.comparison(v.Op, x, v.Args[1]))
+}
+
+// hasClearSign reports whether an integer's own operation shows that it is not negative.
+func hasClearSign(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpShrU:
+		return v.Args[1].IsConst() && v.Args[1].Bits > 0
+	case ir.OpAnd:
+		return v.Args[1].IsConst() && v.Args[1].Signed() >= 0
+	}
+	return v.Op == ir.OpZExt
 }
 
 // zeroExtending returns the instruction that reads a value of a type into a register.
@@ -71,6 +87,8 @@ func (l *lowering) scalarArithmetic(v *ir.Value) virtual {
 	if n, ok := immediate(y); ok {
 		return l.pure(general, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 			switch {
+			case op == x86.AND && (n == 0xff || n == 0xffff): // with no copy
+				e.Op(zeroExtending(ir.Int(bits.Len32(uint32(n)))), 4, d[0], u[0])
 			case op == x86.IMUL:
 				e.MulImm(size, d[0], u[0], n)
 			case op == x86.ADD && !u[0].Memory && !u[0].Is(d[0]):

@@ -153,21 +153,21 @@ func (p *pipeline) optimize(f *ir.Function) {
 		p.run(f, Simplify, RemoveDead)
 	}
 	p.run(f, markInvariantLoads)
-	changed := p.run(f, eliminateLoads)
+	changed := p.run(f, EliminateLoads)
 	if loops && p.run(f, hoistWithLoads) {
 		changed = true
 	}
 	for round := 0; loops && round < maxRounds && p.run(f, keepInRegisters); round++ {
-		p.run(f, hoistWithLoads, eliminateLoads)
+		p.run(f, hoistWithLoads, EliminateLoads)
 		changed = true
 	}
 	if p.run(f, eliminateStores, promoteAll) || changed {
-		if p.run(f, p.tidy, convertBranches); p.run(f, eliminateLoads) {
+		if p.run(f, p.tidy, convertBranches); p.run(f, EliminateLoads) {
 			p.run(f, Simplify)
 		}
 	}
 	if loops && p.run(f, removeEmptyLoops, p.stepPointers, RemoveDead, p.unrollPartly) {
-		p.run(f, p.tidy, p.splitAddresses, Simplify, eliminateLoads, HoistInvariants)
+		p.run(f, p.tidy, p.splitAddresses, Simplify, EliminateLoads, HoistInvariants)
 	}
 }
 
@@ -182,7 +182,7 @@ func (p *pipeline) finish(f *ir.Function) {
 	p.run(f, NumberValues, RemoveDead, fusing(ir.Contract|ir.Unsafe))
 	// Only now that the roundings are settled, so that every tuning gives the same results.
 	if p.Variant.Tuning.Unroll && p.run(f, p.unrollSmallLoops) {
-		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, eliminateLoads, HoistInvariants, RemoveDead)
+		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, EliminateLoads, HoistInvariants, RemoveDead)
 	}
 	p.run(f, p.lowerSegment, p.alignLocals, p.mergeAccesses)
 	p.run(f, SimplifyCFG, placeOffsets, RemoveDead)

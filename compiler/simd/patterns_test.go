@@ -152,7 +152,7 @@ func TestAccessPatternsMatchScalarCode(t *testing.T) {
 			}
 			want := run("1", groups[0])
 			for range 3 {
-				tuning, group := p.pick("1", "8", "16", "32", "64")+p.pick("", "u", "n", "s", "un"), groups[p.IntN(len(groups))]
+				tuning, group := p.pick("1", "8", "16", "32", "64")+p.pick("", "u", "n", "s", "un", "r", "r", "ur"), groups[p.IntN(len(groups))]
 				if !bytes.Equal(run(tuning, group), want) {
 					d.Errorf("seed %d, tuning %s, groups of %v:\n%s", seed, tuning, group, source)
 				}

@@ -24,9 +24,9 @@ type plan struct {
 // maxWidth lets a mask's bits fit an integer.
 const maxWidth = 64
 
-func makePlan(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine) *plan {
+func makePlan(kernel *ir.Function, t *target.Target, groupSize [3]uint32, m Machine) *plan {
 	p := &plan{width: m.Lanes}
-	for d, size := range variant.GroupSize {
+	for d, size := range groupSize {
 		p.size[d] = int(size)
 	}
 	for p.items() > 1 && p.size[p.axis] == 1 {

@@ -3,6 +3,7 @@
 //
 // The lanes that run together are a gang. The steps are:
 //
+//   - rows.go may give each work-item the work of several rows;
 //   - plan.go, axis.go and width.go choose how gangs cover a group, and their width;
 //   - bounds.go copies code for gangs that pass a bounds check whole;
 //   - prepare.go and private.go express ids and memory in terms of the lane;
@@ -19,6 +20,7 @@ package simd
 
 import (
 	"fmt"
+	"slices"
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
@@ -61,52 +63,81 @@ type Result struct {
 // Vectorize consumes a kernel that opt.Specialize made. With verify, it checks
 // the IR after each step.
 func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine, verify bool) (*Result, error) {
-	var failure error
-	run := func(f *ir.Function, name string, passes ...func(*ir.Function) bool) {
-		for _, pass := range passes {
-			pass(f)
-		}
-		if verify && failure == nil {
-			if err := f.Verify(); err != nil {
-				failure = fmt.Errorf("after %s: %w", name, err)
-			}
-		}
-	}
-
-	run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
-	p := makePlan(kernel, t, variant, m)
-	survey, betterAxis := p.chooseAxis(kernel, m)
-	divergent := survey.conditions()
-	rivals := p.chooseWidth(survey, m, variant.Tuning)
-	if p.width > 1 {
-		addWholeGangVersions(survey, p)
-	} else {
-		run(kernel, "widening counters", widenCounters)
-	}
+	z := &vectorizer{Machine: m, target: t, verify: verify}
+	p := z.plan(kernel, variant)
 	memory := prepare(kernel, p, t)
-	run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
-	if failure != nil {
-		return nil, failure
+	z.run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
+	if z.failure != nil {
+		return nil, z.failure
 	}
-
 	g := newGraph(kernel)
 	n := newNest(kernel.Name, p, memory)
 	newWidener(n, g, findShapes(g, p), memory).linearize()
-	f := n.close()
+	z.Func, z.LocalBytes = n.close(), memory.localBytes
+	z.finish(n)
+	return &z.Result, z.failure
+}
 
-	run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
-	if p.width == 1 && n.packScalars(m.Lanes) {
-		run(f, "packing", opt.RemoveDead)
+type vectorizer struct {
+	Machine
+	Result
+	target  *target.Target
+	verify  bool
+	failure error
+}
+
+func (z *vectorizer) run(f *ir.Function, step string, passes ...func(*ir.Function) bool) {
+	for _, pass := range passes {
+		pass(f)
 	}
-	m.Legalize(f)
-	run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead)
-	run(f, "sinking", sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic)
-	if p.pauses() {
+	if z.verify && z.failure == nil {
+		if err := f.Verify(); err != nil {
+			z.failure = fmt.Errorf("after %s: %w", step, err)
+		}
+	}
+}
+
+// plan makes the choices, and the changes to the kernel that follow from them.
+func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
+	z.run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
+	p, asked := makePlan(kernel, z.target, variant.GroupSize, z.Machine), variant.Tuning
+	rows := p.joinableRows(kernel)
+	if rows > 1 && asked.Rows {
+		if p.joinRows(kernel, rows) {
+			variant.GroupSize[1] /= uint32(rows)
+		}
+		z.run(kernel, "joining rows", confineVectors, isolateEnds, opt.CanonicalizeLoops)
+		p = makePlan(kernel, z.target, variant.GroupSize, z.Machine)
+	}
+	var survey *shapes
+	survey, z.BetterAxis = p.chooseAxis(kernel, z.Machine)
+	z.Divergent, z.Rivals = survey.conditions(), p.chooseWidth(survey, z.Machine, asked)
+	if p.width == 1 {
+		z.run(kernel, "widening counters", widenCounters)
+		return p
+	}
+	if rows > 1 && !asked.Rows && p.axis == 0 {
+		z.Rivals = slices.Insert(z.Rivals, 0, target.Tuning{Narrow: asked.Narrow, Rows: true})
+	}
+	addWholeGangVersions(survey, p)
+	return p
+}
+
+// finish optimises the widened function, and splits it at barriers.
+func (z *vectorizer) finish(n *nest) {
+	f := z.Func
+	z.run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
+	if n.plan.width == 1 && n.packScalars(z.Lanes) {
+		z.run(f, "packing", opt.RemoveDead)
+	}
+	z.Legalize(f)
+	z.run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead)
+	z.run(f, "sinking", sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic)
+	if n.plan.pauses() {
 		n.splitAtBarriers()
-		run(f, "splitting at barriers", opt.Promote)
+		z.run(f, "splitting at barriers", opt.Promote)
 	}
-	run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
-	return &Result{Func: f, Divergent: divergent, Rivals: rivals, BetterAxis: betterAxis, LocalBytes: memory.localBytes}, failure
+	z.run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
 }
 
 // variable is a value that may be set many times, until opt.Promote makes it SSA.

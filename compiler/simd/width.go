@@ -62,7 +62,8 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	p.width = chosen.width
 	const doubt = 3.5
 	for _, e := range estimates {
-		tuning := target.Tuning{Width: uint8(e.width), Unroll: asked.Unroll, Narrow: asked.Narrow || e.width == 1}
+		tuning := asked
+		tuning.Width, tuning.Narrow = uint8(e.width), asked.Narrow || e.width == 1
 		switch {
 		case e == chosen:
 		case e.width == 1 && slices.ContainsFunc(regions, func(r *region) bool { return r.records }):
@@ -72,7 +73,7 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		}
 	}
 	if len(regions) > 1 {
-		unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow}}
+		unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow, Rows: asked.Rows}}
 		if !p.barriers && p.width > 1 { // packing may vectorise the loop itself
 			unrolled = append(unrolled, target.Tuning{Width: 1, Unroll: true, Narrow: true})
 		}

@@ -64,7 +64,7 @@ func TestDefaultSeedsNeedNoOracle(t *testing.T) {
 
 func check(t *testing.T, d *kerneltest.Device, k *kernel, want digest) {
 	// Any tuning may come to run a hot kernel.
-	tunings := []string{"off", "1", "8u", "off", "16s", "32ns", "64", "32u", "1u"}
+	tunings := []string{"off", "1", "8u", "off", "16s", "32ns", "64", "32u", "1u", "0r", "8ur"}
 	t.Setenv(settings.CPUTuning.Name, tunings[int(k.seed)%len(tunings)])
 	got, err := run(d, k)
 	if err == nil && digestOf(got...) == want {
