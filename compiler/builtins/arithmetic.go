@@ -1,6 +1,10 @@
 package builtins
 
-import "gocl/compiler/ir"
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+)
 
 // maths covers the floating-point functions that are operations of the IR.
 func (c *call) maths() *ir.Value {
@@ -45,6 +49,8 @@ func (c *call) maths() *ir.Value {
 		return c.operation(ir.OpApproxSin)
 	case "__gocl_approx_cos":
 		return c.operation(ir.OpApproxCos)
+	case "pow":
+		return c.simplePower()
 	case "copysign":
 		x, y := c.bits(c.args[0]), c.bits(c.args[1])
 		sign := int64(-1) << (x.Type.Bits() - 1)
@@ -52,6 +58,16 @@ func (c *call) maths() *ir.Value {
 		return c.Convert(ir.OpBitcast, c.result, bits)
 	}
 	return nil
+}
+
+// simplePower writes a power by products and a root if its exponent is a small constant, or returns nil.
+func (c *call) simplePower() *ir.Value {
+	y := c.args[1]
+	if !y.IsConst() || c.result != ir.F32 && c.result != ir.F64 ||
+		!slices.Contains([]float64{-4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 7}, y.Float()) {
+		return nil
+	}
+	return c.invoke("__gocl_simple_power", c.result, c.operand(0), c.operand(1))
 }
 
 // operation applies one operation to all the arguments.

@@ -102,7 +102,7 @@ func (c *call) laneByLane() *ir.Value {
 			if t.Pointer {
 				operands[i] = operand{t, c.Offset(c.args[i], int64(lane*t.pointee().Size()))}
 			} else {
-				operands[i] = operand{t, c.Extract(c.args[i], lane)}
+				operands[i] = operand{t, c.Lane(c.args[i], lane)}
 			}
 		}
 		lanes[lane] = c.invoke(c.name, c.result.Elem(), operands...)

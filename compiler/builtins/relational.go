@@ -101,25 +101,38 @@ func precision(t ir.Type) int {
 }
 
 func (c *call) shuffle() *ir.Value {
-	var choices []*ir.Value
-	for _, vector := range c.args[:len(c.args)-1] {
-		for lane := range int(vector.Type.Lanes) {
-			choices = append(choices, c.Extract(vector, lane))
-		}
-	}
-	mask, lanes := c.args[len(c.args)-1], make([]*ir.Value, c.result.Lanes)
+	sources, mask := c.args[:len(c.args)-1], c.args[len(c.args)-1]
+	// Narrow lanes are chosen a word at a time, and then by a shift.
+	word := ir.Int(min(max(c.result.Bits(), 32), 8*sources[0].Type.Size()))
+	choices, words := c.piecesOf(sources, c.result.Elem()), c.piecesOf(sources, word)
+	perWord, lanes := len(choices)/len(words), make([]*ir.Value, c.result.Lanes)
 	for lane := range lanes {
-		if mask.Op == ir.OpBuild && mask.Args[lane].IsConst() {
-			lanes[lane] = choices[mask.Args[lane].Bits%uint64(len(choices))]
+		asked := c.Lane(mask, lane)
+		if asked.IsConst() {
+			lanes[lane] = choices[asked.Bits%uint64(len(choices))]
 			continue
 		}
-		index, indexBits := c.Extract(mask, lane), make([]*ir.Value, bits.Len(uint(len(choices)-1)))
+		index, indexBits := c.Resize(ir.OpZExt, word, asked), make([]*ir.Value, bits.Len(uint(len(words)-1)))
 		for bit := range indexBits {
-			indexBits[bit] = c.BinaryInt(ir.OpNe, c.BinaryInt(ir.OpAnd, index, 1<<bit), 0)
+			indexBits[bit] = c.BinaryInt(ir.OpNe, c.BinaryInt(ir.OpAnd, index, int64(perWord)<<bit), 0)
 		}
-		lanes[lane] = c.choose(choices, indexBits)
+		shift := c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpAnd, index, int64(perWord-1)), int64(c.result.Bits()))
+		chosen := c.Convert(ir.OpTrunc, ir.Int(c.result.Bits()), c.Binary(ir.OpShrU, c.choose(words, indexBits), shift))
+		lanes[lane] = c.Convert(ir.OpBitcast, c.result.Elem(), chosen)
 	}
 	return c.Build(lanes...)
+}
+
+// piecesOf cuts the bits of vectors into scalars of a type.
+func (c *call) piecesOf(vectors []*ir.Value, piece ir.Type) (pieces []*ir.Value) {
+	for _, vector := range vectors {
+		count := vector.Type.Size() / piece.Size()
+		cut := c.Convert(ir.OpBitcast, piece.Vector(count), vector)
+		for i := range count {
+			pieces = append(pieces, c.Extract(cut, i))
+		}
+	}
+	return pieces
 }
 
 // choose indexes a power of two of values by a tree of selects.

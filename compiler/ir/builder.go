@@ -79,6 +79,19 @@ func (b *Builder) Extract(vector *Value, lane int) *Value {
 	return v
 }
 
+// Lane is Extract, without an operation where the lane is in plain sight.
+func (b *Builder) Lane(vector *Value, lane int) *Value {
+	switch vector.Op {
+	case OpBuild:
+		return vector.Args[lane]
+	case OpConst:
+		return b.Const(vector.Type.Elem(), vector.Bits)
+	case OpUndef:
+		return b.Undef(vector.Type.Elem())
+	}
+	return b.Extract(vector, lane)
+}
+
 // Offset returns pointer + offset.
 func (b *Builder) Offset(pointer *Value, offset int64) *Value {
 	if offset == 0 {

@@ -47,16 +47,3 @@ func unpack(b *ir.Builder, piece ir.Type, v *ir.Value) []*ir.Value {
 	}
 	return pieces
 }
-
-// laneOf returns one lane of a source vector, without an operation where it can.
-func laneOf(b *ir.Builder, v *ir.Value, i int) *ir.Value {
-	switch v.Op {
-	case ir.OpBuild:
-		return v.Args[i]
-	case ir.OpConst:
-		return b.Const(v.Type.Elem(), v.Bits)
-	case ir.OpUndef:
-		return b.Undef(v.Type.Elem())
-	}
-	return b.Extract(v, i)
-}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,6 +51,9 @@ func functions() []function {
 	add(5, 2, "acospi(x) asinpi(x) atan(x) atanh(x) atanpi(x) tan(x) tanh(x)")
 	add(6, 2, "atan2(x,y) atan2pi(x,y) tanpi(x)")
 	add(16, 4, "erf(x) erfc(x) tgamma(x) pow(x,y) powr(x,y) pown(x,n)=pow rootn(x,n)")
+	for y := range strings.FieldsSeq("-4 -3 -2 -1.5 -1 -0.5 0 0.5 1 1.5 2 3 4 5 6 7") {
+		add(16, 4, "pow(x,(T)"+y+")")
+	}
 	eitherZero := func(x, y, got, _ float64) bool { return x == 0 && y == 0 && got == 0 }
 	all = append(all, function{call: "maxmag(x,y)", excused: eitherZero}, function{call: "minmag(x,y)", excused: eitherZero})
 	// The specification sets no limit. Ours holds but near the zeros of negative arguments.
@@ -208,6 +212,10 @@ var calledName = regexp.MustCompile(`^(?:half_|native_)?(\w*)`)
 
 // second returns the function's argument after x, or zero.
 func (fn function) second(in inputs, i int) float64 {
+	if _, literal, found := strings.Cut(fn.call, ",(T)"); found {
+		y, _ := strconv.ParseFloat(strings.TrimSuffix(literal, ")"), 64)
+		return y
+	}
 	switch {
 	case strings.Contains(fn.call, ",y"):
 		return in.y[i]

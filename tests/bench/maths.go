@@ -13,7 +13,7 @@ func mathsWorkloads() []workload {
 		"erf(x)", "erfc(x)", "tgamma(x)", "fmod(y, x)",
 	}
 	native := []string{
-		"native_exp(x)", "native_log(x)", "native_powr(x, y)", "native_sin(x)", "native_rsqrt(x)",
+		"native_exp(x)", "native_log(x)", "native_powr(x, y)", "native_sin(x)", "native_tan(x)", "native_rsqrt(x)",
 		"half_sin(x)", "half_cos(x)", "half_tan(x)",
 	}
 	var rows []workload

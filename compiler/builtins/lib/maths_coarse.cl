@@ -67,11 +67,16 @@ F half_cos(F x) {
 	return coarse_sine(x, rounded - ROUNDER - 0.5f, rounded);
 }
 
-F half_tan(F x) {
-	F quadrants = fma(x, INVERSE_PI, ROUNDER / 2);
-	F a = half_turns_past(x, quadrants - ROUNDER / 2, 0.26f), run = fma(-a, a, 0.25f), rise = a * coarse_tanpi_series(run);
+// tan(pi a), a quadrant further on if the number in quadrants is odd.
+static F coarse_tangent(F a, F quadrants) {
+	F run = fma(-a, a, 0.25f), rise = a * coarse_tanpi_series(run);
 	bool odd = as_U(quadrants) & 1;
 	return native_divide(odd ? -run : rise, odd ? rise : run);
+}
+
+F half_tan(F x) {
+	F quadrants = fma(x, INVERSE_PI, ROUNDER / 2);
+	return coarse_tangent(half_turns_past(x, quadrants - ROUNDER / 2, 0.26f), quadrants);
 }
 
 F native_log2(F x) {
@@ -125,4 +130,11 @@ F native_cos(F x) {
 #endif
 }
 
-F native_tan(F x) { return GOCL_CPU ? half_tan(x) : native_divide(native_sin(x), native_cos(x)); }
+F native_tan(F x) {
+#if GOCL_CPU
+	F quadrants = fma(x, INVERSE_PI, ROUNDER / 2);
+	return coarse_tangent(fma(x, INVERSE_PI_MIDDLE, fma(x, INVERSE_PI_HIGH, ROUNDER / 2 - quadrants)), quadrants);
+#else
+	return native_divide(native_sin(x), native_cos(x));
+#endif
+}

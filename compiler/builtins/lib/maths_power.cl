@@ -53,7 +53,7 @@ F pow(F x, F y) {
 		r = odd ? copysign(r, x) : r;
 		r = (x < 0) & (x >= -GREATEST_FINITE) & !whole ? NAN : r;
 	}
-	// Squares are exact, and with a constant y all the rest is dead.
+	// Squares are exact.
 	return y == 2 ? x * x : r;
 }
 
@@ -68,11 +68,26 @@ static F signed_power(F x, F y, F excess, int n) {
 	return n & 1 ? copysign(r, x) : r;
 }
 
+// x^n for n from 0 to 7.
+static F short_product(F x, int n) {
+	F square = x * x;
+	return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
+}
+
+// pow for a constant y that is a small multiple of a half, so that all but a few operations fold away.
+F __gocl_simple_power(F x, F y) {
+	if (y == rint(y))
+		return short_product(y < 0 ? 1 / x : x, fabs(y));
+	// Unlike the root, these powers are positive at -0 and at minus infinity.
+	F root = x == -INFINITY ? INFINITY : fabs(sqrt(x));
+	if (y > 0)
+		return y > 1 ? fabs(x) * root : root;
+	return y < -1 ? 1 / root / fabs(x) : 1 / root;
+}
+
 F pown(F x, int n) {
-	if ((uint)n < 8) {
-		F square = x * x;
-		return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
-	}
+	if ((uint)n < 8)
+		return short_product(x, n);
 	F y = (F)n;
 	F excess = BITS == 32 ? ((F)(n & ~255) - y + (F)(n & 255)) * tame_reciprocal(y) : 0;
 	return signed_power(x, y, excess, n);
