@@ -81,7 +81,8 @@ type merger struct {
 	aliases
 	ranges         *RangeTable
 	needsAlignment bool
-	// realigns says that the back end loads narrow lanes of global memory as whole words, wherever they lie.
+	// realigns says that the back end loads bytes of global memory as whole words, wherever they lie.
+	// With fewer than eight, or with wider lanes, the shifts would cost more than the loads that they save.
 	realigns  bool
 	inPrivate bool
 	op        ir.Op
@@ -219,7 +220,7 @@ func (m *merger) widest(members []member, align int64) *vectorAccess {
 		bytes := lanes * width
 		n := int64(lanesBelow(members, first.offset+bytes))
 		aligned := align >= bytes
-		realigned := m.realigns && m.op == ir.OpLoad && align < 4 && lanes >= 4 && width < 4 && isGlobal(members[0].access.Args[0])
+		realigned := m.realigns && m.op == ir.OpLoad && align < 4 && width == 1 && lanes >= 8 && isGlobal(members[0].access.Args[0])
 		if n == lanes && (aligned || realigned || !m.needsAlignment) || m.op == ir.OpLoad && aligned && 2*n > lanes {
 			return &vectorAccess{piece: piece{first.offset, first.typ.Vector(int(lanes))}, align: align, members: members[:n]}
 		}

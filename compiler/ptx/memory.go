@@ -99,7 +99,7 @@ func (e *emitter) load(v *ir.Value) {
 }
 
 // loadRealigned returns the words of a misaligned load, from the aligned words
-// that hold its bytes. That takes up to a third of the instructions that reach memory.
+// that hold its bytes.
 func (e *emitter) loadRealigned(a access) []string {
 	address := e.define(long, "add.s64", a.base, number(a.offset))
 	skew := e.define(word, "and.b32", e.define(word, "cvt.u32.u64", address), "3")

@@ -105,7 +105,7 @@ func TestIdiomsGetTheirInstructions(t *testing.T) {
 	for body, want := range map[string]string{
 		"*out = dot(bytes[0], as_char4(bytes[1]))":                         "dp4a.u32.s32",
 		"*out = dot_4x8packed_uu_uint(out[1], out[2])":                     "dp4a.u32.u32",
-		"*out = as_int(vload4(0, (global uchar *)bytes + *out))":           "shf.r.wrap",
+		"*out = as_long(vload8(0, (global uchar *)bytes + *out)) % 7":      "shf.r.wrap",
 		"*out += abs_diff(bytes->y, bytes->w)":                             "sad.u32",
 		"*out = read_imagef(image, CLK_FILTER_LINEAR, (float2)(out[1])).z": "tex.2d.v4",
 	} {
