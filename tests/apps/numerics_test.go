@@ -71,21 +71,23 @@ func viennacl() application {
 }
 
 func sycl() application {
-	programs := []string{"sycl", "sycl_globals"}
+	usual, rest := []string{"sycl", "sycl_globals"}, []string{"sycl_libraries"}
+	// Without the list, DPC++'s runtime hides every device that is not Intel's.
+	const allowed = "SYCL_DEVICE_ALLOWLIST=BackendName:opencl"
 	return application{
 		name: "SYCL", needs: map[string]string{"icpx": "dpcpp_linux-64, from conda-forge"},
 		prepare: func(s *session) {
 			compiler, _ := exec.LookPath("icpx")
 			runtime := filepath.Join(compiler, "..", "..", "lib")
-			for _, program := range programs {
+			for _, program := range chosen(usual, rest) {
 				s.run("", compiler, "-fsycl", "-O2", "-Wl,-rpath,"+runtime, "-o", program, s.testdata(program+".cpp"))
 			}
 		},
 		usual: func(s *session) {
-			for _, program := range programs {
-				// Without the list, DPC++'s runtime hides every device that is not Intel's.
-				s.run("all right", "SYCL_DEVICE_ALLOWLIST=BackendName:opencl", "./"+program)
+			for _, program := range usual {
+				s.run("all right", allowed, "./"+program)
 			}
 		},
+		wide: func(s *session) { s.run(`(?s)hello 1\.5 42.*all right`, allowed, "./"+rest[0]) },
 	}
 }
