@@ -53,14 +53,18 @@ func (a access) mayReadAll() bool {
 
 // ifOnOnePage looks at the whole gang, since this part may have no active lane.
 func (c *laneCode) ifOnOnePage(all, some func()) {
-	done := c.NewLabel()
+	whole, done := c.NewLabel(), c.NewLabel()
 	c.Op(x86.LEA, 4, x86.RAX, c.start.Plus(int32(-int64(c.part*c.lanes())*c.scale)))
 	c.OpImm(x86.AND, 4, x86.R(x86.RAX), target.SmallestPage-1)
 	c.OpImm(x86.CMP, 4, x86.R(x86.RAX), int32(target.SmallestPage-1-c.span()))
 	c.detour(x86.Above, func() {
+		if c.layers == nil { // or else it would read from other parts
+			c.JumpIf(c.testMask(c.active, true), whole)
+		}
 		some()
 		c.Jump(done)
 	})
+	c.Bind(whole)
 	all()
 	c.Bind(done)
 }
