@@ -61,9 +61,9 @@ func (c *Checker) call(e *syntax.Expr) *tree.Expr {
 	}
 	name, meaning := callee.Name.Text, c.lookup(callee.Name)
 	var own []overload
-	switch {
-	case meaning == nil && strings.HasPrefix(name, "__builtin_"):
-		return c.intrinsic(callee, e.Args)
+	switch short, isReserved := intrinsicName(name); {
+	case meaning == nil && isReserved:
+		return c.intrinsic(short, callee, e.Args)
 	case meaning != nil && meaning.functions == nil:
 		c.fail(callee.Pos, "'%s' is not a function", name)
 	case meaning != nil:

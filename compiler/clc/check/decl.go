@@ -18,10 +18,7 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 			c.assertion(decl)
 		case decl.Storage == token.Auto || decl.Storage == token.Register:
 			c.fail(decl.Pos, "OpenCL C does not support the '%v' storage class", decl.Storage)
-		case decl.Basic == token.AutoType && len(decl.Declarators) == 1 && isInferable(decl.Declarators[0]):
-			value := c.value(decl.Declarators[0].Init)
-			c.inferred.from, c.inferred.value = decl.Declarators[0].Init, value
-			base = c.qualify(value.Type.Plain(), decl.Qualifiers, decl.Pos)
+		case decl.Basic == token.AutoType && len(decl.Declarators) > 0: // each has its own type
 		default:
 			base = c.specified(&decl.Specifiers, len(decl.Declarators) == 0)
 		}
@@ -30,6 +27,9 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 		c.declaring(d.Name, func() {
 			if !valid {
 				c.log.Abandon()
+			}
+			if decl.Basic == token.AutoType {
+				base = c.infer(decl, d)
 			}
 			if v := c.declare(decl, d, base); v != nil && v.Space == ir.Private {
 				s := c.newStmt(tree.Declare, d.Pos)
@@ -41,7 +41,21 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 	return stmts
 }
 
-func isInferable(d *syntax.Declarator) bool { return d.Init != nil && len(d.Steps) == 0 }
+// infer returns the type that __auto_type stands for: that of the initialiser, less the declarator's pointers.
+func (c *Checker) infer(decl *syntax.Decl, d *syntax.Declarator) types.Type {
+	if d.Init == nil {
+		c.fail(d.Pos, "'__auto_type' needs an initialiser")
+	}
+	c.inferred.from, c.inferred.value = d.Init, c.value(d.Init)
+	t := c.inferred.value.Type.Plain()
+	for _, step := range d.Steps {
+		if step.Op != token.Star || t.Kind != types.Pointer {
+			c.fail(d.Pos, "the declarator does not suit the initialiser's type '%v'", c.inferred.value.Type)
+		}
+		t = t.Elem
+	}
+	return c.qualify(t, decl.Qualifiers, decl.Pos)
+}
 
 func (c *Checker) assertion(decl *syntax.Decl) {
 	if c.constantInt(decl.Assertion, "").Bits == 0 {

@@ -14,27 +14,35 @@ import (
 // intrinsicCall is a call of one of the __builtin_ functions of GNU C and clang.
 type intrinsicCall struct {
 	*Checker
-	// name lacks the prefix.
-	name string
-	pos  source.Pos
-	args []*syntax.Expr
+	// name is the spelling less __builtin_, or less the underscores before sync_.
+	name, spelling string
+	pos            source.Pos
+	args           []*syntax.Expr
+}
+
+// intrinsicName reports whether a spelling is one that compilers keep for intrinsics, and shortens it.
+func intrinsicName(spelling string) (name string, isReserved bool) {
+	if strings.HasPrefix(spelling, "__sync_") {
+		return spelling[len("__"):], true
+	}
+	return strings.CutPrefix(spelling, "__builtin_")
 }
 
 // IsIntrinsic answers __has_builtin.
-func IsIntrinsic(name string) bool {
-	name, ok := strings.CutPrefix(name, "__builtin_")
+func IsIntrinsic(spelling string) bool {
+	name, isReserved := intrinsicName(spelling)
 	check, _ := findIntrinsic(name)
-	return ok && check != nil
+	return isReserved && check != nil
 }
 
-func (c *Checker) intrinsic(callee *syntax.Expr, args []*syntax.Expr) *tree.Expr {
-	call := intrinsicCall{c, strings.TrimPrefix(callee.Name.Text, "__builtin_"), callee.Pos, args}
-	check, arity := findIntrinsic(call.name)
+func (c *Checker) intrinsic(name string, callee *syntax.Expr, args []*syntax.Expr) *tree.Expr {
+	call := intrinsicCall{c, name, callee.Name.Text, callee.Pos, args}
+	check, arity := findIntrinsic(name)
 	switch {
 	case check == nil:
-		c.fail(call.pos, "use of unknown built-in '%s'", callee.Name.Text)
+		c.fail(call.pos, "use of unknown built-in '%s'", call.spelling)
 	case arity != anyArity && len(args) != arity:
-		c.fail(call.pos, "'%s' takes %d argument(s), not %d", callee.Name.Text, arity, len(args))
+		c.fail(call.pos, "'%s' takes %d argument(s), not %d", call.spelling, arity, len(args))
 	}
 	return check(call)
 }
@@ -47,7 +55,7 @@ type intrinsicCheck = func(intrinsicCall) *tree.Expr
 // findIntrinsic returns nil for an unknown name.
 func findIntrinsic(name string) (check intrinsicCheck, arity int) {
 	for _, find := range [...]func(string) (intrinsicCheck, int){
-		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, mathsIntrinsic,
+		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, syncIntrinsic, mathsIntrinsic,
 	} {
 		if check, arity = find(name); check != nil {
 			break
@@ -100,7 +108,7 @@ func (c intrinsicCall) argument(i int, kind types.Kind) *tree.Expr {
 func (c intrinsicCall) operand(i int, suits func(types.Type) bool, what string) *tree.Expr {
 	x := c.value(c.args[i])
 	if !suits(x.Type) {
-		c.fail(x.Pos, "'__builtin_%s' needs %s, not '%v'", c.name, what, x.Type)
+		c.fail(x.Pos, "'%s' needs %s, not '%v'", c.spelling, what, x.Type)
 	}
 	return x
 }
@@ -163,7 +171,7 @@ func (c intrinsicCall) unreachable() *tree.Expr {
 
 func (c intrinsicCall) firstArgument() *tree.Expr {
 	if len(c.args) == 0 {
-		c.fail(c.pos, "'__builtin_%s' needs an argument", c.name)
+		c.fail(c.pos, "'%s' needs an argument", c.spelling)
 	}
 	return c.value(c.args[0])
 }

@@ -41,7 +41,7 @@ func (c intrinsicCall) overflow() *tree.Expr {
 		x, y, pointer = c.convert(x, t), c.convert(y, t), c.assignable(pointer, types.PointerTo(t.In(pointer.Type.Elem.Space)))
 	}
 	if !t.IsInteger() || t.Kind == types.Bool {
-		c.fail(pointer.Pos, "'__builtin_%s' needs a pointer to an integer, not '%v'", c.name, pointer.Type)
+		c.fail(pointer.Pos, "'%s' needs a pointer to an integer, not '%v'", c.spelling, pointer.Type)
 	}
 	isWide := max(x.Type.Size(), y.Type.Size(), t.Size()) == 8
 	return c.withBoth(x, y, func(x, y use) *tree.Expr {

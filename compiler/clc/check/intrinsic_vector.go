@@ -82,7 +82,9 @@ func (c intrinsicCall) elementwise() *tree.Expr {
 // laneByLane applies an operation, as clang names it, to numbers of one type.
 func (c intrinsicCall) laneByLane(name string, args ...*tree.Expr) *tree.Expr {
 	t := args[0].Type
-	operators := map[string]token.Kind{"add": token.Plus, "mul": token.Star, "and": token.And, "or": token.Or, "xor": token.Xor}
+	operators := map[string]token.Kind{
+		"add": token.Plus, "sub": token.Minus, "mul": token.Star, "and": token.And, "or": token.Or, "xor": token.Xor,
+	}
 	switch operator, isOperator := operators[name]; {
 	case isOperator:
 		return c.convert(c.op(args[0], operator, args[1]), t)

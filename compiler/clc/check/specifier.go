@@ -44,7 +44,7 @@ func (c *Checker) basic(s *syntax.Specifiers) types.Kind {
 	valid := (!s.Signed || !s.Unsigned) && (!s.Short || s.Longs == 0) && s.Longs <= 2
 	switch {
 	case s.Basic == token.AutoType:
-		c.fail(s.Pos, "'__auto_type' needs a plain name with an initialiser")
+		c.fail(s.Pos, "'__auto_type' is only for variables")
 	case s.Basic == token.Char:
 		kind, valid = types.Char, valid && !sized
 	case s.Basic != 0 && s.Basic != token.Int:

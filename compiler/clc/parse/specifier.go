@@ -58,7 +58,7 @@ func (p *Parser) specifier(s *syntax.Specifiers) {
 		p.fail("'%s' cannot be combined with the specifiers before it", kind)
 	}
 	if kind == token.Attribute {
-		s.Attributes = p.attributes(s.Attributes)
+		s.AddAttributes(p.attributes(nil))
 		return
 	}
 	pos := p.token.Pos

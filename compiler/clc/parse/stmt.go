@@ -83,7 +83,7 @@ func (p *Parser) statement() *syntax.Stmt {
 		p.labelled(s)
 	default:
 		if p.simpleStatement(s); s.Decl != nil {
-			s.Decl.Attributes = append(s.Decl.Attributes, attributes...)
+			s.Decl.AddAttributes(attributes)
 		}
 	}
 	p.nesting--

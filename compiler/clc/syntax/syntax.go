@@ -118,6 +118,16 @@ type Specifiers struct {
 	Attributes []Attribute
 }
 
+// AddAttributes also takes those that name an address space as qualifiers.
+func (s *Specifiers) AddAttributes(list []Attribute) {
+	for _, a := range list {
+		if space, isSpace := spaceAttribute(a.Name); isSpace {
+			s.Qualifiers.Add(space)
+		}
+	}
+	s.Attributes = append(s.Attributes, list...)
+}
+
 // HasType reports whether any of the specifiers names a type.
 func (s *Specifiers) HasType() bool { return s.HasBase() || s.HasWidth() }
 
@@ -194,5 +204,16 @@ func KnownAttribute(name string) bool {
 		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}
-	return false
+	_, isSpace := spaceAttribute(name)
+	return isSpace
+}
+
+// spaceAttribute returns the qualifier that an attribute such as opencl_global stands for.
+func spaceAttribute(name string) (space token.Kind, ok bool) {
+	for space = token.PrivateSpace; space <= token.GenericSpace; space++ {
+		if name == "opencl_"+space.String() {
+			return space, true
+		}
+	}
+	return 0, false
 }

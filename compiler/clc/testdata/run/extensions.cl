@@ -50,6 +50,17 @@ TEST(memory) {
     if (zero) __builtin_trap();
 }
 
+TEST(gnu_atomics) {
+    local long words[5];
+    local long *own = words + get_local_id(0);
+    __sync_lock_release(own);
+    CHECK(__sync_fetch_and_add(own, 5) == 0 && __sync_sub_and_fetch(own, 7) == -2 && __sync_and_and_fetch(own, 7) == 6);
+    CHECK(__sync_val_compare_and_swap(own, 1, 2) == 6 && !__sync_bool_compare_and_swap(own, 1, 2));
+    CHECK(__sync_val_compare_and_swap(own, 6, 3) == 6 && __sync_bool_compare_and_swap(own, 3, 4));
+    __sync_synchronize();
+    CHECK(__sync_lock_test_and_set(own, 9) == 4 && *own == 9 && __sync_fetch_and_or(failed, 0) == 0);
+}
+
 constant int table[4] = {1, 2, 3, 4};
 constant long apart = &table[3] - &table[1];
 constant int facts[] = {&table[1] == table + 1, !table, table ? 5 : 6, table && 1, *"x"};

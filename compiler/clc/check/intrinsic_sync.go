@@ -1,0 +1,89 @@
+package check
+
+import (
+	"strings"
+
+	"gocl/compiler/builtins"
+	"gocl/compiler/clc/tree"
+	"gocl/compiler/clc/types"
+	"gocl/compiler/ir"
+)
+
+// syncIntrinsic finds GNU C's atomic functions, which work on plain integers and order all accesses.
+func syncIntrinsic(name string) (intrinsicCheck, int) {
+	switch name {
+	case "sync_synchronize":
+		return intrinsicCall.fence, 0
+	case "sync_lock_test_and_set", "sync_swap":
+		return intrinsicCall.exchange, 2
+	case "sync_lock_release":
+		return intrinsicCall.release, 1
+	case "sync_val_compare_and_swap", "sync_bool_compare_and_swap":
+		return intrinsicCall.compareAndSwap, 3
+	}
+	if operation, _ := parseFetch(name); operation != "" {
+		return intrinsicCall.fetch, 2
+	}
+	return nil, 0
+}
+
+// parseFetch reads sync_fetch_and_OPERATION, which gives the old value, and sync_OPERATION_and_fetch.
+func parseFetch(name string) (operation string, givesOld bool) {
+	for _, operation := range [...]string{"add", "sub", "and", "or", "xor"} {
+		if name == "sync_fetch_and_"+operation || name == "sync_"+operation+"_and_fetch" {
+			return operation, strings.HasSuffix(name, operation)
+		}
+	}
+	return "", false
+}
+
+func (c intrinsicCall) fence() *tree.Expr {
+	return c.callBuiltin("atomic_work_item_fence",
+		c.int(builtins.LocalMemFence|builtins.GlobalMemFence), c.int(builtins.MemoryOrderSeqCst), c.int(builtins.MemoryScopeDevice))
+}
+
+// atomicObject returns the first argument as a pointer to an atomic, and the type of the integer.
+func (c intrinsicCall) atomicObject() (*tree.Expr, types.Type) {
+	pointer := c.operand(0, func(t types.Type) bool {
+		return t.Kind == types.Pointer && t.Elem.IsInteger() && t.Elem.Size() >= 4 && !t.Elem.Const
+	}, "a pointer to an integer of 32 or 64 bits")
+	elem := pointer.Type.Elem
+	return c.convert(pointer, types.PointerTo(types.AtomicOf(elem.Plain()).In(elem.Space))), elem.Plain()
+}
+
+func (c intrinsicCall) exchange() *tree.Expr {
+	object, t := c.atomicObject()
+	return c.callBuiltin("atomic_exchange", object, c.argument(1, t.Kind))
+}
+
+func (c intrinsicCall) release() *tree.Expr {
+	object, t := c.atomicObject()
+	return c.callBuiltin("atomic_store", object, c.zero(t, c.pos))
+}
+
+func (c intrinsicCall) fetch() *tree.Expr {
+	operation, givesOld := parseFetch(c.name)
+	object, t := c.atomicObject()
+	return c.with(c.argument(1, t.Kind), func(operand use) *tree.Expr {
+		old := c.callBuiltin("atomic_fetch_"+operation, object, operand())
+		if givesOld {
+			return old
+		}
+		unsigned := unsignedOfSize(t.Size()) // in which the result may wrap
+		return c.convert(c.laneByLane(operation, c.as(unsigned, old), c.as(unsigned, operand())), t)
+	})
+}
+
+func (c intrinsicCall) compareAndSwap() *tree.Expr {
+	object, t := c.atomicObject()
+	if c.function.Function == nil {
+		c.fail(c.pos, "'%s' is allowed only in a function", c.spelling)
+	}
+	seen := c.newVariable("", t.In(ir.Private), c.pos)
+	expected := c.store(c.addressOf(c.variable(seen, c.pos), seen.Type), c.value(c.args[1]))
+	swapped := c.callBuiltin("atomic_compare_exchange_strong", object, c.addressOf(c.variable(seen, c.pos), seen.Type), c.argument(2, t.Kind))
+	if c.name == "sync_val_compare_and_swap" {
+		swapped = c.sequence(swapped, c.read(c.variable(seen, c.pos)))
+	}
+	return c.sequence(expected, swapped)
+}
