@@ -2,6 +2,7 @@ package check
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"gocl/compiler/clc/token"
@@ -37,7 +38,7 @@ func integerIntrinsic(name string) (intrinsicCheck, int) {
 		return intrinsicCall.rotate, 2
 	case stem == "bswap" && kind != types.UChar:
 		return intrinsicCall.swapBytes, 1
-	case strings.Contains(" clz ctz popcount parity ffs clrsb bitreverse ", " "+stem+" "):
+	case slices.Contains([]string{"clz", "ctz", "popcount", "parity", "ffs", "clrsb", "bitreverse"}, stem):
 		return intrinsicCall.onBits, 1
 	}
 	return nil, 0

@@ -60,7 +60,8 @@ func (p *Preprocessor) include(at token.Token) {
 		p.log.Fatalf(name.pos, "'%s' file not found", name.path)
 	case p.file.depth == maxIncludeDepth:
 		p.log.Fatalf(name.pos, "#include is nested more than %d deep", maxIncludeDepth)
-	case !found.once && !(found.seen && at.Is("import")):
+	case found.once || found.seen && at.Is("import"):
+	default:
 		found.seen, found.once = true, at.Is("import")
 		p.checkSize(name.pos, len(found.text.Data))
 		p.open(found.path, found.text, found, name.pos)
