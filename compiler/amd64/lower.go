@@ -33,10 +33,9 @@ type lowering struct {
 	// streaming says that global stores bypass the caches.
 	streaming bool
 
-	// encoders is indexed by regalloc.Instr.Code.
+	// encoders and timings are indexed by regalloc.Instr.Code.
 	encoders []encoder
-	// upper is too, and says that the instruction works on the upper half of a gang.
-	upper []bool
+	timings  []timing
 	// variables gives the private ones their offsets, below variableBytes.
 	variables     map[*ir.Variable]int64
 	variableBytes int64
@@ -115,7 +114,7 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 	}
 	l.forgetLoads()
 	clear(l.harmless)
-	l.separateHalves()
+	l.schedule()
 	switch b.Exit {
 	case ir.Branch:
 		c := l.condition(b.Control)
@@ -253,7 +252,7 @@ func (l *lowering) instr(pure, apart bool, classes []regalloc.Class, encode enco
 	copy(kept, uses)
 	l.current.Instrs = append(l.current.Instrs,
 		regalloc.Instr{Defs: defs, Uses: kept, Pure: pure, Apart: apart, Code: int32(len(l.encoders))})
-	l.encoders, l.upper = append(l.encoders, encode), append(l.upper, false)
+	l.encoders, l.timings = append(l.encoders, encode), append(l.timings, timing{})
 	return defs
 }
 

@@ -66,7 +66,9 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 			return part
 		})
 	case l.classOf(t) == vector:
-		return parts{read(vector, a, broadcast)}
+		spread := read(vector, a, broadcast)
+		l.timings[len(l.timings)-1].broadcast = true
+		return parts{spread}
 	case t.Size() >= 4 && !v.HasEffect() && l.uses[v.ID] == 1:
 		l.forms[v.ID].spread = read(vector, a, broadcast)
 	}

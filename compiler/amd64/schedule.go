@@ -7,37 +7,72 @@ import (
 	"gocl/compiler/regalloc"
 )
 
+// Instructions keep the order of the source, but for two changes that save
+// registers. Lanes are independent, so only those with an effect must stay put.
+//
 // Lowering takes a value's parts in turn, which gives the processor independent
 // work but keeps them all in registers at once. Where they do not fit, as in a
 // hash of 64-bit words, the lower half of the gang goes through a stretch of
-// code first, and then the upper half. Lanes are independent, so only
-// instructions with an effect must keep their places.
+// code first, and then the upper half. And a broadcast waits for its first user.
+
+// timing is what an instruction's place may depend on.
+type timing struct {
+	// upper says that it works on the upper half of a gang.
+	upper bool
+	// broadcast says that it loads a scalar into a vector register.
+	broadcast bool
+}
 
 // noteHalf says which half the instructions from a code on belong to.
 func (l *lowering) noteHalf(start int, upper bool) {
-	for i := start; i < len(l.upper); i++ {
-		l.upper[i] = upper
+	for i := start; i < len(l.timings); i++ {
+		l.timings[i].upper = upper
 	}
 }
 
-// separateHalves reorders the current block.
-func (l *lowering) separateHalves() {
+// schedule reorders each stretch of pure instructions in the current block.
+func (l *lowering) schedule() {
 	const shortest = 96 // instructions; in fewer, the halves' trips to the stack cost more than is saved
-	if waitsOnProducts(l.block) {
-		return
-	}
-	for rest := l.current.Instrs; len(rest) >= shortest; {
+	maySeparate := !waitsOnProducts(l.block)
+	for rest := l.current.Instrs; len(rest) > 0; {
 		end := slices.IndexFunc(rest, func(in regalloc.Instr) bool { return !in.Pure })
 		if end < 0 {
 			end = len(rest)
 		}
-		if stretch := rest[:end]; end >= shortest {
+		stretch := rest[:end]
+		if l.delayBroadcasts(stretch); end >= shortest && maySeparate {
 			if apart := l.lowerHalfFirst(stretch); 8*l.spillTraffic(apart) < 7*l.spillTraffic(stretch) {
 				copy(stretch, apart)
 			}
 		}
 		rest = rest[min(end+1, len(rest)):]
 	}
+}
+
+// delayBroadcasts moves each down to its first user, or by a few other broadcasts if that is far.
+func (l *lowering) delayBroadcasts(instrs []regalloc.Instr) {
+	const mostWaiting = 16
+	done, waiting := instrs[:0], make([]regalloc.Instr, 0, mostWaiting)
+	release := func(i int) {
+		done = append(done, waiting[i])
+		waiting = slices.Delete(waiting, i, i+1)
+	}
+	for _, in := range instrs {
+		if l.timings[in.Code].broadcast {
+			if len(waiting) == mostWaiting {
+				release(0)
+			}
+			waiting = append(waiting, in)
+			continue
+		}
+		for _, u := range in.Uses {
+			if i := slices.IndexFunc(waiting, func(load regalloc.Instr) bool { return load.Defs[0].Value == u.Value }); i >= 0 {
+				release(i)
+			}
+		}
+		done = append(done, in)
+	}
+	copy(instrs[len(done):], waiting)
 }
 
 // waitsOnProducts reports whether a block is largely polynomials, whose chains need every part in flight.
@@ -56,7 +91,7 @@ func (l *lowering) lowerHalfFirst(instrs []regalloc.Instr) []regalloc.Instr {
 	first, late := make([]regalloc.Instr, 0, len(instrs)), map[virtual]bool{}
 	var second []regalloc.Instr
 	for _, in := range instrs {
-		if !l.upper[in.Code] && !slices.ContainsFunc(in.Uses, func(u use) bool { return late[u.Value] }) {
+		if !l.timings[in.Code].upper && !slices.ContainsFunc(in.Uses, func(u use) bool { return late[u.Value] }) {
 			first = append(first, in)
 			continue
 		}
