@@ -112,6 +112,7 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 			l.forgetLoads()
 		}
 	}
+	l.carryPacked(b)
 	l.forgetLoads()
 	clear(l.harmless)
 	l.schedule()

@@ -5,9 +5,10 @@ import (
 
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
+	"gocl/compiler/regalloc"
 )
 
-// Where all the way from loads to a store stays in bytes or words, the lanes
+// Where all the way from loads to a store, perhaps round a loop, stays in bytes or words, the lanes
 // stay packed as they are in memory, and take a quarter or half of the instructions.
 
 // bySize is an instruction for bytes and its twin for words.
@@ -73,9 +74,13 @@ func (l *lowering) packedOf(v *ir.Value, t ir.Type) parts {
 		everywhere := l.table(1, func(i int) uint64 { return uint64(i % t.Elem().Size()) })
 		part := l.binary(x86.VPSHUFB, l.scalar(v), everywhere)
 		return l.eachPart(count, func(int) virtual { return part })
-	case v.Block != l.block:
-		return nil
-	case v.Op == ir.OpZExt || v.Op == ir.OpSExt || v.Op == ir.OpTrunc && v.Type == t:
+	case v.Op == ir.OpTrunc && v.Type == t:
+		return l.packedOf(v.Args[0], t)
+	case v.Block != l.block || v.Op == ir.OpPhi:
+		return l.forms[v.ID].packed[t.Bits()/16]
+	case (v.Op == ir.OpZExt || v.Op == ir.OpSExt) && v.Args[0].Type.Kind == ir.KindI8 && t.Kind == ir.KindI16:
+		return l.bytesToWords(v, count)
+	case v.Op == ir.OpZExt || v.Op == ir.OpSExt:
 		return l.packedOf(v.Args[0], t)
 	}
 	form := &l.forms[v.ID].packed[t.Bits()/16]
@@ -83,6 +88,53 @@ func (l *lowering) packedOf(v *ir.Value, t ir.Type) parts {
 		*form = append(parts{}, l.computePacked(v, t)...) // not nil, so that a failure is remembered too
 	}
 	return *form
+}
+
+// bytesToWords returns an extension of bytes as a number of registers of words, or nothing.
+func (l *lowering) bytesToWords(v *ir.Value, count int) parts {
+	source, form, op := v.Args[0], &l.forms[v.ID].packed[1], x86.VPMOVZXBW
+	if v.Op == ir.OpSExt {
+		op = x86.VPMOVSXBW
+	}
+	if registers, _ := l.packedShape(source.Type); registers > 0 && *form == nil {
+		if bytes := l.packedOf(source, source.Type); len(bytes) > 0 {
+			*form = l.widened(op, bytes)[:count]
+		}
+	}
+	return *form
+}
+
+// carryPacked gives the narrow sums of a loop of one block a packed form too, if
+// all have one. Whichever form the code after the loop does not read then dies.
+func (l *lowering) carryPacked(loop *ir.Block) {
+	back := slices.Index(loop.Preds, loop)
+	if back < 0 || len(loop.Preds) != 2 {
+		return
+	}
+	var sums []*ir.Value
+	for _, phi := range loop.Phis {
+		if count, _ := l.packedShape(phi.Type); count > 0 && phi.Args[1-back].IsConst() {
+			sums = append(sums, phi)
+			l.forms[phi.ID].packed[phi.Type.Bits()/16] = l.eachPart(count, func(int) virtual { return l.code.NewValue(vector) })
+		}
+	}
+	var carried []regalloc.Phi
+	for _, phi := range sums {
+		next := l.packedOf(phi.Args[back], phi.Type)
+		for i, def := range l.packedOf(phi, phi.Type) {
+			args := make([]virtual, 2) // a sum with no packed form stays undefined, and so must all that was made of it
+			if args[1-back] = l.packedOf(phi.Args[1-back], phi.Type)[i]; len(next) > 0 {
+				args[back] = next[i]
+			}
+			carried = append(carried, regalloc.Phi{Def: def, Args: args})
+		}
+	}
+	l.current.Phis = append(l.current.Phis, carried...)
+	if slices.ContainsFunc(carried, func(phi regalloc.Phi) bool { return phi.Args[back] == 0 }) {
+		for v := range loop.All {
+			l.forms[v.ID].packed = [2]parts{}
+		}
+	}
 }
 
 func (l *lowering) computePacked(v *ir.Value, t ir.Type) parts {

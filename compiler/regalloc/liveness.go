@@ -27,31 +27,57 @@ func (b *Block) weight() float32 {
 // removeDead drops the pure instructions and the phis that nothing needs. Back
 // ends rely on it: they lower every value, even one that its users fold away.
 func (f *Function) removeDead() {
-	needed := make([]bool, len(f.values))
-	for _, b := range f.Blocks {
-		for _, phi := range b.Phis {
-			for _, arg := range phi.Args {
-				needed[arg] = true
-			}
-		}
-	}
+	needed := f.findNeeded()
 	isNeeded := func(def Operand) bool { return needed[def.Value] }
-	for _, b := range slices.Backward(f.Blocks) {
-		kept := len(b.Instrs)
-		for i := kept - 1; i >= 0; i-- {
-			in := &b.Instrs[i]
-			if in.Pure && !slices.ContainsFunc(in.Defs, isNeeded) {
-				continue
-			}
-			for _, u := range in.Uses {
-				needed[u.Value] = true
-			}
-			kept--
-			b.Instrs[kept] = *in
-		}
-		b.Instrs = b.Instrs[kept:]
+	for _, b := range f.Blocks {
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(in Instr) bool { return in.Pure && !slices.ContainsFunc(in.Defs, isNeeded) })
 		b.Phis = slices.DeleteFunc(b.Phis, func(phi Phi) bool { return !needed[phi.Def] })
 	}
+}
+
+// findNeeded marks the values that some effect depends on.
+func (f *Function) findNeeded() []bool {
+	// A definition is an instruction or, by the complement of its index, a phi.
+	type definition struct{ block, index int32 }
+	needed, definitions := make([]bool, len(f.values)), make([]definition, len(f.values))
+	var work []Value
+	need := func(v Value) {
+		if !needed[v] {
+			needed[v], work = true, append(work, v)
+		}
+	}
+	needUses := func(in *Instr) {
+		for _, u := range in.Uses {
+			need(u.Value)
+		}
+	}
+	for block, b := range f.Blocks {
+		for i, phi := range b.Phis {
+			definitions[phi.Def] = definition{int32(block), ^int32(i)}
+		}
+		for i := range b.Instrs {
+			for _, def := range b.Instrs[i].Defs {
+				definitions[def.Value] = definition{int32(block), int32(i)}
+			}
+			if !b.Instrs[i].Pure {
+				needUses(&b.Instrs[i])
+			}
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		switch d := definitions[v]; {
+		case v == 0 || f.values[v].constant:
+		case d.index >= 0:
+			needUses(&f.Blocks[d.block].Instrs[d.index])
+		default:
+			for _, arg := range f.Blocks[d.block].Phis[^d.index].Args {
+				need(arg)
+			}
+		}
+	}
+	return needed
 }
 
 // findLoops numbers the positions and nests the loops.

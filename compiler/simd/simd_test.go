@@ -1,6 +1,7 @@
 package simd_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -211,4 +212,29 @@ func TestVectorsThatLeaveALoop(t *testing.T) {
 			out[i] = 3 * item[4*(item[1]&1)+uint32(i&3)]
 		}
 	})
+}
+
+func TestNarrowSumsStayPackedRoundALoop(t *testing.T) {
+	const sum = "const global uchar *bytes = (const global uchar *)in; ushort16 sum = 3, other = 1; for (uint i = 0; i < n; i++) {%s} vstore16(sum, id, out);"
+	for step, next := range map[string]func(sum, other uint16, b byte) (uint16, uint16){
+		"sum += convert_ushort16(vload16(id, bytes + i));": func(sum, other uint16, b byte) (uint16, uint16) { return sum + uint16(b), other },
+		"sum = sum * (ushort)5 + as_ushort16(convert_short16(as_char16(vload16(id, bytes + i))));": func(sum, other uint16, b byte) (uint16, uint16) {
+			return 5*sum + uint16(int8(b)), other
+		},
+		// One of these has no packed form, so neither may use one.
+		"sum += other; other = other / (ushort)3 + convert_ushort16(vload16(id, bytes + i));": func(sum, other uint16, b byte) (uint16, uint16) {
+			return sum + other, other/3 + uint16(b)
+		},
+	} {
+		const steps = 300
+		check(t, kernel("ushort", fmt.Sprintf(sum, step)), steps, 16, func(in, out []uint16) {
+			for lane := range out {
+				sum, other := uint16(3), uint16(1)
+				for i := lane; i < lane+steps; i++ {
+					sum, other = next(sum, other, byte(in[i/2]>>(i%2*8)))
+				}
+				out[lane] = sum
+			}
+		})
+	}
 }

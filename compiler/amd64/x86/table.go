@@ -229,6 +229,8 @@ var (
 // Conversions. The vector length is that of the wider side.
 var (
 	VPMOVZXBD   = define("vpmovzxbd", "RM", p66, m0F38|0x31, partial)
+	VPMOVZXBW   = define("vpmovzxbw", "RM", p66, m0F38|0x30, partial)
+	VPMOVSXBW   = define("vpmovsxbw", "RM", p66, m0F38|0x20, partial)
 	VPMOVZXWD   = define("vpmovzxwd", "RM", p66, m0F38|0x33, partial)
 	VPMOVSXBD   = define("vpmovsxbd", "RM", p66, m0F38|0x21, partial)
 	VPMOVSXWD   = define("vpmovsxwd", "RM", p66, m0F38|0x23, partial)
