@@ -25,6 +25,8 @@ type Context struct {
 	// userEvents guards the state of the context's user events; unsetEvents counts the application's.
 	userEvents  monitor
 	unsetEvents atomic.Int32
+	// runningCallbacks counts the events whose callbacks are being called, on all threads.
+	runningCallbacks atomic.Int32
 
 	queuesMu sync.Mutex
 	queues   []*Queue

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"gocl/internal/contain"
 )
 
 // Event is the state of a command, or a state that the application sets.
@@ -193,17 +195,36 @@ func (e *Event) change(status int32) {
 
 // callBack puts the callbacks whose status has been reached in line to be called.
 func (e *Event) callBack() {
-	status := e.status.Load()
-	for len(e.callbacks) > 0 && e.callbacks[0].status >= status {
-		due := e.callbacks[0]
-		e.callbacks = e.callbacks[1:]
+	status, count := e.status.Load(), 0
+	for ; count < len(e.callbacks) && e.callbacks[count].status >= status; count++ {
 		if status < 0 {
-			due.status = status
+			e.callbacks[count].status = status
 		}
-		e.monitor.later(func() {
-			defer e.drop()
-			due.call(due.status)
-		})
+	}
+	if due := e.callbacks[:count]; count > 0 {
+		e.callbacks = e.callbacks[count:]
+		e.monitor.later(func() { e.call(due) })
+	}
+}
+
+// maxNestedCallbacks bounds a thread's stack. A callback that enqueues the next
+// command of a loop, and sets itself on that, may be called again before it returns.
+const maxNestedCallbacks = 8
+
+// call runs callbacks, each of which holds the event. The caller holds no lock.
+func (e *Event) call(due []callback) {
+	callAll := func() {
+		for _, c := range due {
+			c.call(c.status)
+			e.drop()
+		}
+	}
+	running := &e.context.runningCallbacks
+	defer running.Add(-1)
+	if running.Add(1) > maxNestedCallbacks {
+		contain.Go(callAll)
+	} else {
+		callAll()
 	}
 }
 

@@ -2,6 +2,7 @@ package cl_test
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -81,6 +82,30 @@ func TestCallbacksMayReleaseCompleteAndEnqueue(t *testing.T) {
 			r.Errorf("got %d", got[0])
 		}
 	})
+}
+
+func TestALoopOfCallbacksDoesNotNest(t *testing.T) {
+	r := newRig(t, host)
+	q, m, depths := r.queue(0, 0), r.buffer(4), make(chan int, 1000)
+	var next func(left int)
+	next = func(left int) {
+		if depths <- runtime.Callers(0, make([]uintptr, 500)); left == 1 {
+			close(depths)
+			return
+		}
+		var e *cl.Event
+		r.ok(filler(q, m, 1)(cl.Sync{Event: &e}))
+		r.ok(e.AddCallback(cl.Complete, func(int32) { next(left - 1) }))
+		r.ok(e.Release())
+	}
+	next(cap(depths))
+	deepest := 0
+	for depth := range depths {
+		deepest = max(deepest, depth)
+	}
+	if deepest > 200 {
+		t.Errorf("a callback ran under %d frames", deepest)
+	}
 }
 
 func TestCallbacksComeInTheOrderOfStatuses(t *testing.T) {
