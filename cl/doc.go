@@ -28,7 +28,7 @@
 //
 // A timeline is one in-order queue of a driver. An in-order queue has one, and an
 // out-of-order queue spreads its commands over several (spread.go). A command
-// whose dependencies are complete, or lie on timelines of the same device, goes to
+// whose dependencies are complete, or lie on timelines of the same GPU, goes to
 // the driver on the caller's thread. Any other waits on the host, and is submitted
 // by whichever thread ends its last dependency (schedule.go). Nothing asks the
 // driver whether work has ended until someone needs to know (timeline.go). Memory

@@ -134,6 +134,13 @@ func (e *Event) SetStatus(status int32) error {
 	return nil
 }
 
+// ordersOnDevice reports whether the device itself holds another timeline's work
+// back for the event. The CPU does not: it goes on after a fault, which would then
+// reach only the first of a chain of dependants.
+func (e *Event) ordersOnDevice(t *timeline) bool {
+	return e.queue != nil && e.queue.device == t.queue.device && !t.queue.device.info.HostMemory
+}
+
 // addFollower sees that t hears when the event lets a command of its go. The caller holds no lock.
 func (e *Event) addFollower(t *timeline) {
 	if e.timeline == t {
@@ -141,13 +148,13 @@ func (e *Event) addFollower(t *timeline) {
 	}
 	e.monitor.lock()
 	defer e.monitor.unlock()
-	if e.position != 0 && e.pending() && e.queue.device != t.queue.device {
+	onDevice := e.ordersOnDevice(t)
+	if e.position != 0 && e.pending() && !onDevice {
 		e.timeline.poll(e.position)
 	}
 	if !e.pending() {
 		return
 	}
-	onDevice := e.queue != nil && e.queue.device == t.queue.device
 	e.awaited, e.watched = e.awaited || onDevice, e.watched || !onDevice
 	e.arrange()
 	if (!onDevice || e.position == 0) && !slices.Contains(e.followers, t) {

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"gocl/cl"
 	"gocl/hw"
@@ -239,6 +240,22 @@ func faultAndRecover(r *rig) {
 	r.ok(k.SetArgs(m))
 	r.ok(q.Task(k, block))
 	r.ok(q.Finish())
+}
+
+func TestAFaultOnTheCPUFailsAChainOverQueues(t *testing.T) {
+	r := newRig(t, host)
+	m, flag := bufferOf(r, []byte{7}), new(int32)
+	k := r.kernel(`kernel void k(volatile global int *flag, global int *p) { while (!atomic_or(flag, 0)) {} *p = 1; }`,
+		"", cl.Raw(unsafe.Pointer(flag), 4), nil)
+	e := r.event(func(s cl.Sync) error { return r.queue(0, 0).Task(k, s) })
+	for range 3 {
+		e = r.event(filler(r.queue(0, 0), m, 1), e)
+	}
+	atomic.StoreInt32(flag, 1)
+	r.fails(cl.Wait(e), cl.ExecStatusErrorForEventsInWaitList)
+	if contents[byte](r, r.queue(0, 0), m)[0] != 7 {
+		t.Error("a dependant of the faulty kernel ran")
+	}
 }
 
 func TestWaitingBurnsNoCore(t *testing.T) {

@@ -133,7 +133,7 @@ func (t *timeline) ready(c *command) (bool, error) {
 		case e.timeline == t:
 			ready = ready && e.position != 0
 		default:
-			ready = ready && e.queue != nil && e.queue.device == t.queue.device && e.marker.Load() != nil
+			ready = ready && e.ordersOnDevice(t) && e.marker.Load() != nil
 		}
 	}
 	// Commands that print are watched, so one that ends calls advance.
