@@ -23,6 +23,8 @@ type command struct {
 	uses      []use
 	held      []*Object
 	prints    bool
+	// meetsHost says that a kernel may wait for the host; followsPointers, that it may use any shared memory.
+	meetsHost, followsPointers bool
 	// afterAll makes a command of an out-of-order queue follow all earlier
 	// ones; beforeAll makes all later ones follow it.
 	afterAll, beforeAll bool
@@ -74,6 +76,7 @@ func (c *command) recycle() {
 	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
 	c.queue, c.timeline, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
+	c.meetsHost, c.followsPointers = false, false
 	c.position, c.printf = 0, printfBuffer{}
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}
 	c.launch.code, c.launch.plan = nil, nil
@@ -103,6 +106,15 @@ func (l *commandList) push(c *command) {
 	}
 	l.tail = c
 	l.length++
+}
+
+func (l *commandList) contains(match func(*command) bool) bool {
+	for c := l.head; c != nil; c = c.next {
+		if match(c) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *commandList) pop() *command { return l.removeAfter(nil) }

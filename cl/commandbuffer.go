@@ -19,9 +19,9 @@ type CommandBuffer struct {
 	mu       sync.Mutex
 	commands []*command
 	final    bool
-	// uses and prints sum up the commands.
-	uses   []use
-	prints bool
+	// These sum up the commands.
+	uses              []use
+	prints, meetsHost bool
 	// recording is the driver's own form of the list, if it has one.
 	recording hw.Recording
 	launches  uint64
@@ -126,7 +126,7 @@ func (b *CommandBuffer) Finalize() error {
 	b.final = true
 	seen := map[use]bool{}
 	for _, c := range b.commands {
-		b.prints = b.prints || c.prints
+		b.prints, b.meetsHost = b.prints || c.prints, b.meetsHost || c.meetsHost
 		b.launches += flagIf(c.launch.code != nil, 1)
 		for _, u := range c.uses {
 			if !seen[u] {
@@ -184,7 +184,7 @@ func (b *CommandBuffer) Enqueue(queues []*Queue, s Sync) error {
 		return Errorf(InvalidDevice, "queues[0] is not for the command buffer's device")
 	}
 	c := q.newCommand(CommandCommandBufferKHR)
-	c.operation, c.uses, c.prints = b, append(c.uses, b.uses...), b.prints
+	c.operation, c.uses, c.prints, c.meetsHost = b, append(c.uses, b.uses...), b.prints, b.meetsHost
 	return q.enqueue(c, c.hold(&b.Object), s)
 }
 

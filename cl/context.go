@@ -199,7 +199,9 @@ func (c *Context) noteAbandoned(size uint64) {
 	}
 	c.abandoned.Store(0)
 	c.eachTimeline(func(t *timeline) {
-		t.waitFor(t.watchedUntil)
+		if !t.mayAwaitHost() {
+			t.waitFor(t.watchedUntil)
+		}
 		t.watchAll()
 	})
 }

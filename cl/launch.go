@@ -82,6 +82,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
 		return err
 	}
+	c.meetsHost, c.followsPointers = l.hw.MeetsHost, len(l.pointers) > 0 || k.indirect != 0
 	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, &v)
 	if err := l.chooseCode(&v); err != nil {

@@ -291,6 +291,11 @@ func (t *timeline) suspects(position uint64) string {
 	return cmp.Or(strings.Join(kernels, " or "), "a transfer")
 }
 
+// mayAwaitHost reports whether a running kernel may be waiting for the application, through shared memory.
+func (t *timeline) mayAwaitHost() bool {
+	return t.running.contains(func(c *command) bool { return c.meetsHost })
+}
+
 // watch has the commands up to a position retired as they end, though nobody asks.
 func (t *timeline) watch(position uint64) {
 	if position <= t.retired {

@@ -60,12 +60,38 @@ func (c *Context) AllocUSM(kind uint32, device *Device, properties Properties, s
 	return c.allocateShared(a, memory, size, alignment)
 }
 
-// FreeUSM frees what AllocUSM returned, once the commands enqueued so far have ended. It waits for that if asked to.
+// FreeUSM frees what AllocUSM returned, once the commands enqueued so far have
+// ended. If asked to, it waits for those that may use the memory.
 func (c *Context) FreeUSM(p unsafe.Pointer, block bool) error {
-	if block && p != nil {
-		c.eachTimeline((*timeline).waitForAll)
+	if a := c.shared.find(Unsized(p).address()); a != nil && block {
+		c.eachTimeline(func(t *timeline) { t.waitForUsers(a) })
 	}
 	return c.freeShared(p)
+}
+
+// waitForUsers leaves alone a timeline whose commands cannot reach an allocation: they may be waiting for the caller.
+func (t *timeline) waitForUsers(a *sharedAllocation) {
+	switch reaches := func(c *command) bool { return c.mayReach(a) }; {
+	case t.waiting.contains(reaches):
+		t.waitForAll()
+	case t.running.contains(reaches):
+		t.waitFor(t.submitted)
+	}
+}
+
+func (c *command) mayReach(a *sharedAllocation) bool {
+	inside := func(s hw.Side) bool { return a.overlaps(spanOf(uint64(s.Address), 1)) }
+	switch o := c.operation.(type) {
+	case nil:
+		return c.kind == CommandNativeKernel
+	case *transfer:
+		return inside(o.Dst) || inside(o.Src)
+	case *fill:
+		return inside(o.dst)
+	case *launch:
+		return c.followsPointers || a.overlapsAny(o.reached)
+	}
+	return true
 }
 
 // USMInfo answers clGetMemAllocInfoINTEL for any pointer.
