@@ -51,6 +51,9 @@ func (q *Queue) NewCommandBuffer(properties Properties) (*CommandBuffer, error) 
 
 func (*CommandBuffer) invalid() Code { return InvalidCommandBufferKHR }
 
+// abandon sees that the objects that the commands hold do not linger once the last run has ended.
+func (b *CommandBuffer) abandon() { b.queue.context.eachTimeline((*timeline).watchAll) }
+
 func (b *CommandBuffer) destroy() {
 	if b.recording != nil {
 		logFailure("closing a recording", b.recording.Close())

@@ -1,6 +1,7 @@
 package cl_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -79,5 +80,20 @@ func TestCommandBuffersKeepTheirArgumentsAndFollowTheData(t *testing.T) {
 	got := contents[int32](r, r.queue(0, 0), m)
 	if !slices.Equal(got, slices.Repeat([]int32{12341234}, 3)) || recording.replays != 2 || recording.unfreed != 0 {
 		t.Errorf("got %d after %d replays, with %d recordings left", got, recording.replays, recording.unfreed)
+	}
+}
+
+func TestAReleasedCommandBufferLetsItsObjectsGoUnasked(t *testing.T) {
+	r := newRig(t, separate)
+	b, err := r.queue(0, 0).NewCommandBuffer(nil)
+	r.ok(err)
+	m, err := r.NewBuffer(0, 4, cl.Data{}, nil)
+	r.ok(err)
+	destroyed := make(chan bool, 1)
+	r.ok(m.AddDestructor(func() { destroyed <- true }))
+	r.ok(second(b.Fill(m, cl.Slice([]byte{1}), 0, 4, nil)))
+	r.ok(errors.Join(m.Release(), b.Finalize(), b.Enqueue(nil, cl.Sync{}), b.Release()))
+	if !eventually(func() bool { return len(destroyed) > 0 }) {
+		t.Error("the buffer's destructor was not called")
 	}
 }
