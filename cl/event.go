@@ -32,6 +32,8 @@ type Event struct {
 	// profiled says that the application may ask for the times, which a trace needs too.
 	timed, profiled bool
 	times           [4]time.Duration
+	// hostStart is when a function on the host began, which is before its command is submitted.
+	hostStart atomic.Int64
 }
 
 // The indices of Event.times.
@@ -183,6 +185,9 @@ func (e *Event) submitted(position uint64) {
 
 func (e *Event) end(status int32, failure error) {
 	e.failure = failure
+	if start := time.Duration(e.hostStart.Load()); start != 0 {
+		e.times[submitTime], e.times[startTime] = start, start
+	}
 	// The driver's clock and the times of its events may differ by their error.
 	for i := submitTime; e.timed && i <= endTime; i++ {
 		e.times[i] = max(e.times[i], e.times[i-1])

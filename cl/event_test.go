@@ -245,6 +245,20 @@ func TestNativeKernelKeepsItsPlace(t *testing.T) {
 	r.fails(r.queue(1, 0).Native(func([]unsafe.Pointer) {}, nil, block), cl.InvalidOperation)
 }
 
+func TestANativeKernelsProfileSpansItsFunction(t *testing.T) {
+	r := newRig(t, host)
+	var during time.Duration
+	e := r.event(func(s cl.Sync) error {
+		return r.queue(0, cl.QueueProfilingEnable).Native(func([]unsafe.Pointer) { during, _, _ = r.devices[0].Timers() }, nil, s)
+	})
+	r.ok(cl.Wait(e))
+	start, _ := e.ProfilingInfo(cl.ProfilingCommandStart)
+	end, _ := e.ProfilingInfo(cl.ProfilingCommandEnd)
+	if times := []uint64{start.(uint64), uint64(during), end.(uint64)}; !slices.IsSorted(times) {
+		t.Errorf("the start, a time in the function, and the end: %d", times)
+	}
+}
+
 func TestThreadsShareQueues(t *testing.T) {
 	r := newRig(t, host, separate)
 	queues := []*cl.Queue{r.queue(0, 0), r.queue(0, cl.QueueProfilingEnable), r.queue(1, cl.QueueOutOfOrderExecModeEnable)}

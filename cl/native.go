@@ -46,12 +46,16 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 	finish.held = append(finish.held, &returned.Object)
 	finish.addDependency(returned)
 	finish.addEvent()
+	event := finish.event
 
 	// Neither call can fail: the events are held, and the arguments valid.
 	_ = start.event.AddCallback(Complete, func(status int32) {
 		contain.Go(func() {
 			defer returned.drop()
 			if status == Complete {
+				if event.timed {
+					event.hostStart.Store(int64(q.main.now()))
+				}
 				if err := contain.Call(func() error { f(); return nil }); err != nil {
 					q.context.report(err)
 					status = int32(OutOfResources)
