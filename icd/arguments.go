@@ -42,9 +42,27 @@ func (c *call) platform() *cl.Platform {
 // list consumes a count and a pointer, which must be both zero or neither.
 func list[T any](c *call, mismatch cl.Code) []T {
 	count, first := uint32(c.word()), (*T)(c.pointer())
-	if (count == 0) != (first == nil) {
+	values := input(first, uint64(count))
+	if (count == 0) != (values == nil) {
 		c.refuse(cl.Errorf(mismatch, "a list at %p has a count of %d", first, count))
 		return nil
+	}
+	return values
+}
+
+// input returns count elements that are to be copied. It is nil for a null pointer,
+// and for a count that runs into unmapped memory: a failure to allocate the copy would end the process.
+func input[T any](first *T, count uint64) []T {
+	const harmless, addressSpace, pageSize = 1 << 16, 1 << 47, 1 << 12
+	if first == nil || count >= addressSpace {
+		return nil
+	}
+	if count > harmless {
+		start := uintptr(unsafe.Pointer(first))
+		size := start%pageSize + uintptr(count)*unsafe.Sizeof(*first)
+		if _, _, errno := unix.Syscall(unix.SYS_MSYNC, start-start%pageSize, size, unix.MS_ASYNC); errno == unix.ENOMEM {
+			return nil
+		}
 	}
 	return unsafe.Slice(first, count)
 }

@@ -602,8 +602,8 @@ func (c *call) invoke(index int) {
 			c.returnHandle(created(clCreateProgramWithBuiltInKernels(a0, a1, a2)))
 		}
 	case 98:
-		if a0, a1, a2, a3, a4, a5, a6, a7 := required[*cl.Program](c, cl.InvalidProgram), objects[*cl.Device](c, cl.InvalidValue), (*byte)(c.pointer()), uint32(c.word()), (*handle)(c.pointer()), (**byte)(c.pointer()), callback(c.word()), c.word(); c.err == nil {
-			c.err = clCompileProgram(a0, a1, a2, a3, a4, a5, a6, a7)
+		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Program](c, cl.InvalidProgram), objects[*cl.Device](c, cl.InvalidValue), (*byte)(c.pointer()), objects[*cl.Program](c, cl.InvalidValue), (**byte)(c.pointer()), callback(c.word()), c.word(); c.err == nil {
+			c.err = clCompileProgram(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 99:
 		if a0, a1, a2, a3, a4, a5 := required[*cl.Context](c, cl.InvalidContext), objects[*cl.Device](c, cl.InvalidValue), (*byte)(c.pointer()), objects[*cl.Program](c, cl.InvalidValue), callback(c.word()), c.word(); c.err == nil {

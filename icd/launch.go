@@ -25,7 +25,8 @@ func clGetKernelSuggestedLocalWorkSize(queue *cl.Queue, kernel *cl.Kernel, dimen
 }
 
 func clEnqueueNativeKernel(queue *cl.Queue, function callback, args *byte, size uint64, mems []*cl.Mem, places *uintptr, s cl.Sync) error {
-	if function == 0 || (args == nil) != (size == 0) || (len(mems) == 0) != (places == nil) {
+	block := slices.Clone(input(args, size))
+	if function == 0 || (block == nil) != (size == 0) || (len(mems) == 0) != (places == nil) {
 		return cl.Errorf(cl.InvalidValue, "user_func is null, or args or args_mem_loc does not fit its count")
 	}
 	offsets := slices.Clone(array(places, uint32(len(mems))))
@@ -35,7 +36,6 @@ func clEnqueueNativeKernel(queue *cl.Queue, function callback, args *byte, size 
 			return cl.Errorf(cl.InvalidValue, "args_mem_loc[%d] lies outside args", i)
 		}
 	}
-	block := slices.Clone(bytesAt(args, size))
 	return queue.Native(func(addresses []unsafe.Pointer) {
 		for i, a := range addresses {
 			binary.NativeEndian.PutUint64(block[offsets[i]:], uint64(uintptr(a)))

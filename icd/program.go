@@ -28,15 +28,7 @@ func clCreateProgramWithSource(context *cl.Context, count uint32, parts **byte, 
 }
 
 func clCreateProgramWithIL(context *cl.Context, il *byte, length uint64) (*cl.Program, error) {
-	return context.NewProgramWithIL(bytesAt(il, length))
-}
-
-// bytesAt is nil for a null pointer.
-func bytesAt(first *byte, length uint64) []byte {
-	if first == nil {
-		return nil
-	}
-	return unsafe.Slice(first, length)
+	return context.NewProgramWithIL(input(il, length))
 }
 
 func clCreateProgramWithBinary(context *cl.Context, devices []*cl.Device, lengths *uint64, firsts **byte, statusOut *cl.Code) (*cl.Program, error) {
@@ -46,7 +38,7 @@ func clCreateProgramWithBinary(context *cl.Context, devices []*cl.Device, length
 	count := uint32(len(devices))
 	binaries := make([][]byte, count)
 	for i, first := range array(firsts, count) {
-		binaries[i] = bytesAt(first, array(lengths, count)[i])
+		binaries[i] = input(first, array(lengths, count)[i])
 	}
 	program, status, err := context.NewProgramWithBinaries(devices, binaries)
 	copy(array(statusOut, count), status)
@@ -68,16 +60,17 @@ func clBuildProgram(program *cl.Program, devices []*cl.Device, options *byte, no
 	return notify.afterBuild(program, userData, program.Build(devices, text(options)))
 }
 
-func clCompileProgram(program *cl.Program, devices []*cl.Device, options *byte, count uint32, sources *handle, names **byte, notify callback, userData uintptr) error {
+func clCompileProgram(program *cl.Program, devices []*cl.Device, options *byte, sources []*cl.Program, names **byte, notify callback, userData uintptr) error {
 	if err := notify.checkData(userData); err != nil {
 		return err
 	}
-	if (count == 0) != (sources == nil) || (count == 0) != (names == nil) {
-		return cl.Errorf(cl.InvalidValue, "num_input_headers is %d, which does not fit the two lists", count)
+	count := uint32(len(sources))
+	if (count == 0) != (names == nil) {
+		return cl.Errorf(cl.InvalidValue, "num_input_headers is %d, which does not fit header_include_names", count)
 	}
 	headers := make([]cl.Header, count)
-	for i, source := range array(sources, count) {
-		headers[i] = cl.Header{Name: text(array(names, count)[i]), Program: lookup[*cl.Program](source)}
+	for i, source := range sources {
+		headers[i] = cl.Header{Name: text(array(names, count)[i]), Program: source}
 	}
 	return notify.afterBuild(program, userData, program.Compile(devices, text(options), headers))
 }

@@ -16,10 +16,10 @@ func clSVMAlloc(context *cl.Context, flags, size uint64, alignment uint32) (addr
 func clSVMFree(context *cl.Context, p unsafe.Pointer) error { return context.FreeSVM(p) }
 
 func clEnqueueSVMFree(queue *cl.Queue, count uint32, first *unsafe.Pointer, free callback, userData uintptr, s cl.Sync) error {
-	if (count == 0) != (first == nil) {
+	pointers := slices.Clone(input(first, uint64(count)))
+	if (count == 0) != (pointers == nil) {
 		return cl.Errorf(cl.InvalidValue, "num_svm_pointers is %d, which does not fit svm_pointers", count)
 	}
-	pointers := slices.Clone(array(first, count))
 	if free == 0 {
 		return queue.FreeSVM(pointers, nil, s)
 	}

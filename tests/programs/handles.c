@@ -60,11 +60,29 @@ static void overflowing_sizes(session s, cl_kernel kernel) {
 	CHECK(clGetDeviceInfo(s.device, CL_DEVICE_TYPE, 8, (void *)(1ul << 45), NULL) != CL_SUCCESS);
 }
 
+static void CL_CALLBACK do_nothing(void *args) { (void)args; }
+
+// No copy of such a length could be allocated.
+static void counts_beyond_memory(session s) {
+	unsigned char bytes[64] = {0};
+	const unsigned char *binary = bytes;
+	const char *name = "a.h";
+	size_t vast = (size_t)1 << 44;
+	void *nothing = NULL;
+	REFUSE(CL_INVALID_VALUE, clCreateProgramWithIL, s.context, bytes, vast);
+	REFUSE(CL_INVALID_VALUE, clCreateProgramWithBinary, s.context, 1, &s.device, &vast, &binary, NULL);
+	EXPECT(clEnqueueNativeKernel(s.queue, do_nothing, bytes, vast, 0, NULL, NULL, 0, NULL, NULL), CL_INVALID_VALUE);
+	EXPECT(clEnqueueMarkerWithWaitList(s.queue, -1, (cl_event *)&nothing, NULL), CL_INVALID_EVENT_WAIT_LIST);
+	EXPECT(clEnqueueSVMFree(s.queue, -1, &nothing, NULL, NULL, 0, NULL, NULL), CL_INVALID_VALUE);
+	EXPECT(clCompileProgram(s.program, 0, NULL, NULL, -1, &s.program, &name, NULL, NULL), CL_INVALID_VALUE);
+}
+
 static void test(cl_device_id device) {
 	session s = open_session(device);
 	cl_kernel kernel = make_kernel(s, "add", 1);
 	inside_arguments(s, kernel);
 	overflowing_sizes(s, kernel);
+	counts_beyond_memory(s);
 	const object objects[] = {
 		OBJECT(kernel, Kernel, CL_INVALID_KERNEL, CL_KERNEL_REFERENCE_COUNT),
 		OBJECT(CREATE(clCreateUserEvent, s.context), Event, CL_INVALID_EVENT, CL_EVENT_REFERENCE_COUNT),
