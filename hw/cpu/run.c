@@ -57,7 +57,8 @@ gocl_fault gocl_cpu_run(uintptr_t grid, uint64_t first, uint64_t end, uintptr_t 
 
 static void on_fault(int number, siginfo_t *info, void *context) {
 	run *r = current;
-	if (r == NULL || info->si_code <= 0) {
+	// Before the switch of stacks, a fault is an overflow of the thread's own.
+	if (r == NULL || r->caller_stack == 0 || info->si_code <= 0) {
 		pass_on(&replaced[number], number, info, context);
 		return;
 	}
