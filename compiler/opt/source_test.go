@@ -57,6 +57,16 @@ const (
 )
 
 var expectations = []expectation{
+	{name: "a probe loads each slot once, by a narrow index", want: map[string]int{`= load`: 2, `phi ptr`: 0},
+		body: "uint at = get_global_id(0); while (in[at] != 0 && in[at] != n) at = (at * 5 + 1) & 1023; out[get_global_id(0)] = in[at];"},
+	{name: "a loop's exit frees the arrays that it indexes", want: map[string]int{privates: 0}, body: `int a[4], b[4], r = 0;
+		for (int i = 0; i < 4; i++) a[i] = in[i], b[i] = in[n + i];
+		for (int i = 0; i < 4; i++) if (a[i] != b[i]) { r = a[i] > b[i]; break; }
+		out[0] = r;`},
+	{name: "a wide product is not repeated for its low half", want: map[string]int{`= mul`: 1},
+		body: "ulong p = (ulong)(uint)in[0] * (uint)in[1] + (uint)n; out[0] = (uint)p; out[1] = (uint)(p >> 32);"},
+	{name: "loads around a gap are one vector each", want: map[string]int{`= load`: 2},
+		body: "global const float *p = (global const float *)in + 9 * get_global_id(0); out[0] = p[0] + p[1] + p[2] + p[4] + p[5] + p[6];"},
 	{name: "ids stay in 32 bits", general: true, body: "size_t g = get_global_id(0); if (g < n) out[g % (n - 3)] = in[g + 1];",
 		want: map[string]int{wideArithmetic: 0, "remu i32": 1, "offset=4$": 1}},
 	{name: "a hand-made id cannot wrap", general: true,

@@ -154,6 +154,9 @@ func (p *pipeline) optimize(f *ir.Function) {
 	}
 	p.run(f, markInvariantLoads)
 	changed := p.run(f, EliminateLoads)
+	if loops && p.run(f, loadThroughPhis, p.chooseIndices) {
+		changed = true
+	}
 	if loops && p.run(f, hoistWithLoads) {
 		changed = true
 	}
