@@ -70,6 +70,7 @@ func (p *plan) joinRows(kernel *ir.Function, rows int) bool {
 	}
 	entry, start := kernel.Entry(), j.Block
 	j.shapes = findShapes(newGraph(kernel), &across)
+	j.makeCarriers()
 	together := path{rows: j.rows, heads: map[*ir.Block]*ir.Block{}}
 	j.leave(entry, together)
 	j.follow(j.nodes[1:], together)
@@ -146,14 +147,22 @@ func (j *joiner) copyFor(row int, v *ir.Value) *ir.Value {
 	return id
 }
 
+// makeCarriers goes row by row, so that the phis of a source vector stay neighbours, and can be packed.
+func (j *joiner) makeCarriers() {
+	for _, row := range j.rows {
+		for _, b := range j.Blocks {
+			for _, phi := range b.Phis {
+				if row == 0 || !j.shape(phi).uniform() {
+					j.carriers[phi.ID] = append(j.carriers[phi.ID], newVariable(j.Function, phi.Type))
+				}
+			}
+		}
+	}
+}
+
 func (j *joiner) carrier(phi *ir.Value, row int) variable {
-	if j.shape(phi).uniform() {
-		row = 0
-	}
-	for len(j.carriers[phi.ID]) <= row {
-		j.carriers[phi.ID] = append(j.carriers[phi.ID], newVariable(j.Function, phi.Type))
-	}
-	return j.carriers[phi.ID][row]
+	carriers := j.carriers[phi.ID]
+	return carriers[min(row, len(carriers)-1)]
 }
 
 // edge hands a successor's phis their operands, and returns its copy.

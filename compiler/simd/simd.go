@@ -112,14 +112,18 @@ func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
 	var survey *shapes
 	survey, z.BetterAxis = p.chooseAxis(kernel, z.Machine)
 	z.Divergent, z.Rivals = survey.conditions(), p.chooseWidth(survey, z.Machine, asked)
+	if rows > 1 && !asked.Rows && p.axis == 0 {
+		joined := target.Tuning{Narrow: asked.Narrow, Rows: true}
+		if p.width == 1 { // which the estimate would not find again
+			joined.Width = 1
+		}
+		z.Rivals = slices.Insert(z.Rivals, 0, joined)
+	}
 	if p.width == 1 {
 		z.run(kernel, "widening counters", widenCounters)
-		return p
+	} else {
+		addWholeGangVersions(survey, p)
 	}
-	if rows > 1 && !asked.Rows && p.axis == 0 {
-		z.Rivals = slices.Insert(z.Rivals, 0, target.Tuning{Narrow: asked.Narrow, Rows: true})
-	}
-	addWholeGangVersions(survey, p)
 	return p
 }
 
