@@ -139,7 +139,7 @@ func (a *interleavedAccess) load(t ir.Type, offset int64) *ir.Value {
 func (a *interleavedAccess) store(value *ir.Value, offset int64) {
 	piece, size := a.piece(value.Type), int64(a.word.Size())
 	for i := range int(value.Type.Lanes) {
-		for _, bits := range unpack(a.Builder, piece, toBits(a.Builder, a.Builder.Lane(value, i))) {
+		for _, bits := range unpack(a.Builder, piece, toBits(a.Builder, a.Lane(value, i))) {
 			address, shift := a.locate(piece, offset)
 			if shift != nil {
 				hole := a.Not(a.Binary(ir.OpShl, a.Const(a.word, piece.Mask()), shift))
