@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -94,6 +95,9 @@ func (c *compilation) run(con console, path string) error {
 	if !wanted && !c.explain {
 		return usagef("-emit %s needs an output file, given by -o", c.emit)
 	}
+	if isSameFile(path, c.output) {
+		return usagef("the output would overwrite %s", path)
+	}
 	programs, err := c.build(con, path, targets)
 	if err != nil {
 		return err
@@ -110,6 +114,12 @@ func (c *compilation) run(con console, path string) error {
 		return err
 	}
 	return os.WriteFile(c.output, output, 0o666)
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }
 
 func (c *compilation) targets(f form) ([]*target.Target, error) {
@@ -160,8 +170,7 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 	programs := make([]*compiler.Program, len(targets))
 	for i, t := range targets {
 		if input == nil {
-			t.IntelIP = 0 // a vendor's native code has no place in gocl's output
-			programs[i], err = compiler.Load(data, t)
+			programs[i], err = c.load(data, options, t)
 		} else {
 			programs[i], err = translate(input, options, t)
 		}
@@ -173,6 +182,21 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 		}
 	}
 	return programs, nil
+}
+
+// load reads a binary and, without -c, makes an executable of it as clBuildProgram would.
+func (c *compilation) load(data []byte, options compiler.Options, t *target.Target) (*compiler.Program, error) {
+	t.IntelIP = 0 // a vendor's native code has no place in gocl's output
+	p, err := compiler.Load(data, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.object && p.Kind == compiler.Executable:
+		return nil, errors.New("-c cannot make an object of an executable")
+	case c.object || p.Kind == compiler.Executable:
+		return p, nil
+	}
+	return compiler.Link([]*compiler.Program{p}, options, t)
 }
 
 // inputOf returns nil for a binary.

@@ -46,6 +46,7 @@ func TestCommandLines(t *testing.T) {
 	gocl(t, "compile", exitUsage, "one file")
 	gocl(t, "compile two.cl", exitUsage, "-o")
 	gocl(t, "compile -target z80 -o out two.cl", exitUsage, "z80")
+	gocl(t, "compile -o ./two.cl two.cl", exitUsage, "overwrite")
 	gocl(t, "compile -target tgllp -emit ptx two.cl", exitUsage, "tgllp")
 	gocl(t, "compile -variant group=0 two.cl", exitUsage, "group")
 	gocl(t, "compile -options -nonsense -o out two.cl", exitUsage, "-nonsense")
@@ -79,11 +80,21 @@ func TestCompileAndInspect(t *testing.T) {
 	gocl(t, "compile -emit native -target sm_80 -kernel count all.bin", exitSuccess, "sm_80")
 	compile("-c -o two.o")
 	gocl(t, "inspect two.o", exitSuccess, "gocl object")
+	gocl(t, "compile -emit ptx two.o", exitSuccess, "k_count")
+	gocl(t, "compile -c -o again.o all.bin", exitFailure, "executable")
 
 	if strings.Contains(gocl(t, "cache", exitSuccess), "Entries: 0") {
 		t.Error("the cache is empty")
 	}
 	gocl(t, "cache clear", exitSuccess, "Entries: 0")
+}
+
+func TestHeadersAreFoundBesideTheSource(t *testing.T) {
+	enterFolder(t)
+	os.Mkdir("kernels", 0o700)
+	os.WriteFile("kernels/main.cl", []byte(`#include "bad.cl"`), 0o600)
+	os.WriteFile("kernels/bad.cl", []byte("kernel void beside() {}"), 0o600)
+	gocl(t, "compile -emit ir kernels/main.cl", exitSuccess, "@beside")
 }
 
 func TestDevicesAndSelfTest(t *testing.T) {

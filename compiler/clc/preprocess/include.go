@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"os"
 	"path/filepath"
@@ -109,10 +110,11 @@ func (p *Preprocessor) find(name headerName, next bool) *header {
 		return p.findInFolders(name, p.config.IncludeDirs[after+1:])
 	}
 	var found *header
-	if from := p.file.origin; from != nil && name.quoted && !filepath.IsAbs(name.path) {
+	if name.quoted && !filepath.IsAbs(name.path) {
+		from := cmp.Or(p.file.origin, &header{path: p.baseName})
 		if folder, _ := filepath.Split(from.path); from.isEmbedded {
 			found = p.findEmbedded(filepath.Clean(folder + name.path))
-		} else {
+		} else if folder != "" || p.file.origin != nil { // a program's text is in no folder
 			found = p.findFile(name.pos, folder+name.path)
 		}
 	}
