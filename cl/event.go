@@ -242,7 +242,7 @@ func (e *Event) wait() error {
 	defer e.monitor.unlock()
 	for e.pending() {
 		if e.queue != nil {
-			e.timeline.step(e.position)
+			e.timeline.stepTo(e.position)
 		} else {
 			e.monitor.sleep()
 		}

@@ -2,6 +2,7 @@ package cl_test
 
 import (
 	"bytes"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -105,6 +106,34 @@ func TestALoopOfCallbacksDoesNotNest(t *testing.T) {
 	}
 	if deepest > 200 {
 		t.Errorf("a callback ran under %d frames", deepest)
+	}
+}
+
+func TestACallbackMayWaitForAQueueThatFollowsItsOwn(t *testing.T) {
+	r := newRig(t, separate, host)
+	q, other, m, got := r.queue(0, 0), r.queue(1, 0), r.buffer(1), []byte{0}
+	gate, done := r.gate(), make(chan error)
+	r.ok(r.event(filler(q, m, 1), gate).AddCallback(cl.Complete, func(int32) {
+		var e *cl.Event
+		err := filler(q, r.buffer(32<<20), 0)(cl.Sync{})
+		err = errors.Join(err, filler(q, m, 2)(cl.Sync{Event: &e}))
+		done <- errors.Join(err, other.Read(m, 0, cl.Slice(got), cl.Sync{Wait: []*cl.Event{e}, Block: true}), e.Release())
+	}))
+	r.ok(gate.SetStatus(cl.Complete))
+	if r.ok(<-done); got[0] != 2 {
+		t.Errorf("read %d", got[0])
+	}
+}
+
+func TestReleasingAQueueWaitsForCommandsThatFollowOtherQueues(t *testing.T) {
+	r := newRig(t, host, separate)
+	m, got := r.buffer(32<<20), []byte{0}
+	e := r.event(filler(r.queue(1, 0), m, 2), r.event(filler(r.queue(0, 0), m, 1)))
+	q, err := r.NewQueue(r.devices[0], nil)
+	r.ok(err)
+	r.ok(q.Read(m, 0, cl.Slice(got), cl.Sync{Wait: []*cl.Event{e}}))
+	if r.ok(q.Release()); got[0] != 2 {
+		t.Errorf("read %d", got[0])
 	}
 }
 

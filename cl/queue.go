@@ -98,12 +98,12 @@ func checkQueueFlags(flags uint64) error {
 
 func (*Queue) invalid() Code { return InvalidCommandQueue }
 
-// abandon waits for the submitted commands, as applications have come to
-// expect, and sees to it that the others end unasked.
+// abandon waits for the commands that need nothing more of the host, as
+// applications have come to expect, and sees to it that the others end unasked.
 func (q *Queue) abandon() {
 	q.dropFence()
 	q.eachTimeline(func(t *timeline) {
-		t.waitFor(t.submitted)
+		t.waitForDevices()
 		t.watchAll()
 	})
 }

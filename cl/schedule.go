@@ -76,7 +76,7 @@ func (t *timeline) admit(c *command, s Sync) error {
 	}
 	if err == nil && s.Block {
 		for !c.done {
-			t.step(c.position)
+			t.stepTo(c.position)
 		}
 		if err = c.failure; err != nil && s.Event != nil {
 			event.counts.Add(-oneReference)
@@ -306,12 +306,4 @@ func (t *timeline) throttle() {
 		time.Sleep(pause)
 		t.lock()
 	}
-}
-
-// waitForAll waits for the commands enqueued so far.
-func (t *timeline) waitForAll() {
-	for last := t.tickets; t.waiting.head != nil && t.waiting.head.ticket <= last; {
-		t.step(t.submitted)
-	}
-	t.waitFor(t.submitted)
 }
