@@ -6,6 +6,11 @@ LIBDIR ?= $(PREFIX)/lib
 # Loaders look only here, unless OCL_ICD_VENDORS names another folder, as a user who is not root must.
 SYSTEM_VENDORS = /etc/OpenCL/vendors
 VENDORS ?= $(if $(DESTDIR)$(filter 0,$(shell id -u)),,$(PREFIX))$(SYSTEM_VENDORS)
+# quoted keeps a path with spaces whole. Not every shell expands the tilde in PREFIX=~/.local.
+quoted = "$(patsubst ~/%,$(HOME)/%,$1)"
+INSTALLED_TOOL = $(call quoted,$(DESTDIR)$(PREFIX)/bin/gocl)
+INSTALLED_LIBRARY = $(call quoted,$(DESTDIR)$(LIBDIR)/libgocl.so)
+INSTALLED_ICD = $(call quoted,$(DESTDIR)$(VENDORS)/gocl.icd)
 
 BUILD_PACKAGES = gcc libc6-dev
 DEMO_PACKAGES = $(BUILD_PACKAGES) ocl-icd-opencl-dev opencl-c-headers
@@ -15,7 +20,7 @@ TEST_PACKAGES = $(DEMO_PACKAGES) g++ clinfo pocl-opencl-icd
 STAMP = $(shell find compiler target -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | xargs cat | sha256sum | cut -c1-64)
 LINK_FLAGS = -w -X gocl/compiler.stamp=$(STAMP)
 WARNINGS = -Wall -Wextra -Wno-unused-parameter
-WITH_GOCL = OCL_ICD_VENDORS=$(CURDIR)/build/vendors/
+WITH_GOCL = OCL_ICD_VENDORS="$(CURDIR)/build/vendors/"
 
 export CGO_ENABLED = 1
 
@@ -24,9 +29,9 @@ export CGO_ENABLED = 1
 all: build/libgocl.so build/gocl build/vendors/gocl.icd
 
 build/libgocl.so: FORCE
-	@cmd/libgocl/overlay.sh "$$($(GO) env GOROOT)" $(CURDIR)/build/overlay
-	GOROOT=$(CURDIR)/build/overlay/goroot $(GO) build -trimpath -buildmode=c-shared -overlay build/overlay/overlay.json \
-		-ldflags '$(LINK_FLAGS) -extldflags "-Wl,-T,$(CURDIR)/cmd/libgocl/link.ld,-soname,libgocl.so"' -o $@ ./cmd/libgocl
+	@cmd/libgocl/overlay.sh "$$($(GO) env GOROOT)" "$(CURDIR)/build/overlay"
+	GOROOT="$(CURDIR)/build/overlay/goroot" $(GO) build -trimpath -buildmode=c-shared -overlay build/overlay/overlay.json \
+		-ldflags "$(LINK_FLAGS) -extldflags '\"-Wl,-T,$(CURDIR)/cmd/libgocl/link.ld,-soname,libgocl.so\"'" -o $@ ./cmd/libgocl
 
 build/gocl: FORCE
 	$(GO) build -trimpath -ldflags '$(LINK_FLAGS)' -o $@ ./cmd/gocl
@@ -36,7 +41,7 @@ build/bench build/cts: build/%: FORCE
 
 build/vendors/gocl.icd: FORCE
 	@mkdir -p $(@D)
-	@echo $(CURDIR)/build/libgocl.so >$@
+	@echo "$(CURDIR)/build/libgocl.so" >$@
 
 build/demo: examples/demo.c
 	@mkdir -p $(@D)
@@ -78,15 +83,14 @@ cts: all build/cts
 
 # sudo has neither the user's Go nor its caches, so it installs what make has built.
 install: $(if $(and $(SUDO_USER),$(wildcard build/gocl)),,all)
-	install -D -s build/gocl $(DESTDIR)$(PREFIX)/bin/gocl
-	install -D -s -m 644 build/libgocl.so $(DESTDIR)$(LIBDIR)/libgocl.so
-	install -d $(DESTDIR)$(VENDORS)
-	sed 's|^|$(abspath $(LIBDIR))/|' etc/OpenCL/vendors/gocl.icd >$(DESTDIR)$(VENDORS)/gocl.icd
-	chmod 644 $(DESTDIR)$(VENDORS)/gocl.icd
-	@[ $(VENDORS) = $(SYSTEM_VENDORS) ] || echo "To use gocl: export OCL_ICD_VENDORS=$(abspath $(VENDORS))/"
+	install -D -s build/gocl $(INSTALLED_TOOL)
+	install -D -s -m 644 build/libgocl.so $(INSTALLED_LIBRARY)
+	install -D -m 644 etc/OpenCL/vendors/gocl.icd $(INSTALLED_ICD)
+	sed -i "s|^|$$(realpath -ms $(call quoted,$(LIBDIR)))/|" $(INSTALLED_ICD)
+	@[ "$(VENDORS)" = $(SYSTEM_VENDORS) ] || echo "To use gocl: export OCL_ICD_VENDORS='$$(realpath -ms $(call quoted,$(VENDORS)))/'"
 
 uninstall:
-	rm -f $(DESTDIR)$(PREFIX)/bin/gocl $(DESTDIR)$(LIBDIR)/libgocl.so $(DESTDIR)$(VENDORS)/gocl.icd
+	rm -f $(INSTALLED_TOOL) $(INSTALLED_LIBRARY) $(INSTALLED_ICD)
 
 deb:
 	rm -rf build/deb

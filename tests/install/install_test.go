@@ -38,7 +38,7 @@ func runsKernels(t *testing.T, environment ...string) {
 }
 
 func TestInstallAndUninstallLeaveOthersAlone(t *testing.T) {
-	root := t.TempDir()
+	root := filepath.Join(t.TempDir(), "new root")
 	const other = "/etc/OpenCL/vendors/other.icd"
 	os.MkdirAll(root+filepath.Dir(other), 0o755)
 	os.WriteFile(root+other, nil, 0o644)
@@ -61,13 +61,13 @@ func TestInstallAndUninstallLeaveOthersAlone(t *testing.T) {
 }
 
 func TestInstallInAFolderOfTheUsersOwn(t *testing.T) {
-	home := t.TempDir()
+	home := filepath.Join(t.TempDir(), "my files")
 	out := runMake(t, "install", "PREFIX="+home, "VENDORS="+home+"/vendors")
-	advice := regexp.MustCompile(`export (OCL_ICD_VENDORS=.*)`).FindStringSubmatch(out)
+	advice := regexp.MustCompile(`export (OCL_ICD_VENDORS=)'(.*)'`).FindStringSubmatch(out)
 	if advice == nil {
 		t.Fatal(out)
 	}
-	runsKernels(t, advice[1])
+	runsKernels(t, advice[1]+advice[2])
 }
 
 func TestDebianPackage(t *testing.T) {
