@@ -147,7 +147,7 @@ func (c Cache) open() (*os.Root, error) {
 	if c.Dir == "" {
 		return nil, os.ErrNotExist
 	}
-	root, err := os.OpenRoot(c.Dir)
+	root, err := os.OpenRoot(c.Dir + "/.") // opening a pipe of that name would wait for a writer
 	if err != nil {
 		return nil, err
 	}

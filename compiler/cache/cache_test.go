@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -72,7 +73,9 @@ func TestSharedFolderIsNotTrusted(t *testing.T) {
 }
 
 func TestUnusableFolderIsAMiss(t *testing.T) {
-	for _, c := range []Cache{{}, {Dir: os.DevNull + "/gocl", Limit: DefaultLimit}} {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(pipe, 0o600))
+	for _, c := range []Cache{{}, {Dir: os.DevNull + "/gocl", Limit: DefaultLimit}, {Dir: pipe, Limit: DefaultLimit}} {
 		c.Put(key(1), []byte("code"))
 		if _, ok := c.Get(key(1)); ok {
 			t.Errorf("a hit in %q", c.Dir)
