@@ -5,6 +5,7 @@ import (
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
+	"gocl/target"
 )
 
 // Neighbouring rows of a group often load the same data, as in a matrix product
@@ -35,6 +36,21 @@ func (p *plan) joinableRows(kernel *ir.Function) int {
 		}
 	}
 	return 1
+}
+
+// offerJoinedRows adds that tuning to the rivals. It is the likeliest where a loop
+// may share loads, unless the kernel may gain more by packing its source vectors.
+func (p *plan) offerJoinedRows(rivals []target.Tuning, a *shapes, asked target.Tuning) []target.Tuning {
+	joined, place := target.Tuning{Narrow: asked.Narrow, Rows: true}, 0
+	switch {
+	case p.width == 1: // which the estimate would not find again
+		joined.Width = 1
+	case len(a.forest.Loops) == 0 && !p.barriers:
+		place = len(rivals)
+	case len(rivals) > 0 && rivals[0].Width == 1:
+		place = 1
+	}
+	return slices.Insert(rivals, place, joined)
 }
 
 type joiner struct {

@@ -20,7 +20,6 @@ package simd
 
 import (
 	"fmt"
-	"slices"
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
@@ -113,11 +112,7 @@ func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
 	survey, z.BetterAxis = p.chooseAxis(kernel, z.Machine)
 	z.Divergent, z.Rivals = survey.conditions(), p.chooseWidth(survey, z.Machine, asked)
 	if rows > 1 && !asked.Rows && p.axis == 0 {
-		joined := target.Tuning{Narrow: asked.Narrow, Rows: true}
-		if p.width == 1 { // which the estimate would not find again
-			joined.Width = 1
-		}
-		z.Rivals = slices.Insert(z.Rivals, 0, joined)
+		z.Rivals = p.offerJoinedRows(z.Rivals, survey, asked)
 	}
 	if p.width == 1 {
 		z.run(kernel, "widening counters", widenCounters)
