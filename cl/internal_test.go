@@ -1,7 +1,11 @@
 package cl
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"math/rand/v2"
+	"syscall"
 	"testing"
 
 	"gocl/hw"
@@ -66,5 +70,22 @@ func TestGroupSizes(t *testing.T) {
 		if got := c.device.groupSize(c.global, c.free); got != c.want {
 			t.Errorf("%d, free %t, CPU %t: got %d, want %d", c.global, c.free, c.device == cpu, got, c.want)
 		}
+	}
+}
+
+func TestATraceStopsAtTheLimitOnFileSizes(t *testing.T) {
+	const most = 1 << 20 // enough for the test's own files
+	var usual syscall.Rlimit
+	if err := errors.Join(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual), syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: most, Max: usual.Max})); err != nil {
+		t.Skip(err)
+	}
+	defer syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual)
+	var out bytes.Buffer
+	trace := newTrace(&out)
+	for range most / 32 {
+		trace.slice(0, "a build", 0, 1)
+	}
+	if out.Len() > most || out.Len() < most/2 || !json.Valid(append(out.Bytes(), ']')) {
+		t.Errorf("the trace has %d bytes, or ends within a record", out.Len())
 	}
 }

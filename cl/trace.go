@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
+	"gocl/internal/filesize"
 	"gocl/internal/settings"
 )
 
@@ -16,6 +18,7 @@ import (
 type trace struct {
 	mu     sync.Mutex
 	out    io.Writer
+	size   int64
 	origin time.Time
 	// tracks numbers the timelines; track zero is the compiler's.
 	tracks int
@@ -65,8 +68,12 @@ func trackName(id int, name string) traceRecord {
 func (t *trace) write(separator string, r traceRecord) {
 	r.Process = os.Getpid()
 	text, err := json.Marshal(r)
+	line := separator + "\n" + string(text)
+	if t.size += int64(len(line)); err == nil && !filesize.Allowed(t.size) {
+		err = syscall.EFBIG
+	}
 	if err == nil {
-		_, err = fmt.Fprintf(t.out, "%s\n%s", separator, text)
+		_, err = io.WriteString(t.out, line)
 	}
 	logFailure("writing the trace", err)
 }

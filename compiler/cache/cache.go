@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"time"
 
+	"gocl/internal/filesize"
 	"gocl/internal/logging"
 	"gocl/internal/settings"
 )
@@ -46,8 +47,11 @@ func FromSettings() Cache {
 		dir = filepath.Join(base, "gocl")
 	}
 	c := Cache{Dir: dir, Limit: DefaultLimit}
-	if mebibytes, err := strconv.ParseUint(settings.CacheSize.Value(), 10, 32); err == nil {
+	size := settings.CacheSize.Value()
+	if mebibytes, err := strconv.ParseUint(size, 10, 32); err == nil {
 		c.Limit = int64(mebibytes) << 20
+	} else if size != "" {
+		logging.Logger().Error("the cache keeps its default size, as the setting is no number of MiB", settings.CacheSize.Name, size)
 	}
 	return c
 }
@@ -113,9 +117,7 @@ func (c Cache) Put(key Key, data []byte) {
 
 func (c Cache) write(name string, data []byte) error {
 	size := diskSize(int64(len(data)))
-	// A write past the process's limit would raise SIGXFSZ in the host.
-	var fileLimit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_FSIZE, &fileLimit) != nil || uint64(size) > fileLimit.Cur || size > c.Limit/2 {
+	if !filesize.Allowed(size) || size > c.Limit/2 {
 		return errors.New("the entry is too large")
 	}
 	root, err := c.open()
