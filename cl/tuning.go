@@ -21,19 +21,23 @@ func (k *kernelCode) tuned(v target.Variant) target.Variant {
 }
 
 // loadTuned loads a variant, and lets the driver look for a faster tuning unless the user chose one.
-func (k *kernelCode) loadTuned(v target.Variant) (hw.Program, *target.Image, error) {
-	v = k.tuned(v)
-	image, err := k.Image(v)
-	if err != nil {
-		return nil, nil, err
+func (k *kernelCode) loadTuned(v target.Variant) (program hw.Program, image *target.Image, err error) {
+	device, kernel := k.executable.device, k.Kernel
+	measures := device.isCPU() && settings.CPUTuning.Value() == ""
+	if v = k.tuned(v); measures {
+		image = kernel.Winner(v)
 	}
-	program, err := k.executable.device.driver.Load(image)
-	if tuner, ok := program.(hw.Tuner); ok && settings.CPUTuning.Value() == "" {
-		kernel := k.Kernel
+	if image == nil {
+		if image, err = kernel.Image(v); err != nil {
+			return nil, nil, err
+		}
+	}
+	program, err = device.driver.Load(image)
+	if tuner, ok := program.(hw.Tuner); ok && measures {
 		tuner.Tune(func(tuning target.Tuning) (*target.Image, error) {
 			v.Tuning = tuning
 			return kernel.Rival(v)
-		})
+		}, kernel.KeepWinner)
 	}
 	return program, image, err
 }

@@ -77,18 +77,12 @@ func (k *Kernel) HasImage(v target.Variant) bool {
 	k.mutex.Lock()
 	known := k.indexOf(v) >= 0
 	k.mutex.Unlock()
-	return known || cache.FromSettings().Has(k.keyOf(v))
+	return known || cache.FromSettings().Has(k.keyOf("image", v))
 }
 
 // Effort guesses how long another variant takes to compile, from the size of the
 // last. Before the first it is zero.
 func (k *Kernel) Effort() time.Duration { return time.Duration(k.codeBytes.Load()) * time.Microsecond }
-
-// Rival returns code that is only being tried, and so is neither kept nor cached.
-func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
-	defer survive(&err)
-	return k.generate(v)
-}
 
 // images returns copies of the images made so far, without their Kernel.
 func (k *Kernel) images() []target.Image {
@@ -110,7 +104,7 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 	if k.program.foreignCode != nil {
 		return k.foreignImage(v), k.Unusable
 	}
-	store, key := cache.FromSettings(), k.keyOf(v)
+	store, key := cache.FromSettings(), k.keyOf("image", v)
 	if data, ok := store.Get(key); ok {
 		image, _ = wire.Decode[target.Image](data) // or nil, to be made again
 	}
@@ -124,9 +118,9 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 	return k.adopt(image), nil
 }
 
-func (k *Kernel) keyOf(v target.Variant) cache.Key {
+func (k *Kernel) keyOf(kind string, v target.Variant) cache.Key {
 	digest := k.program.digest()
-	return keyFor(k.program.target, "image", digest[:], []byte(k.Name), wire.Append(nil, &v))
+	return keyFor(k.program.target, kind, digest[:], []byte(k.Name), wire.Append(nil, &v))
 }
 
 // adopt completes an image that was made or loaded for the kernel.

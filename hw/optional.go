@@ -37,9 +37,9 @@ type Prefetcher interface {
 // Tuner is a Program that races its code against its image's Rivals, once it has
 // run for long enough to repay that, and keeps the fastest.
 type Tuner interface {
-	// Tune must come before the first launch. It calls compile on another
-	// goroutine, perhaps after Close.
-	Tune(compile func(target.Tuning) (*target.Image, error))
+	// Tune must come before the first launch. It calls compile, and tells keep of each
+	// winner that suits all launches, on other goroutines and perhaps after Close.
+	Tune(compile func(target.Tuning) (*target.Image, error), keep func(*target.Image))
 	// Best returns the fastest tuning so far.
 	Best() target.Tuning
 }

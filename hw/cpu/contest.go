@@ -59,6 +59,7 @@ type contest struct {
 
 	mu      sync.Mutex
 	compile func(target.Tuning) (*target.Image, error)
+	keep    func(*target.Image)
 	best    *target.Image
 	tried   []target.Tuning
 	codes   [][sha256.Size]byte
@@ -84,9 +85,9 @@ func newContest(k *kernel, image *target.Image) *contest {
 }
 
 // Tune implements hw.Tuner.
-func (k *kernel) Tune(compile func(target.Tuning) (*target.Image, error)) {
+func (k *kernel) Tune(compile func(target.Tuning) (*target.Image, error), keep func(*target.Image)) {
 	if c := k.contest; c != nil {
-		c.compile = compile
+		c.compile, c.keep = compile, keep
 		c.open.Store(true)
 	}
 }
@@ -222,6 +223,7 @@ func (c *contest) score(r *rival, ratio float64) {
 			c.streamer.Store(r.kernel)
 		} else {
 			c.leader.Store(r.kernel)
+			contain.Go(func() { c.keep(r.image) })
 		}
 	}
 	c.rival.Store(nil)

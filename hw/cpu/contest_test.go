@@ -15,7 +15,8 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 	k := must(load(first))
 	k.contest = newContest(k, first)
 	defer k.Close()
-	c := k.contest
+	c, kept := k.contest, make(chan *target.Image, 8)
+	c.keep = func(winner *target.Image) { kept <- winner }
 
 	// race returns the number of pairs after which the rival is settled, and whether it leads.
 	race := func(image *target.Image, ratios ...float64) (pairs int, won bool) {
@@ -46,6 +47,9 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 	unrolled := target.Tuning{Width: 8, Unroll: true}
 	if _, won := race(image(4, target.Tuning{Width: 8}, unrolled), 0.8, 0.8, 50); !won {
 		t.Error("a faster rival lost for being interrupted now and again")
+	}
+	if winner := <-kept; winner != c.best {
+		t.Errorf("%v was kept in place of the winner", winner)
 	}
 	c.tried = append(c.tried, target.Tuning{Width: 8})
 	large, small := &task{groupItems: 256, end: 1 << 22, overflows: true}, &task{groupItems: 256, end: 1 << 10, overflows: true}

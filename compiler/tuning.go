@@ -1,0 +1,35 @@
+package compiler
+
+import (
+	"gocl/compiler/cache"
+	"gocl/internal/wire"
+	"gocl/target"
+)
+
+// Rival returns code that is only being tried, and so is neither kept nor cached.
+func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
+	defer survive(&err)
+	return k.generate(v)
+}
+
+// KeepWinner caches a rival that proved fastest, so that the next run starts with it.
+func (k *Kernel) KeepWinner(winner *target.Image) {
+	kept := *winner
+	kept.Kernel = nil
+	cache.FromSettings().Put(k.winnerKey(kept.Variant), wire.Append(nil, &kept))
+}
+
+// Winner returns what KeepWinner was given for a variant, whatever its tuning, or nil.
+func (k *Kernel) Winner(v target.Variant) *target.Image {
+	if data, ok := cache.FromSettings().Get(k.winnerKey(v)); ok {
+		if image, err := wire.Decode[target.Image](data); err == nil {
+			return k.adopt(image)
+		}
+	}
+	return nil
+}
+
+func (k *Kernel) winnerKey(v target.Variant) cache.Key {
+	v.Tuning = target.Tuning{}
+	return k.keyOf("winner", v)
+}
