@@ -169,6 +169,13 @@ other.cl:41:3: error: cannot convert 'float' to 'global int *' implicitly
 	}
 }
 
+func TestUnicodeBlanksPartWords(t *testing.T) {
+	const source = "#define größe 4 \nkernel void k(global int *p) { p[0] = größe + 1 ; _Static_assert(größe == 4 , \"\"); }"
+	for _, blank := range []string{"\u00a0", "\u2009", "\u3000", "\uFEFF"} {
+		compile(t, strings.ReplaceAll(source, " ", blank), clc.Config{})
+	}
+}
+
 func TestDeviceWithoutDoubleOrHalf(t *testing.T) {
 	compile(t, `float f(global half *p) { return vload_half(0, p) * sqrt(2) * 0.5; } _Static_assert(sizeof(1.0) == 4, "");`, clc.Config{})
 	for _, source := range []string{"void f() { double x; }", "void f() { double2 x; }", "void f() { half x; }", "float f(global half *p) { return *p; }"} {

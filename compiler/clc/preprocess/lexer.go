@@ -2,6 +2,8 @@ package preprocess
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/token"
@@ -39,7 +41,25 @@ func (l *lexer) peek(ahead int) byte {
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' || c == '$' || c >= 0x80 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 || c == '_' || c == '$' || c >= utf8.RuneSelf }
+
+// wideBlank returns the length of the blank beyond ASCII that starts at a place, or zero.
+// Text from a web page has no-break spaces, and joined files each bring their byte order mark.
+func (l *lexer) wideBlank(at int) int {
+	if r, size := utf8.DecodeRuneInString(l.text[at:]); size > 1 && (unicode.IsSpace(r) || r == '\uFEFF') {
+		return size
+	}
+	return 0
+}
+
+// continuesWord reports whether a name or a number goes on at a place.
+func (l *lexer) continuesWord(at int) bool {
+	if at >= len(l.text) {
+		return false
+	}
+	c := l.text[at]
+	return (isLetter(c) || isDigit(c)) && (c < utf8.RuneSelf || l.wideBlank(at) == 0)
+}
 
 func (l *lexer) next() token.Token {
 	l.skipSpace()
@@ -58,7 +78,7 @@ func (l *lexer) next() token.Token {
 	case isLetter(c):
 		t.Kind = token.Ident
 		end := start + 1
-		for end < len(l.text) && (isLetter(l.text[end]) || isDigit(l.text[end])) {
+		for l.continuesWord(end) {
 			end++
 		}
 		l.at = end
@@ -90,12 +110,11 @@ func (l *lexer) skipSpace() {
 			if !l.skipComment() {
 				return
 			}
-		case 0xc2, 0xef:
-			if !l.skipPrefix("\u00a0") && !l.skipPrefix("\uFEFF") { // joined files each bring their mark
+		default:
+			if l.text[l.at] < utf8.RuneSelf || l.wideBlank(l.at) == 0 {
 				return
 			}
-		default:
-			return
+			l.at += l.wideBlank(l.at)
 		}
 		l.flags |= token.AfterSpace
 	}
@@ -153,7 +172,7 @@ func (l *lexer) skipNumber() {
 	for l.at++; ; l.at++ {
 		c, before := l.peek(0), l.text[l.at-1]|0x20
 		isExponentSign := (c == '+' || c == '-') && (before == 'e' || before == 'p')
-		if !isLetter(c) && !isDigit(c) && c != '.' && !isExponentSign {
+		if !l.continuesWord(l.at) && c != '.' && !isExponentSign {
 			return
 		}
 	}
