@@ -188,6 +188,9 @@ func (p *packer) pack(lanes []*ir.Value, depth int) *ir.Value {
 		}
 		return nil
 	}
+	if ramp := p.progression(lanes, t); ramp != nil {
+		return ramp
+	}
 	if depth == deepest || first.Block == nil || t.IsPointer() || slices.ContainsFunc(lanes, func(v *ir.Value) bool { return !isLike(v, first) }) {
 		return nil
 	}
@@ -251,6 +254,29 @@ func (p *packer) packOperands(vector *ir.Value, lanes []*ir.Value, depth int) bo
 		vector.Args = append(vector.Args, operand)
 	}
 	return true
+}
+
+// progression returns a vector of lanes that count on from the first, as an unrolled loop's counter does, or nil.
+func (p *packer) progression(lanes []*ir.Value, t ir.Type) *ir.Value {
+	first, rest := lanes[0], lanes[1:]
+	for i, v := range rest {
+		if v.Op != ir.OpAdd || v.Args[0] != first || !v.Args[1].IsInt(int64(i+1)) || v.Block != first.Block {
+			return nil
+		}
+	}
+	start := p.shared(first, t)
+	if start == nil {
+		return nil
+	}
+	steps := p.NewValue(ir.OpIota, t)
+	steps.Scale = 1
+	ramp := p.NewValue(ir.OpAdd, t, start, steps)
+	made := &packed{lanes, ramp, func() {
+		p.follow(rest[0], steps)
+		p.follow(rest[0], ramp)
+	}}
+	p.packs[first], p.trial = made, append(p.trial, made)
+	return ramp
 }
 
 // shared returns a value in every lane, available wherever the value is.

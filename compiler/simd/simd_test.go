@@ -238,3 +238,20 @@ func TestNarrowSumsStayPackedRoundALoop(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUnrolledCounterIsPacked(t *testing.T) {
+	const fill = "for (int i = 0; i < n; i++) out[id * 40 + i] = i + id;"
+	check(t, kernel("uchar", fill), 37, 40, func(_, out []uint8) {
+		for item := range items {
+			for i := range 37 {
+				out[item*40+i] = uint8(i + item)
+			}
+		}
+	})
+	const table = "uchar s[64]; for (int i = 0; i < n; i++) s[i] = i; out[id] = s[in[id] % n];"
+	check(t, kernel("uchar", table), 53, 1, func(in, out []uint8) {
+		for i := range out {
+			out[i] = in[i] % 53
+		}
+	})
+}

@@ -93,7 +93,7 @@ type region struct {
 	uneven bool
 	// records says that it loads source vectors.
 	records bool
-	// walks says that its lanes load from places apart in global memory.
+	// walks says that its lanes load from places apart, outside local memory.
 	walks bool
 	// The operations on scalars and on one register, and the number of values.
 	scalar, vector, values float64
@@ -218,7 +218,7 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 	case op == ir.OpAtomic:
 		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
 	case op == ir.OpLoad || op == ir.OpStore:
-		r.walks = r.walks || op == ir.OpLoad && v.Args[0].Type.Space == ir.Global && a.liesApart(v)
+		r.walks = r.walks || op == ir.OpLoad && v.Args[0].Type.Space != ir.Local && a.liesApart(v)
 		r.records = r.records || v.Type.Size() == quadBytes
 		if latency = 6; a.liesApart(v) {
 			ops, latency = opsPerLane*float64(m.Lanes)/size, 25
