@@ -92,6 +92,7 @@ func (e *loadEliminator) visit(v *ir.Value) (changed bool) {
 		case v.Op == ir.OpLoad && content.Type == v.Type:
 			v.ReplaceWith(content)
 			return true
+		case v.Type.IsVector() || content.Type.IsVector(): // back ends take no casts of source vectors
 		case v.Op == ir.OpLoad && content.Type.Size() == v.Type.Size() && !content.Type.IsPointer() && !v.Type.IsPointer():
 			v.Reset(ir.OpBitcast, content)
 			return true

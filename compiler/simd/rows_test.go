@@ -35,6 +35,8 @@ func TestJoinedRowsGiveTheSameResults(t *testing.T) {
 			"for (int k = 0; k < n; k += 4) { v += y + k < n ? in[(y + k) * 32 + x] : 1;" + exchange + "}",
 			"if (y - ty < n) {" + exchange + "}",
 			"if (in[y - ty] + ty > ty) {" + exchange + "}",
+			// Once they are merged, the bytes are a vector at the place of a word that is known.
+			"v = in[x + y * 32]; uchar4 b = *(const global uchar4 *)&in[x + y * 32]; v += b.x + b.y + b.z + b.w;",
 			"atomic_inc(&out[1023]); atomic_add(&out[1022], y);",
 		} {
 			var want []uint32
