@@ -104,18 +104,32 @@ func (k *Kernel) cachedImage(v target.Variant) (image *target.Image, err error) 
 	if k.program.foreignCode != nil {
 		return k.foreignImage(v), k.Unusable
 	}
-	store, key := cache.FromSettings(), k.keyOf("image", v)
-	if data, ok := store.Get(key); ok {
-		image, _ = wire.Decode[target.Image](data) // or nil, to be made again
+	key := k.keyOf("image", v)
+	if image = k.readImage(key); image != nil {
+		return image, nil
 	}
-	if image == nil {
-		if image, err = k.generate(v); err != nil {
-			return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
-		}
-		image.Kernel, image.Variant = nil, v
-		store.Put(key, wire.Append(nil, image))
+	if image, err = k.generate(v); err != nil {
+		return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
 	}
+	image.Variant = v
+	writeImage(key, *image)
 	return k.adopt(image), nil
+}
+
+// readImage returns nil if the cache has no sound entry.
+func (k *Kernel) readImage(key cache.Key) *target.Image {
+	if data, ok := cache.FromSettings().Get(key); ok {
+		if image, err := wire.Decode[target.Image](data); err == nil {
+			return k.adopt(image)
+		}
+	}
+	return nil
+}
+
+// writeImage leaves out the signature, which the reader has.
+func writeImage(key cache.Key, image target.Image) {
+	image.Kernel = nil
+	cache.FromSettings().Put(key, wire.Append(nil, &image))
 }
 
 func (k *Kernel) keyOf(kind string, v target.Variant) cache.Key {

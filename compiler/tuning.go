@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"gocl/compiler/cache"
-	"gocl/internal/wire"
 	"gocl/target"
 )
 
@@ -13,21 +12,10 @@ func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
 }
 
 // KeepWinner caches a rival that proved fastest, so that the next run starts with it.
-func (k *Kernel) KeepWinner(winner *target.Image) {
-	kept := *winner
-	kept.Kernel = nil
-	cache.FromSettings().Put(k.winnerKey(kept.Variant), wire.Append(nil, &kept))
-}
+func (k *Kernel) KeepWinner(winner *target.Image) { writeImage(k.winnerKey(winner.Variant), *winner) }
 
 // Winner returns what KeepWinner was given for a variant, whatever its tuning, or nil.
-func (k *Kernel) Winner(v target.Variant) *target.Image {
-	if data, ok := cache.FromSettings().Get(k.winnerKey(v)); ok {
-		if image, err := wire.Decode[target.Image](data); err == nil {
-			return k.adopt(image)
-		}
-	}
-	return nil
-}
+func (k *Kernel) Winner(v target.Variant) *target.Image { return k.readImage(k.winnerKey(v)) }
 
 func (k *Kernel) winnerKey(v target.Variant) cache.Key {
 	v.Tuning = target.Tuning{}

@@ -47,7 +47,7 @@ func (l *lowering) scalarOp(v *ir.Value) virtual {
 	case ir.OpTrunc:
 		return l.scalarUnary(zeroExtending(v.Type), 4, x)
 	case ir.OpSExt:
-		if hasClearSign(x) {
+		if x.HasClearSign() {
 			return l.scalar(x)
 		}
 		op := [...]x86.Op{1: x86.MOVSXB, 2: x86.MOVSXW, 4: x86.MOVSXD}[x.Type.Size()]
@@ -57,17 +57,6 @@ func (l *lowering) scalarOp(v *ir.Value) virtual {
 		return l.scalarUnary(op, size, x)
 	}
 	return l.materialize(l.comparison(v.Op, x, v.Args[1]))
-}
-
-// hasClearSign reports whether an integer's own operation shows that it is not negative.
-func hasClearSign(v *ir.Value) bool {
-	switch v.Op {
-	case ir.OpShrU:
-		return v.Args[1].IsConst() && v.Args[1].Bits > 0
-	case ir.OpAnd:
-		return v.Args[1].IsConst() && v.Args[1].Signed() >= 0
-	}
-	return v.Op == ir.OpZExt
 }
 
 // zeroExtending returns the instruction that reads a value of a type into a register.

@@ -64,6 +64,17 @@ func (v *Value) Float() float64 { return v.Type.FloatValue(v.Bits) }
 // HasEffect reports whether the value must be kept even if nothing uses it.
 func (v *Value) HasEffect() bool { return v.Op.Writes() || v.Has(Volatile) }
 
+// HasClearSign reports whether an integer's own operation shows that it is not negative.
+func (v *Value) HasClearSign() bool {
+	switch v.Op {
+	case OpShrU:
+		return v.Args[1].IsConst() && v.Args[1].Bits > 0
+	case OpAnd:
+		return v.Args[1].IsConst() && v.Args[1].Signed() >= 0
+	}
+	return v.Op == OpZExt
+}
+
 // Reset makes the value another operation of the same type, in place.
 func (v *Value) Reset(op Op, args ...*Value) {
 	v.Op, v.Attributes = op, Attributes{}

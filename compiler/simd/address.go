@@ -163,8 +163,7 @@ func (w *widener) narrowed(base *ir.Value, t term) addresses {
 	if extension.Op == ir.OpSExt || index.Type.Kind != ir.KindI32 {
 		return addresses{base, w.Convert(extension.Op, w.wide(ir.I32), index), t.scale}
 	}
-	if index.Op == ir.OpShrU && index.Args[1].IsConst() && index.Args[1].Bits > 0 ||
-		index.Op == ir.OpAnd && index.Args[1].IsConst() && index.Args[1].Signed() >= 0 {
+	if index.HasClearSign() {
 		return addresses{base, index, t.scale}
 	}
 	// Indices are signed: count an unsigned one from the middle of its range.

@@ -21,14 +21,14 @@ const maxJoinedSize = 4000
 
 // joinableRows returns the number of rows to join, which is one if none can be.
 func (p *plan) joinableRows(kernel *ir.Function) int {
+	if p.axis != 0 || p.items() == 0 || p.size[1]%2 != 0 || p.subGroups || p.ordered || len(kernel.Privates) > 0 {
+		return 1
+	}
 	const fewSums = 3 // that leave registers for four rows
 	size, sums := 0, 0
 	for _, b := range kernel.Blocks {
 		size += len(b.Values)
 		sums = max(sums, len(slices.DeleteFunc(slices.Clone(b.Phis), func(phi *ir.Value) bool { return !phi.Type.IsFloat() })))
-	}
-	if p.axis != 0 || p.items() == 0 || p.subGroups || p.ordered || len(kernel.Privates) > 0 {
-		return 1
 	}
 	for _, rows := range [...]int{4, 2} {
 		if p.size[1]%rows == 0 && rows*size <= maxJoinedSize && (rows == 2 || sums <= fewSums) {
