@@ -149,6 +149,7 @@ func hasLoops(f *ir.Function) bool {
 
 func (p *pipeline) optimize(f *ir.Function) {
 	loops := hasLoops(f)
+	p.run(f, growOverrunLocals)
 	if p.run(f, p.splitAddresses, reassociate) {
 		p.run(f, Simplify, RemoveDead)
 	}

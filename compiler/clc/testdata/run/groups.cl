@@ -75,3 +75,17 @@ TEST(narrow_shifts_and_rotates_take_their_count_modulo_the_width) {
     CHECK(((ushort2)0x8001 >> (ushort2)n).x == 0x8001 >> n % 16);
     CHECK(rotate((uchar)0x81, n) == (uchar)(0x8181 << n % 8 >> 8) && rotate((ushort)1, (ushort)n) == 1 << n % 16);
 }
+
+// Undefined, but programs ship with it: the table is laid out for more items than it was sized for.
+TEST(a_local_array_that_is_plainly_overrun_has_the_room) {
+    local int before[64], table[64], after[64];
+    if (ID < 64) before[ID] = table[ID] = after[ID] = -ID;
+    SYNC;
+    if (ID < 32) {
+#pragma unroll
+        for (int row = 0; row < 64; row++) table[row * 32 + ID % 32] = row * ID;
+        for (int row = zero; row < 256; row++) CHECK(table[(row & 63) * 32 + ID % 32] == (row & 63) * ID);
+    }
+    SYNC;
+    if (ID < 64) CHECK(before[ID + zero] == -ID && after[ID + zero] == -ID);
+}
