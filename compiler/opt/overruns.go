@@ -14,7 +14,7 @@ const maxGrownLocal = 32 << 10
 type reach struct{ first, end int64 }
 
 // growOverrunLocals enlarges each local variable that an access is sure to
-// overrun, until all its accesses fit whose indices have a modest bound.
+// overrun, until the accesses whose indices have a bound fit, or memory runs out.
 //
 // Such a kernel is undefined, but it works on devices that round local memory up,
 // so programs ship with it. On NVIDIA it would fault, and lose the whole context.
@@ -43,10 +43,11 @@ func growOverrunLocals(f *ir.Function) bool {
 		if grown[variable] != nil {
 			continue
 		}
-		end := variable.Layout.Size
+		end, most := variable.Layout.Size, variable.Layout.Size+spare
 		for _, r := range reaches[variable] {
-			if needed := target.AlignUp(r.end, variable.Align); needed-variable.Layout.Size <= spare {
-				end = max(end, needed)
+			// Without the group's size, nothing bounds an index that has an item's id in it.
+			if isSure := r.first >= variable.Layout.Size; isSure || r.end <= most {
+				end = max(end, min(r.end, most))
 			}
 		}
 		own := *variable

@@ -3,6 +3,8 @@ package opt
 import (
 	"fmt"
 	"testing"
+
+	"gocl/target"
 )
 
 func TestOnlyASureOverrunGrowsALocalVariable(t *testing.T) {
@@ -10,10 +12,10 @@ func TestOnlyASureOverrunGrowsALocalVariable(t *testing.T) {
 		mask, offset int
 		want         int64
 	}{
-		"inside":               {15, 0, 64},
-		"perhaps outside":      {255, 0, 64},
-		"outside":              {15, 128, 192},
-		"outside, and too far": {1<<20 - 1, 128, 64},
+		"inside":           {15, 0, 64},
+		"perhaps outside":  {255, 0, 64},
+		"outside":          {15, 128, 192},
+		"outside, and far": {1<<20 - 1, 128, maxGrownLocal - target.LocalAlign + 64},
 	} {
 		f := parse(t, fmt.Sprintf(`var @table local [16 x i32]
 			kernel @k(%%n i64) void {

@@ -46,3 +46,38 @@ func resolveSpaces(f *ir.Function) (changed bool) {
 		return b.Emit(ir.OpSpaceCast, v.Type, b.Select(v.Args[0], x, y))
 	}) || changed
 }
+
+// exposedPointer returns the type of the pointer whose bits v makes or reads, or Void.
+func exposedPointer(v *ir.Value) ir.Type {
+	switch {
+	case v.Op == ir.OpPtrToInt:
+		return v.Args[0].Type
+	case v.Op == ir.OpIntToPtr, isPlainAccess(v) && v.Accessed().IsPointer():
+		return v.Accessed()
+	}
+	return ir.Void
+}
+
+// exposeAsGeneric gives an object one address, whichever kind of pointer a kernel
+// reads it from. On a GPU, the bits of a local or private pointer differ from those
+// of the generic one. A kernel that never sees the latter keeps the cheaper form.
+func (p *pipeline) exposeAsGeneric(f *ir.Function) bool {
+	generic := ir.Pointer(ir.Generic)
+	if p.Target.ISA.IsCPU() || !holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == generic }) {
+		return false
+	}
+	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		t := exposedPointer(v)
+		if t != ir.Pointer(ir.Local) && t != ir.Pointer(ir.Private) {
+			return nil
+		}
+		if v.Op == ir.OpPtrToInt || v.Op == ir.OpStore {
+			last := &v.Args[len(v.Args)-1]
+			*last = b.Emit(ir.OpSpaceCast, generic, *last)
+			return v
+		}
+		wide := b.Emit(v.Op, generic, v.Args...)
+		wide.Attributes = v.Attributes
+		return b.Emit(ir.OpSpaceCast, t, wide)
+	})
+}

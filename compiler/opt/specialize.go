@@ -188,6 +188,6 @@ func (p *pipeline) finish(f *ir.Function) {
 	if p.Variant.Tuning.Unroll && p.run(f, p.unrollSmallLoops) {
 		p.run(f, SimplifyCFG, p.splitAddresses, Simplify, NumberValues, EliminateLoads, HoistInvariants, RemoveDead)
 	}
-	p.run(f, p.lowerSegment, p.alignLocals, p.mergeAccesses)
+	p.run(f, p.lowerSegment, p.exposeAsGeneric, p.alignLocals, p.mergeAccesses)
 	p.run(f, SimplifyCFG, placeOffsets, RemoveDead)
 }

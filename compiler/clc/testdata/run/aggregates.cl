@@ -63,3 +63,17 @@ TEST(statics) {
     CHECK(entries[zero + 1].name[2] == 'v' && *entries[zero + 1].first == 5 && !entries[zero + 2].name);
     CHECK(*cursor == 6 && cells[zero] == 0 && stored() == 4 && own[zero + 1] == 2.5f && table[zero + 2] == 7 && __func__[0] == 's');
 }
+
+TEST(an_object_has_one_address_whatever_points_to_it) {
+    local int shared[8];
+    int own[8] = {0}, i = get_local_id(0) + zero, *any = zero ? own : (int *)shared;
+    union { local int *named; size_t bits; } held[2];
+    held[zero].named = shared + i;
+    CHECK((size_t)(any + i) == (size_t)(shared + i) && held[zero].bits == (size_t)(any + i));
+    *(local int *)((size_t)any + 4 * i) = i + 1;
+    *(int *)((size_t)own + 4 * i) = 2;
+    CHECK(*held[zero].named == i + 1 && own[i] == 2 && (size_t)(zero ? shared : NULL) == 0);
+    for (int k = 0; k < 8; k++) own[k] = k;
+    __builtin_memmove(zero ? any : own + 1, own, 16 + zero);
+    CHECK(own[1] == 0 && own[4] == 3);
+}
