@@ -28,7 +28,7 @@ func (c *call) isAlignedAccess() bool { return strings.Contains(c.name, "a_half"
 func (c *call) vectorAddress(stored ir.Type) *ir.Value {
 	stride := stored.Size()
 	if c.isAlignedAccess() {
-		stride = paddedSize(stored)
+		stride = stored.Padded().Size()
 	}
 	last := len(c.args) - 1
 	return c.Address(c.args[last], c.args[last-1], int64(stride), 0)
@@ -36,7 +36,7 @@ func (c *call) vectorAddress(stored ir.Type) *ir.Value {
 
 func (c *call) vectorAlign(stored ir.Type) int64 {
 	if c.isAlignedAccess() {
-		return int64(paddedSize(stored))
+		return int64(stored.Padded().Size())
 	}
 	return int64(stored.Elem().Size())
 }

@@ -200,21 +200,10 @@ func conversionOverloads(name string) (overloads []Overload) {
 			continue
 		}
 		for _, lanes := range []int{1, 2, 3, 4, 8, 16} {
-			if from := Vector(kind, lanes); paddedSize(from.IR()) == paddedSize(c.to.IR()) {
+			if from := Vector(kind, lanes); from.IR().Padded().Size() == c.to.IR().Padded().Size() {
 				add(from)
 			}
 		}
 	}
 	return overloads
 }
-
-// paddedLanes counts the lanes for which a vector takes room.
-func paddedLanes(t ir.Type) int {
-	if t.Lanes == 3 {
-		return 4
-	}
-	return int(t.Lanes)
-}
-
-// paddedSize is a type's sizeof.
-func paddedSize(t ir.Type) int { return t.Vector(paddedLanes(t)).Size() }

@@ -9,7 +9,10 @@
 // Value.Remove as it goes, and Function.Sweep once at its end.
 package ir
 
-import "strconv"
+import (
+	"math/bits"
+	"strconv"
+)
 
 // Kind is the type of a scalar, or of each lane of a vector.
 type Kind uint8
@@ -151,15 +154,14 @@ type Field struct {
 	Layout *Layout
 }
 
-// LayoutOf returns OpenCL's layout for a type, in which three lanes take the room of four.
+// LayoutOf returns OpenCL's layout for a type, whose lanes take the room of a power of two.
 func LayoutOf(t Type) *Layout {
-	padded := t
-	if t.Lanes == 3 {
-		padded = t.Vector(4)
-	}
-	size := int64(padded.Size())
+	size := int64(t.Padded().Size())
 	return &Layout{Size: size, Align: size, Type: t}
 }
+
+// Padded returns the type with its lanes rounded up to a power of two.
+func (t Type) Padded() Type { return t.Vector(1 << bits.Len16(t.Lanes-1)) }
 
 // ArrayOf returns the layout of count elements.
 func ArrayOf(elem *Layout, count int64) *Layout {

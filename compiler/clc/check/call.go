@@ -211,7 +211,7 @@ func (c *Checker) printfFor(o builtins.Overload, args []*tree.Expr) *tree.Functi
 			args[i] = c.convert(args[i], types.PointerTo(elem.Plain().In(elem.Space)))
 		case t.Kind == types.Half && !t.IsVector():
 			args[i] = c.convert(args[i], types.Scalar(types.Float))
-		case t.Kind.IsNumber():
+		case t.IsArithmetic() || t.Kind.IsNumber() && types.IsLaneCount(int64(t.Lanes)):
 			args[i] = c.promote(args[i])
 		default:
 			c.fail(args[i].Pos, "printf cannot print type '%v'", t)
@@ -233,9 +233,21 @@ func (c *Checker) apply(f *tree.Function, args []*tree.Expr, pos source.Pos) *tr
 		c.fail(pos, "'%s' returns incomplete type '%v'", f.Name, result)
 	}
 	for i, param := range f.Type.Params {
-		args[i] = c.assignable(args[i], param)
+		args[i] = c.passable(args[i], param)
 	}
 	x := c.node(tree.Call, result, pos, nil, nil)
 	x.Func, x.Args = f, args
 	return x
+}
+
+// passable converts an argument to its parameter's type.
+func (c *Checker) passable(x *tree.Expr, param types.Type) *tree.Expr {
+	if param.Kind == types.Record && param.Record.IsTransparent {
+		for _, field := range param.Record.Fields {
+			if c.rankOf(x, field.Type) <= converted {
+				return c.unionOf(param.Plain(), c.assignable(x, field.Type))
+			}
+		}
+	}
+	return c.assignable(x, param)
 }

@@ -49,6 +49,7 @@ type Checker struct {
 	overloads map[string]*overloadSet
 	// initialised holds the program-scope variables that have their initialiser.
 	initialised map[*tree.Variable]bool
+	aliases     []alias
 
 	function functionState
 	depth    int

@@ -85,6 +85,7 @@ func (c *Checker) declare(decl *syntax.Decl, d *syntax.Declarator, base types.Ty
 }
 
 func (c *Checker) declareTypedef(decl *syntax.Decl, d *syntax.Declarator, t types.Type) {
+	markTransparent(t, decl.Attributes, d.Attributes)
 	if align := c.alignment(decl.Attributes, d.Attributes); align != 0 {
 		t = t.Aligned(align)
 	}
@@ -112,6 +113,8 @@ func (c *Checker) declareVariable(decl *syntax.Decl, d *syntax.Declarator, t typ
 		c.fail(d.Pos, "an image can only be a parameter")
 	case findAttribute("cleanup", decl.Attributes, d.Attributes) != nil:
 		c.fail(d.Pos, "attribute 'cleanup' needs a pointer to a function, which is not allowed")
+	case findAttribute("alias", decl.Attributes, d.Attributes) != nil:
+		c.fail(d.Pos, "attribute 'alias' is supported only for functions")
 	case d.Init != nil && t.Space == ir.Local:
 		c.fail(d.Pos, "a local variable cannot have an initialiser")
 	case d.Init != nil:

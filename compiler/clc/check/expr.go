@@ -92,7 +92,7 @@ func (c *Checker) identifier(e *syntax.Expr) *tree.Expr {
 	meaning, name := c.lookup(e.Name), e.Name.Text
 	switch {
 	case meaning == nil && (name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"):
-		return c.stringLiteral(c.function.name, e.Pos)
+		return c.stringLiteral(c.function.name, types.Scalar(types.Char), e.Pos)
 	case meaning == nil && len(c.builtinsNamed(name).overloads) == 0:
 		c.fail(e.Pos, "use of undeclared identifier '%s'", name)
 	case meaning == nil || meaning.functions != nil:
@@ -116,7 +116,7 @@ func (c *Checker) literal(e *syntax.Expr) *tree.Expr {
 	case token.True, token.False:
 		return c.constant(types.Scalar(types.Bool), boolBits(e.Op == token.True), e.Pos)
 	case token.StringLiteral:
-		return c.stringLiteral(e.Name.Text, e.Pos)
+		return c.stringOf(e)
 	case token.CharLiteral:
 		value, err := token.ParseChar(e.Name.Text)
 		if err != nil {
@@ -168,9 +168,20 @@ func (c *Checker) floatLiteral(e *syntax.Expr) *tree.Expr {
 	return c.constant(t, floatBits(t, value), e.Pos)
 }
 
-func (c *Checker) stringLiteral(text string, pos source.Pos) *tree.Expr {
-	v := c.newVariable("", types.ArrayOf(types.Scalar(types.Char).In(ir.Constant), int64(len(text))+1), pos)
-	v.Data = append([]byte(text), 0)
+func (c *Checker) stringOf(e *syntax.Expr) *tree.Expr {
+	return c.stringLiteral(e.Name.Text, characterOf(e), e.Pos)
+}
+
+func characterOf(literal *syntax.Expr) types.Type {
+	if literal.IsWide {
+		return types.Scalar(types.Int)
+	}
+	return types.Scalar(types.Char)
+}
+
+func (c *Checker) stringLiteral(text string, character types.Type, pos source.Pos) *tree.Expr {
+	v := c.newVariable("", types.ArrayOf(character.In(ir.Constant), int64(len(text))/character.Size()+1), pos)
+	v.Data = append([]byte(text), make([]byte, character.Size())...)
 	return c.variable(v, pos)
 }
 
@@ -308,7 +319,7 @@ func markVarying(place *tree.Expr) {
 // swizzle selects a vector's lanes by name (section 6.3.7).
 func (c *Checker) swizzle(x *tree.Expr, e *syntax.Expr) *tree.Expr {
 	lanes := parseSwizzle(make([]int, 0, 16), e.Name.Text, x.Type.Lanes)
-	if len(lanes) != 1 && !types.IsLaneCount(int64(len(lanes))) {
+	if n := len(lanes); n != 1 && n != (x.Type.Lanes+1)/2 && !types.IsLaneCount(int64(n)) {
 		c.fail(e.Pos, "'%s' names no valid components of '%v'", e.Name.Text, x.Type.Plain())
 	}
 	return c.selectLanes(x, lanes, e.Pos)

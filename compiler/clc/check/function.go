@@ -43,7 +43,11 @@ func (c *Checker) declareFunction(decl *syntax.Decl, d *syntax.Declarator, t typ
 	if decl.Body != nil && f.Body != nil {
 		c.fail(d.Pos, "redefinition of '%s'", d.Name.Text)
 	}
-	if linkage := linkageOf(decl, d, decl.Body != nil); f.Linkage == ir.Imported {
+	aliased := findAttribute("alias", decl.Attributes, d.Attributes)
+	if aliased != nil {
+		c.declareAlias(f, aliased)
+	}
+	if linkage := linkageOf(decl, d, decl.Body != nil || aliased != nil); f.Linkage == ir.Imported {
 		f.Linkage = linkage
 	}
 	if decl.Kernel || f.Kernel != nil {
@@ -88,6 +92,7 @@ func (c *Checker) findOverload(decl *syntax.Decl, d *syntax.Declarator, t types.
 // Finish ends the translation unit. A function that has a built-in's name and type,
 // and no definition, is that built-in if it is overloadable or no other unit can define it.
 func (c *Checker) Finish(isWholeProgram bool) {
+	c.defineAliases()
 	for _, f := range c.Unit.Functions {
 		name, _, isOverloadable := strings.Cut(f.Name, overloadMark)
 		if !isOverloadable && !isWholeProgram || f.Body != nil {

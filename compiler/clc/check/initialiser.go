@@ -18,10 +18,12 @@ const maxStores = 4 << 20
 type initialiser struct {
 	*Checker
 	list []tree.Store
-	// end is where the furthest store ends.
-	end int64
+	// end is where the furthest store ends, and extent where the furthest element does.
+	end, extent int64
 	// hasGaps says that some of the variable is left to be zero.
 	hasGaps bool
+	// flexible is the last member of a variable whose elements may be given, or nil.
+	flexible *types.Field
 }
 
 // object is part of a variable.
@@ -50,6 +52,9 @@ func (c *Checker) initialise(v *tree.Variable, e *syntax.Expr) {
 		c.fail(v.Pos, "cannot initialise incomplete type '%v'", v.Type)
 	}
 	in := initialiser{Checker: c}
+	if record := v.Type.Record; record != nil && len(record.Fields) > 0 && v.Space != ir.Private {
+		in.flexible = &record.Fields[len(record.Fields)-1]
+	}
 	if length := in.fill(object{typ: v.Type}, e); isUnsized {
 		v.Type = c.sizedArray(v.Type.Part(v.Type.Elem), uint64(length), v.Pos)
 	}
@@ -60,7 +65,10 @@ func (c *Checker) initialise(v *tree.Variable, e *syntax.Expr) {
 		if offender := c.encode(v); offender != nil {
 			c.fail(offender.Pos, "the initialiser is not a compile-time constant")
 		}
-		v.Init = nil
+		if v.Init = nil; in.extent > max(v.Type.Size(), int64(len(v.Data))) {
+			c.spendData(v, in.extent-int64(len(v.Data)))
+			v.Data = append(v.Data, make([]byte, in.extent-int64(len(v.Data)))...)
+		}
 	}
 	if t := v.Type; (t.Const || t.Space == ir.Constant) && !t.Volatile && !t.Kind.IsAggregate() {
 		if x := c.folded(in.list[0].Value); x.Op == tree.Const {
@@ -120,15 +128,15 @@ func stringIn(e *syntax.Expr) *syntax.Expr {
 }
 
 func takesString(t types.Type, e *syntax.Expr) bool {
-	if t.Kind != types.Array || !t.Elem.IsInteger() || t.Elem.Size() != 1 {
+	if t.Kind != types.Array || !t.Elem.IsInteger() {
 		return false
 	}
 	e = stringIn(e)
-	return e.Kind == syntax.Literal && e.Op == token.StringLiteral
+	return e.Kind == syntax.Literal && e.Op == token.StringLiteral && t.Elem.Size() == characterOf(e).Size()
 }
 
 func (in *initialiser) fillString(o object, e *syntax.Expr) int64 {
-	x := in.stringLiteral(e.Name.Text, e.Pos)
+	x := in.stringOf(e)
 	size := x.Type.Length
 	if length := o.typ.Length; length != types.Unsized {
 		if size-1 > length {
@@ -137,7 +145,7 @@ func (in *initialiser) fillString(o object, e *syntax.Expr) int64 {
 		in.clear(o, e.Pos)
 		size, in.hasGaps = min(size, length), in.hasGaps || size < length
 	}
-	in.add(tree.Store{Offset: o.offset, Value: x, Size: size}, e.Pos)
+	in.add(tree.Store{Offset: o.offset, Value: x, Size: size * x.Type.Elem.Size()}, e.Pos)
 	return size
 }
 
@@ -174,14 +182,13 @@ func (c *cursor) advance() {
 }
 
 // current returns the object at a cursor.
-func (in *initialiser) current(c *cursor, pos source.Pos) object {
+func (in *initialiser) current(c *cursor) object {
 	if c.typ.Kind == types.Array {
-		return object{c.typ.Elem, c.offset + c.index*c.typ.Elem.Size()}
+		element := object{c.typ.Elem, c.offset + c.index*c.typ.Elem.Size()}
+		in.extent = max(in.extent, element.offset+element.typ.Size())
+		return element
 	}
 	field := c.typ.Record.Fields[c.index]
-	if !field.Type.IsComplete() {
-		in.fail(pos, "a flexible array cannot be initialised")
-	}
 	in.hasGaps = in.hasGaps || c.typ.Record.IsUnion
 	return object{field.Type, c.offset + field.Offset}
 }
@@ -219,7 +226,10 @@ func (in *initialiser) fillList(o object, list *syntax.Expr) (length int64) {
 func (in *initialiser) fillNext(path []cursor, e *syntax.Expr) []cursor {
 	var x *tree.Expr
 	for {
-		o := in.current(&path[len(path)-1], e.Pos)
+		o := in.current(&path[len(path)-1])
+		if !o.typ.IsComplete() {
+			in.checkFlexible(&path[len(path)-1], e)
+		}
 		if e.Kind == syntax.List || takesString(o.typ, e) {
 			in.fill(o, e)
 			return path
@@ -237,11 +247,20 @@ func (in *initialiser) fillNext(path []cursor, e *syntax.Expr) []cursor {
 	}
 }
 
+// checkFlexible refuses elements for the flexible array at a cursor, unless they can make the variable longer.
+func (in *initialiser) checkFlexible(at *cursor, e *syntax.Expr) {
+	if isEmpty := e.Kind == syntax.List && len(e.Args) == 0; !isEmpty && &at.typ.Record.Fields[at.index] != in.flexible {
+		in.fail(e.Pos, "a flexible array can be initialised only in a static variable's outermost structure")
+	}
+}
+
 // designate extends a path by designators.
 func (in *initialiser) designate(path []cursor, designators []*syntax.Expr) (_ []cursor, ranges []repetition) {
 	for i, d := range designators {
 		if i > 0 {
-			path = append(path, cursor{object: in.current(&path[len(path)-1], d.Pos)})
+			if path = append(path, cursor{object: in.current(&path[len(path)-1])}); !path[len(path)-1].typ.IsComplete() {
+				in.fail(d.Pos, "a designator cannot enter a flexible array")
+			}
 		}
 		switch last := &path[len(path)-1]; {
 		case d.Kind == syntax.AtField && last.typ.Kind == types.Record:
@@ -268,7 +287,7 @@ func (in *initialiser) designateField(path []cursor, d *syntax.Expr) []cursor {
 		if last.typ.Record.Fields[last.index].Name != nil {
 			return path
 		}
-		path = append(path, cursor{object: in.current(last, d.Pos)})
+		path = append(path, cursor{object: in.current(last)})
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // intrinsicCall is a call of one of the __builtin_ functions of GNU C and clang.
 type intrinsicCall struct {
 	*Checker
-	// name is the spelling less __builtin_, or less the underscores before sync_.
+	// name is the spelling less __builtin_, or less the underscores before sync_ or atomic_.
 	name, spelling string
 	pos            source.Pos
 	args           []*syntax.Expr
@@ -22,7 +22,7 @@ type intrinsicCall struct {
 
 // intrinsicName reports whether a spelling is one that compilers keep for intrinsics, and shortens it.
 func intrinsicName(spelling string) (name string, isReserved bool) {
-	if strings.HasPrefix(spelling, "__sync_") {
+	if strings.HasPrefix(spelling, "__sync_") || strings.HasPrefix(spelling, "__atomic_") {
 		return spelling[len("__"):], true
 	}
 	return strings.CutPrefix(spelling, "__builtin_")
@@ -55,7 +55,7 @@ type intrinsicCheck = func(intrinsicCall) *tree.Expr
 // findIntrinsic returns nil for an unknown name.
 func findIntrinsic(name string) (check intrinsicCheck, arity int) {
 	for _, find := range [...]func(string) (intrinsicCheck, int){
-		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, syncIntrinsic, mathsIntrinsic,
+		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, syncIntrinsic, atomicIntrinsic, mathsIntrinsic,
 	} {
 		if check, arity = find(name); check != nil {
 			break

@@ -21,31 +21,31 @@ func syncIntrinsic(name string) (intrinsicCheck, int) {
 	case "sync_val_compare_and_swap", "sync_bool_compare_and_swap":
 		return intrinsicCall.compareAndSwap, 3
 	}
-	if operation, _ := parseFetch(name); operation != "" {
+	if operation, _ := parseFetch(name); operation != "" && strings.HasPrefix(name, "sync_") {
 		return intrinsicCall.fetch, 2
 	}
 	return nil, 0
 }
 
-// parseFetch reads sync_fetch_and_OPERATION, which gives the old value, and sync_OPERATION_and_fetch.
+// parseFetch reads a name such as sync_fetch_and_add or atomic_fetch_add, which give
+// the old value, or sync_add_and_fetch or atomic_add_fetch.
 func parseFetch(name string) (operation string, givesOld bool) {
-	for _, operation := range [...]string{"add", "sub", "and", "or", "xor"} {
-		if name == "sync_fetch_and_"+operation || name == "sync_"+operation+"_and_fetch" {
+	for _, operation := range [...]string{"add", "sub", "and", "or", "xor", "min", "max"} {
+		switch name {
+		case "sync_fetch_and_" + operation, "sync_" + operation + "_and_fetch", "atomic_fetch_" + operation, "atomic_" + operation + "_fetch":
 			return operation, strings.HasSuffix(name, operation)
 		}
 	}
 	return "", false
 }
 
-func (c intrinsicCall) fence() *tree.Expr {
-	return c.callBuiltin("atomic_work_item_fence",
-		c.int(builtins.LocalMemFence|builtins.GlobalMemFence), c.int(builtins.MemoryOrderSeqCst), c.int(builtins.MemoryScopeDevice))
-}
+func (c intrinsicCall) fence() *tree.Expr { return c.fenceWith(c.int(builtins.MemoryOrderSeqCst)) }
 
-// atomicObject returns the first argument as a pointer to an atomic, and the type of the integer.
+// atomicObject returns the first argument as a pointer to an atomic, and the type of the number.
 func (c intrinsicCall) atomicObject() (*tree.Expr, types.Type) {
 	pointer := c.operand(0, func(t types.Type) bool {
-		return t.Kind == types.Pointer && t.Elem.IsInteger() && t.Elem.Size() >= 4 && !t.Elem.Const
+		return t.Kind == types.Pointer && t.Elem.IsArithmetic() && t.Elem.Size() >= 4 &&
+			(t.Elem.IsInteger() || strings.HasPrefix(c.name, "atomic_")) && (!t.Elem.Const || strings.HasPrefix(c.name, "atomic_load"))
 	}, "a pointer to an integer of 32 or 64 bits")
 	elem := pointer.Type.Elem
 	return c.convert(pointer, types.PointerTo(types.AtomicOf(elem.Plain()).In(elem.Space))), elem.Plain()
@@ -61,13 +61,20 @@ func (c intrinsicCall) release() *tree.Expr {
 	return c.callBuiltin("atomic_store", object, c.zero(t, c.pos))
 }
 
-func (c intrinsicCall) fetch() *tree.Expr {
+func (c intrinsicCall) fetch() *tree.Expr { return c.fetchWith(c.int(builtins.MemoryOrderSeqCst)) }
+
+func (c intrinsicCall) fetchWith(order *tree.Expr) *tree.Expr {
 	operation, givesOld := parseFetch(c.name)
 	object, t := c.atomicObject()
 	return c.with(c.argument(1, t.Kind), func(operand use) *tree.Expr {
-		old := c.callBuiltin("atomic_fetch_"+operation, object, operand())
-		if givesOld {
+		old := c.callBuiltin("atomic_fetch_"+operation+"_explicit", object, operand(), order)
+		switch {
+		case givesOld:
 			return old
+		case operation == "min" || operation == "max":
+			return c.callBuiltin(operation, old, operand())
+		case t.Kind.IsFloat():
+			return c.laneByLane(operation, old, operand())
 		}
 		unsigned := unsignedOfSize(t.Size()) // in which the result may wrap
 		return c.convert(c.laneByLane(operation, c.as(unsigned, old), c.as(unsigned, operand())), t)

@@ -44,8 +44,8 @@ func (c intrinsicCall) shuffle() *tree.Expr {
 		x, mask := c.vector(0), c.vector(1)
 		return c.callBuiltin("shuffle", x, c.reinterpret(mask, types.Vector(unsignedOfSize(mask.Type.Lane().Size()), mask.Type.Lanes)))
 	}
-	if !types.IsLaneCount(int64(len(c.args) - 2)) {
-		c.fail(c.pos, "'__builtin_shufflevector' takes two vectors, and 2, 3, 4, 8 or 16 indices")
+	if lanes := len(c.args) - 2; lanes < 2 || lanes > types.MaxLanes {
+		c.fail(c.pos, "'__builtin_shufflevector' takes two vectors, and from 2 to %d indices", types.MaxLanes)
 	}
 	first, second := c.vector(0), c.vector(1)
 	t := first.Type

@@ -185,8 +185,8 @@ func (c *Checker) vectorOf(lane types.Type, a *syntax.Attribute) *types.Core {
 	if a.Name == "vector_size" {
 		unit = max(lane.Size(), 1)
 	}
-	if !lane.IsArithmetic() || lane.Kind == types.Bool || count%unit != 0 || !types.IsLaneCount(count/unit) {
-		c.fail(a.Pos, "a vector has 2, 3, 4, 8 or 16 lanes of a number")
+	if !lane.IsArithmetic() || lane.Kind == types.Bool || count%unit != 0 || count/unit < 2 || count/unit > types.MaxLanes {
+		c.fail(a.Pos, "a vector has from 2 to %d lanes of a number", types.MaxLanes)
 	}
 	return types.Vector(lane.Kind, int(count/unit)).Core
 }
@@ -241,6 +241,8 @@ func (c *Checker) functionReturning(result types.Type, step *syntax.Step) types.
 		c.fail(step.Pos, "a function cannot return type '%v'", result)
 	case result.HasSpace:
 		c.fail(step.Pos, "a return value cannot be qualified with an address space")
+	case step.HasOnlyNames:
+		c.fail(step.Params[0].Pos, "unknown type name '%s'", step.Params[0].Declarators[0].Name.Text)
 	case step.IsVariadic:
 		c.fail(step.Pos, "variadic functions are not allowed in OpenCL")
 	}

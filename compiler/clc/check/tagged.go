@@ -62,8 +62,15 @@ func (c *Checker) defineRecord(t *tag, s *syntax.Tagged) bool {
 	for _, decl := range s.Members {
 		valid = c.attempt(func() { align = max(align, c.members(t, s, decl)) }) && valid
 	}
+	markTransparent(t.typ, s.Attributes)
 	t.typ.Complete(max(align, c.alignment(s.Attributes)))
 	return valid
+}
+
+func markTransparent(t types.Type, lists ...[]syntax.Attribute) {
+	if t.Kind == types.Record && t.Record.IsUnion && findAttribute("transparent_union", lists...) != nil {
+		t.Record.IsTransparent = true
+	}
 }
 
 // members adds the members of one declaration, and returns their strictest alignment.

@@ -151,6 +151,9 @@ func (m *module) variable(from *tree.Variable) *ir.Variable {
 		return m.strings[string(from.Data)]
 	}
 	layout := m.layouts.Of(from.Type)
+	if size := int64(len(from.Data)); size > layout.Size {
+		layout = ir.ArrayOf(ir.LayoutOf(ir.I8), (size+layout.Align-1)&-layout.Align)
+	}
 	v := &ir.Variable{
 		Name: strings.Clone(from.Name), Space: from.Space, Layout: layout, Align: max(from.Align, layout.Align),
 		Linkage: from.Linkage, Data: from.Data,

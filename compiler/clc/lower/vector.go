@@ -6,7 +6,7 @@ import (
 	"gocl/compiler/ir"
 )
 
-// extract gives an undefined value for the lane after a 3-vector's last.
+// extract gives an undefined value for a lane of the padding.
 func (f *function) extract(vector *ir.Value, lane int) *ir.Value {
 	switch {
 	case lane >= int(vector.Type.Lanes):
@@ -61,14 +61,17 @@ func (f *function) concat(e *tree.Expr) *ir.Value {
 	return f.b.Build(lanes...)
 }
 
-// bitcast treats a 3-vector as the 4-vector whose room it takes.
+// bitcast treats a vector as the padded one whose room it takes.
 func (f *function) bitcast(value *ir.Value, to ir.Type) *ir.Value {
 	switch {
 	case value.Type.Size() == to.Size():
 		return f.b.Convert(ir.OpBitcast, to, value)
-	case to.Lanes == 3:
-		return f.pick(f.bitcast(value, to.Vector(4)), []int{0, 1, 2})
+	case to != to.Padded():
+		return f.b.Build(f.lanes(nil, f.bitcast(value, to.Padded()))[:to.Lanes]...)
 	}
-	padded := append(f.lanes(nil, value), f.b.Const(value.Type.Elem(), 0))
+	padded := f.lanes(nil, value)
+	for len(padded) < int(value.Type.Padded().Lanes) {
+		padded = append(padded, f.b.Const(value.Type.Elem(), 0))
+	}
 	return f.bitcast(f.b.Build(padded...), to)
 }

@@ -21,6 +21,12 @@ func (p *Parser) declaration() *syntax.Decl {
 		p.isType.Bind(d.Name, decl.Storage == token.Typedef)
 		p.declarators.add(d)
 		isFunction := len(d.Steps) > 0 && d.Steps[len(d.Steps)-1].Op == token.LParen
+		if isFunction && d.Steps[len(d.Steps)-1].HasOnlyNames {
+			p.parameterTypes(&d.Steps[len(d.Steps)-1])
+		}
+		if isFunction && slices.Contains(p.pushedOverloadable, true) {
+			d.Attributes = append(d.Attributes, syntax.Attribute{Name: "overloadable", Pos: d.Pos})
+		}
 		if isFunction && p.token.Kind == token.LBrace && p.declarators.startList() == start+1 {
 			decl.Declarators = p.declarators.endList(start)
 			decl.Body = p.body(d.Steps[len(d.Steps)-1].Params)
@@ -61,7 +67,7 @@ func (p *Parser) assertion() *syntax.Decl {
 	p.advance()
 	p.expect(token.LParen)
 	if decl.Assertion = p.assignment(); p.accept(token.Comma) {
-		decl.Message = p.strings()
+		decl.Message = p.narrowStrings()
 	}
 	p.expect(token.RParen)
 	p.endStatement()
@@ -146,7 +152,7 @@ func (p *Parser) qualifiers(d *syntax.Declarator) (qualifiers syntax.Qualifiers)
 	}
 }
 
-// suffix: "[" qualifiers ["static"] [assignment] "]" | "(" [parameter {"," parameter} ["," "..."]] ")"
+// suffix: "[" qualifiers ["static"] [assignment] "]" | "(" [parameter {"," parameter} ["," "..."]] ")" | "(" parameter-names
 func (p *Parser) suffix(d *syntax.Declarator) syntax.Step {
 	step := syntax.Step{Op: p.token.Kind, Pos: p.token.Pos}
 	if p.advance(); step.Op == token.LBracket {
@@ -156,6 +162,10 @@ func (p *Parser) suffix(d *syntax.Declarator) syntax.Step {
 			step.Length = p.assignment()
 		}
 		p.expect(token.RBracket)
+		return step
+	}
+	if step.HasOnlyNames = p.atParameterNames(); step.HasOnlyNames {
+		step.Params = p.parameterNames()
 		return step
 	}
 	start := p.decls.startList()

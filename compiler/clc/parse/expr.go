@@ -165,7 +165,8 @@ func (p *Parser) primary() *syntax.Expr {
 	case token.StringLiteral:
 		e := p.exprs.New()
 		e.Kind, e.Op, e.Pos = syntax.Literal, token.StringLiteral, p.token.Pos
-		e.Name = &token.Name{Text: p.strings()}
+		e.Name = &token.Name{}
+		e.Name.Text, e.IsWide = p.strings()
 		return e
 	case token.Generic:
 		return p.genericSelection()
@@ -183,21 +184,34 @@ func (p *Parser) primary() *syntax.Expr {
 	return nil
 }
 
-// strings joins adjacent string literals.
-func (p *Parser) strings() string {
+// strings joins adjacent string literals, which are all wide if one is.
+func (p *Parser) strings() (_ string, isWide bool) {
 	const maxLength = 64 << 20
-	var joined strings.Builder
+	var literals []token.Token
 	for ; p.token.Kind == token.StringLiteral; p.advance() {
-		text, err := token.Unquote(p.token.Name.Text)
-		if err != nil {
-			p.log.Errorf(p.token.Pos, "%v", err)
-		}
-		if p.stringBytes += len(text); p.stringBytes > maxLength {
+		if p.stringBytes += len(p.token.Name.Text); p.stringBytes > maxLength {
 			p.log.Fatalf(p.token.Pos, "string literals exceed the limit of %d MiB", maxLength>>20)
+		}
+		literals, isWide = append(literals, p.token), isWide || token.IsWide(p.token.Name.Text)
+	}
+	unquote := token.Unquote
+	if isWide {
+		unquote = token.UnquoteWide
+	}
+	var joined strings.Builder
+	for _, literal := range literals {
+		text, err := unquote(literal.Name.Text)
+		if err != nil {
+			p.log.Errorf(literal.Pos, "%v", err)
 		}
 		joined.WriteString(text)
 	}
-	return joined.String()
+	return joined.String(), isWide
+}
+
+func (p *Parser) narrowStrings() string {
+	text, _ := p.strings()
+	return text
 }
 
 // generic-selection: "_Generic" "(" assignment {"," (type-name | "default") ":" assignment} ")"

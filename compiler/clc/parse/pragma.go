@@ -16,6 +16,8 @@ type pragmas struct {
 	unroll *syntax.Unroll
 	pack   int64
 	packs  []savedPack
+	// pushedOverloadable has an entry for each push of #pragma clang attribute.
+	pushedOverloadable []bool
 }
 
 // savedPack is an entry of the stack of #pragma pack.
@@ -35,6 +37,8 @@ func (p *Parser) pragma() {
 		p.unrollCount()
 	case "loop", "fp":
 		p.clangOptions()
+	case "attribute":
+		p.attributePragma()
 	case "nounroll":
 		p.unroll = &syntax.Unroll{Never: true}
 	case "pack":
@@ -77,6 +81,22 @@ func (p *Parser) clangOptions() {
 		}
 		if p.token.Kind != token.PragmaEnd {
 			p.advance()
+		}
+	}
+}
+
+// attributePragma reads #pragma clang attribute. Of the attributes that it can
+// apply, only overloadable has an effect, and that only on functions.
+func (p *Parser) attributePragma() {
+	for ; p.token.Kind != token.PragmaEnd && p.token.Kind != token.EOF; p.advance() {
+		switch last := len(p.pushedOverloadable) - 1; {
+		case p.token.Is("push"):
+			p.pushedOverloadable = append(p.pushedOverloadable, false)
+		case last < 0:
+		case p.token.Is("pop"):
+			p.pushedOverloadable = p.pushedOverloadable[:last]
+		case p.token.Is("overloadable") || p.token.Is("__overloadable__"):
+			p.pushedOverloadable[last] = true
 		}
 	}
 }

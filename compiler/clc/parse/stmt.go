@@ -114,7 +114,7 @@ func (p *Parser) assembly(s *syntax.Stmt) {
 		p.advance()
 	}
 	p.expect(token.LParen)
-	isEmpty, start := strings.TrimSpace(p.strings()) == "", p.stmts.startList()
+	isEmpty, start := strings.TrimSpace(p.narrowStrings()) == "", p.stmts.startList()
 	for isEmpty && !p.accept(token.RParen) {
 		switch {
 		case p.accept(token.Colon) || p.accept(token.Comma):
@@ -122,7 +122,7 @@ func (p *Parser) assembly(s *syntax.Stmt) {
 			p.identifier()
 			p.expect(token.RBracket)
 		case p.token.Kind == token.StringLiteral:
-			isEmpty = !strings.HasPrefix(p.strings(), "=")
+			isEmpty = !strings.HasPrefix(p.narrowStrings(), "=")
 		default:
 			operand := p.newStmt(syntax.Expression)
 			operand.X = p.condition()

@@ -72,16 +72,12 @@ func (l *lexer) next() token.Token {
 	switch {
 	case c == '"' || c == '\'':
 		t.Kind = l.quoted()
-	case c == 'L' && l.peek(1) == '\'':
+	case c == 'L' && (l.peek(1) == '\'' || l.peek(1) == '"'):
 		l.at++
 		t.Kind = l.quoted()
-	case isLetter(c):
-		t.Kind = token.Ident
-		end := start + 1
-		for l.continuesWord(end) {
-			end++
-		}
-		l.at = end
+	case isLetter(c) || l.universalLetter() != "":
+		t.Kind, t.Name = token.Ident, l.names.Intern(l.name())
+		return t
 	case isDigit(c) || c == '.' && isDigit(l.peek(1)):
 		t.Kind = token.Number
 		l.skipNumber()
@@ -92,6 +88,37 @@ func (l *lexer) next() token.Token {
 	}
 	t.Name = l.names.Intern(l.text[start:l.at])
 	return t
+}
+
+// name reads an identifier, in which a universal name is the character that it stands for.
+func (l *lexer) name() string {
+	var spelt []byte
+	for {
+		start, end := l.at, l.at
+		for l.continuesWord(end) {
+			end++
+		}
+		l.at = end
+		switch letter := l.universalLetter(); {
+		case letter != "":
+			_, length := token.UniversalName(l.text[end+1:])
+			spelt, l.at = append(append(spelt, l.text[start:end]...), letter...), end+1+length
+		case spelt == nil:
+			return l.text[start:end]
+		default:
+			return string(spelt) + l.text[start:end]
+		}
+	}
+}
+
+// universalLetter returns the letter beyond ASCII that a universal name ahead stands for, if any.
+func (l *lexer) universalLetter() string {
+	if l.peek(0) == '\\' {
+		if r, _ := token.UniversalName(l.text[l.at+1:]); r >= utf8.RuneSelf && !unicode.IsSpace(r) {
+			return string(r)
+		}
+	}
+	return ""
 }
 
 // skipSpace skips blanks and comments, and outside a directive the ends of lines.

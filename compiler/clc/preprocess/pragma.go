@@ -32,7 +32,7 @@ func (p *Preprocessor) vendorPragma(at token.Token, l *lexer) []token.Token {
 		p.log.Errorf(name.Pos, "%s", l.next())
 	case "warning":
 		p.log.Warnf(name.Pos, "%s", l.next())
-	case "unroll", "nounroll", "loop", "fp":
+	case "unroll", "nounroll", "loop", "fp", "attribute":
 		return p.forward(at, name, l, 0)
 	}
 	return nil

@@ -35,10 +35,11 @@ const (
 )
 
 // Expr is an expression or an initialiser. A string's Name holds the bytes that
-// it stands for, and is not interned.
+// it stands for, four for each character if IsWide, and is not interned.
 type Expr struct {
 	Kind    ExprKind
 	Op      token.Kind
+	IsWide  bool
 	Pos     source.Pos
 	Name    *token.Name
 	X, Y, Z *Expr
@@ -180,8 +181,10 @@ type Step struct {
 	// Op is Star, LBracket or LParen.
 	Op         token.Kind
 	IsVariadic bool
-	Qualifiers Qualifiers
-	Pos        source.Pos
+	// HasOnlyNames says that Params are a K&R list that no definition has given types.
+	HasOnlyNames bool
+	Qualifiers   Qualifiers
+	Pos          source.Pos
 	// Length is an array's, and may be nil.
 	Length *Expr
 	Params []*Decl
@@ -201,7 +204,7 @@ type Attribute struct {
 func KnownAttribute(name string) bool {
 	switch name {
 	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "vector_size", "mode", "cleanup", "opencl_unroll_hint",
-		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
+		"alias", "transparent_union", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}
 	_, isSpace := spaceAttribute(name)

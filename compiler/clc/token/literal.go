@@ -1,11 +1,11 @@
 package token
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // IsFloat reports whether a Number is spelt as a floating-point literal.
@@ -80,22 +80,24 @@ func ParseFloat(text string, defaultBits int) (value float64, bits int, err erro
 	return value, bits, nil
 }
 
+// IsWide reports whether a StringLiteral or a CharLiteral has the prefix L.
+func IsWide(text string) bool { return text[0] == 'L' }
+
 // ParseChar returns the value of a CharLiteral; char is signed.
 func ParseChar(text string) (int32, error) {
-	bytes, err := Unquote(text)
+	bytes, err := unquote(text, IsWide(text))
 	switch {
 	case err != nil:
 		return 0, err
-	case bytes == "":
+	case len(bytes) == 0:
 		return 0, errors.New("empty character constant")
-	case text[0] == 'L':
-		wide, _ := utf8.DecodeRuneInString(bytes)
-		return wide, nil
+	case IsWide(text):
+		return int32(binary.LittleEndian.Uint32(bytes)), nil
 	case len(bytes) == 1:
 		return int32(int8(bytes[0])), nil
 	}
 	var value int32
-	for _, b := range []byte(bytes) {
+	for _, b := range bytes {
 		value = value<<8 | int32(b)
 	}
 	return value, nil
@@ -103,49 +105,97 @@ func ParseChar(text string) (int32, error) {
 
 // Unquote returns the bytes that a StringLiteral or a CharLiteral stands for.
 func Unquote(text string) (string, error) {
-	rest := text[strings.IndexAny(text, `"'`)+1 : len(text)-1]
-	var bytes []byte
-	for {
-		before, escape, found := strings.Cut(rest, `\`)
-		if !found {
-			return string(bytes) + before, nil
-		}
-		var err error
-		if bytes, rest, err = unescape(append(bytes, before...), escape); err != nil {
-			return "", err
-		}
+	bytes, err := unquote(text, false)
+	return string(bytes), err
+}
+
+// UnquoteWide is Unquote for characters of four bytes, as a device holds them.
+func UnquoteWide(text string) (string, error) {
+	bytes, err := unquote(text, true)
+	return string(bytes), err
+}
+
+// characters is the content of a literal.
+type characters struct {
+	bytes  []byte
+	isWide bool
+}
+
+func (c *characters) addText(text string) {
+	if !c.isWide {
+		c.bytes = append(c.bytes, text...)
+		return
+	}
+	for _, r := range text {
+		c.addValue(uint64(r))
 	}
 }
 
-// unescape appends the escape sequence at the start of text, which follows a backslash.
-func unescape(bytes []byte, text string) (_ []byte, rest string, err error) {
+func (c *characters) addValue(value uint64) {
+	if c.isWide {
+		c.bytes = binary.LittleEndian.AppendUint32(c.bytes, uint32(value))
+	} else {
+		c.bytes = append(c.bytes, byte(value))
+	}
+}
+
+func unquote(text string, isWide bool) (_ []byte, err error) {
+	c, rest := characters{isWide: isWide}, text[strings.IndexAny(text, `"'`)+1:len(text)-1]
+	for err == nil {
+		before, escape, found := strings.Cut(rest, `\`)
+		if c.addText(before); !found {
+			return c.bytes, nil
+		}
+		rest, err = c.addEscape(escape)
+	}
+	return nil, err
+}
+
+// addEscape reads the escape sequence at the start of text, which follows a backslash.
+func (c *characters) addEscape(text string) (rest string, err error) {
 	const octal, hex = "01234567", "0123456789abcdefABCDEF"
 	if text == "" {
-		return nil, "", errors.New("a literal ends in a backslash")
+		return "", errors.New("a literal ends in a backslash")
 	}
 	var value uint64
-	switch c := text[0]; {
-	case c == 'x':
+	bits := 8
+	if c.isWide {
+		bits = 32
+	}
+	switch first := text[0]; {
+	case first == 'x':
 		rest = strings.TrimLeft(text[1:], hex)
-		value, err = strconv.ParseUint(text[1:len(text)-len(rest)], 16, 8)
-	case c >= '0' && c <= '7':
+		value, err = strconv.ParseUint(text[1:len(text)-len(rest)], 16, bits)
+	case first >= '0' && first <= '7':
 		digits := text[:min(3, len(text))]
 		digits = digits[:len(digits)-len(strings.TrimLeft(digits, octal))]
 		rest = text[len(digits):]
-		value, err = strconv.ParseUint(digits, 8, 8)
-	case c == 'u' || c == 'U':
-		var r rune
-		if r, _, rest, err = strconv.UnquoteChar(`\`+text[:min(9, len(text))], 0); err == nil {
-			return utf8.AppendRune(bytes, r), text[min(9, len(text))-len(rest):], nil
+		value, err = strconv.ParseUint(digits, 8, bits)
+	case first == 'u' || first == 'U':
+		if r, length := UniversalName(text); length > 0 {
+			c.addText(string(r))
+			return text[length:], nil
 		}
+		err = strconv.ErrSyntax
 	default:
-		value, rest = uint64(c), text[1:]
-		if i := strings.IndexByte("abefnrtv", c); i >= 0 {
+		value, rest = uint64(first), text[1:]
+		if i := strings.IndexByte("abefnrtv", first); i >= 0 {
 			value = uint64("\a\b\x1b\f\n\r\t\v"[i])
 		}
 	}
 	if err != nil {
-		return nil, "", errors.New("escape sequence is malformed or out of range")
+		return "", errors.New("escape sequence is malformed or out of range")
 	}
-	return append(bytes, byte(value)), rest, nil
+	c.addValue(value)
+	return rest, nil
+}
+
+// UniversalName reads the u or U and the digits at the start of text. If they are not there, length is zero.
+func UniversalName(text string) (r rune, length int) {
+	text = text[:min(len("U00000000"), len(text))]
+	r, isName, rest, err := strconv.UnquoteChar(`\`+text, 0)
+	if err != nil || !isName {
+		return 0, 0
+	}
+	return r, len(text) - len(rest)
 }

@@ -55,7 +55,8 @@ type Variable struct {
 	// Init is a private variable's initialiser.
 	Init []Store
 
-	// Data and Pointers initialise any other variable, as in ir.Variable.
+	// Data and Pointers initialise any other variable, as in ir.Variable. Data
+	// goes on past the type's size for the elements of a flexible array.
 	Data     []byte
 	Pointers []Relocation
 }
@@ -89,7 +90,7 @@ const (
 	Deref   // *X
 	Member  // of the record X, at offset Bits
 	Element // X[Y], of an array or a vector; Y is any integer
-	Swizzle // lanes of X, four Bits for each; the lane after a 3-vector's last is undefined
+	Swizzle // lanes of X, four Bits for each; a lane of the padding is undefined
 
 	AddressOf // the place X
 	Advance   // the pointer X + or - the integer Y, by Operator

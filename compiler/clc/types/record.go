@@ -10,7 +10,9 @@ type Members struct {
 	// Tag is empty for an anonymous one.
 	Tag     string
 	IsUnion bool
-	Fields  []Field
+	// IsTransparent lets a call pass any member for the union.
+	IsTransparent bool
+	Fields        []Field
 	// These look into nested aggregates too. HoldsSize is for size_t and its like.
 	HoldsPointer, HoldsBool, HoldsSize, HoldsConst bool
 	// Depth is 1 more than that of the deepest record among the members.

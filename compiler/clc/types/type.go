@@ -94,13 +94,13 @@ type Type struct {
 	alignment uint8
 }
 
-// MaxSize bounds the size of a type.
-const MaxSize = 1 << 40
+// MaxSize bounds the size of a type, and MaxLanes the length of a vector.
+const MaxSize, MaxLanes = 1 << 40, 16
 
-var basics = sync.OnceValue(func() *[Event + 1][17]*Core {
-	var table [Event + 1][17]*Core
+var basics = sync.OnceValue(func() *[Event + 1][MaxLanes + 1]*Core {
+	var table [Event + 1][MaxLanes + 1]*Core
 	for k := range table {
-		for _, lanes := range [...]int{1, 2, 3, 4, 8, 16} {
+		for lanes := 1; lanes <= MaxLanes; lanes++ {
 			core := &Core{Kind: Kind(k), Lanes: lanes, value: builtins.Vector(builtins.Kind(k), lanes).IR()}
 			if core.Kind != Void {
 				core.size = max(1, ir.LayoutOf(core.value).Size)
@@ -115,10 +115,10 @@ var basics = sync.OnceValue(func() *[Event + 1][17]*Core {
 // Scalar returns the type of a kind up to Event.
 func Scalar(k Kind) Type { return Vector(k, 1) }
 
-// Vector returns the type with 1, 2, 3, 4, 8 or 16 lanes of a kind.
+// Vector returns the type with from 1 to MaxLanes lanes of a kind.
 func Vector(k Kind, lanes int) Type { return Type{Core: basics()[k][lanes]} }
 
-// IsLaneCount reports whether a vector may have so many lanes.
+// IsLaneCount reports whether OpenCL has vectors of a length. Attributes make the others.
 func IsLaneCount(n int64) bool { return n >= 2 && n <= 4 || n == 8 || n == 16 }
 
 // ImageOf returns an image type.

@@ -99,3 +99,69 @@ TEST(clangs_contraction_pragma) {
     float a = 1 + 0x1p-12f + zero;
     CHECK(a * a - 1 == 0x1p-11f);
 }
+
+int old_style(a, scale, list) char a; int *list, scale; { return a * scale + list[1]; }
+int another_name(char, int, int *) __attribute__((alias("old_style")));
+
+#pragma clang attribute push(__attribute__((overloadable)), apply_to = function)
+int width(int x) { return 4; }
+int width(long x) { return 8; }
+#pragma clang attribute pop
+
+typedef union { int *number; uint bits; } either __attribute__((transparent_union));
+uint low_bits(either e) { return e.bits; }
+
+TEST(old_and_rare_declarations) {
+    int list[] = {1, 2}, caf\u00e9 = 3 + zero;
+    CHECK(old_style(257 + zero, 5, list) == 7 && another_name(2, café, list) == 8);
+    CHECK(width(zero) == 4 && width(1L) == 8 && low_bits(9u + zero) == 9);
+}
+
+constant struct { char count; struct { short a, b; } pairs[]; } ragged = {3, {{1, 2}, [2] = {5}}};
+constant struct { int count; char text[]; } labelled = {.text = "flexible"};
+constant struct { int count, list[]; } unbraced = {2, 7, 8};
+constant int after_them[] = {-1, -1, -1, -1};
+
+TEST(flexible_arrays_and_wide_strings) {
+    CHECK(sizeof ragged == 2 && ragged.pairs[zero].b == 2 && ragged.pairs[zero + 1].a == 0 && after_them[zero] == -1);
+    CHECK(ragged.pairs[zero + 2].a == 5 && ragged.pairs[zero + 2].b == 0 && labelled.text[zero + 7] == 'e' && labelled.text[8] == 0);
+    CHECK(unbraced.list[zero + 1] == 8);
+    int wide[6] = "é" L"\x1234\u20ac";
+    CHECK(wide[zero] == 0xe9 && wide[zero + 1] == 0x1234 && wide[2] == 0x20ac && wide[3] == 0 && wide[zero + 5] == 0);
+    CHECK(sizeof L"ab" == 12 && L"ab"[zero + 1] == 'b' && L'\xe9' == 0xe9 && L'\777' == 511);
+}
+
+typedef int five __attribute__((ext_vector_type(5)));
+typedef uchar twelve __attribute__((ext_vector_type(12)));
+five doubled(five v) { return v + v; }
+
+TEST(vectors_of_other_lengths) {
+    five list[2] = {{1, 2, 3, 4, 5}, (five)((int2)(6, 7), (int3)8)}, v = doubled(list[zero]);
+    CHECK(sizeof list == 64 && v.s4 == 10 && v[zero + 3] == 8 && v.hi.y == 10 && v.even.z == 10 && (v > 5).s2 == -1);
+    list[zero].odd = 0, list[zero + 1].hi = (int3)(-1, -2, -3);
+    CHECK(list[0].s3 == 0 && list[0].s4 == 5 && list[1].x == 6 && list[1].s4 == -2 && __builtin_astype(v, int8).s4 == 10);
+    twelve bytes = __builtin_astype((uint4)(1, 2, 0x300 + zero, 4), twelve);
+    CHECK(sizeof bytes == 16 && bytes.s4 == 2 && bytes.hi.s3 == 3 && __builtin_shufflevector(v, v, 4, 3, 2, 1, 5, 9).s4 == 2);
+}
+
+TEST(atomic_functions_with_an_order) {
+    local int count;
+    local long wide;
+    local float sum;
+    if (get_local_id(0) == 0) __atomic_store_n(&count, 0, __ATOMIC_RELAXED), sum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    CHECK(__atomic_add_fetch(&count, 2, __ATOMIC_ACQ_REL) >= 2 && __atomic_fetch_add(&sum, 0.5f, zero) < 2.5f);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) != 0) return;
+    int expected = 3, wanted = 20;
+    CHECK(__atomic_load_n((const local int *)&count, __ATOMIC_CONSUME) == 10 && sum == 2.5f);
+    CHECK(!__atomic_compare_exchange_n(&count, &expected, 4, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED) && expected == 10);
+    CHECK(__atomic_compare_exchange(&count, &expected, &wanted, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE) && count == 20);
+    CHECK(__atomic_min_fetch(&count, -1, 0) == -1 && __atomic_fetch_xor(&count, 1, 0) == -1 && __atomic_exchange_n(&count, 7, 0) == -2);
+    long given = 1L << 40, taken;
+    __atomic_store(&wide, &given, __ATOMIC_RELEASE), given++;
+    __atomic_exchange(&wide, &given, &taken, __ATOMIC_SEQ_CST);
+    __atomic_load(&wide, &given, __ATOMIC_ACQUIRE);
+    CHECK(taken == 1L << 40 && given == taken + 1);
+}
