@@ -48,6 +48,9 @@ func (r *runner) mode(s *suite) (arguments []string) {
 // plan returns the chosen tests, and batches of those that still need a run.
 func (r *runner) plan(suites []*suite) (chosen []string, batches []batch) {
 	for _, s := range suites {
+		if s.whole && r.reduced {
+			continue
+		}
 		tests, err := s.listTests(r.root)
 		if err != nil {
 			fmt.Fprintf(r.progress, "not run: %s: %v\n", s.name, err)

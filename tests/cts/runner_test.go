@@ -68,6 +68,10 @@ func TestVerdictsResumingAndRegressions(t *testing.T) {
 	if r, _, _ = plan("second"); r.total != len(chosen) {
 		t.Errorf("another library runs %d of %d tests", r.total, len(chosen))
 	}
+	r.reduced = true
+	if chosen, _ = r.plan(readSuites("s | suite | | | whole")); len(chosen) != 0 {
+		t.Errorf("a reduced run takes %v, which it would only pretend to check", chosen)
+	}
 }
 
 func TestSplittingByTypeLeavesOutNoFormat(t *testing.T) {

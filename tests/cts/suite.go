@@ -21,10 +21,10 @@ var channelTypes = []string{
 
 // A suite is one of the CTS's programs with its arguments.
 type suite struct {
-	name, program           string
-	arguments, reductions   []string
-	cpuOnly, alone, offline bool
-	only, except            *regexp.Regexp
+	name, program                  string
+	arguments, reductions          []string
+	cpuOnly, whole, alone, offline bool
+	only, except                   *regexp.Regexp
 }
 
 func readSuites(table string) (suites []*suite) {
@@ -50,6 +50,8 @@ func parseSuites(line string) (suites []*suite) {
 		switch name, value, _ := strings.Cut(option, "="); name {
 		case "cpu":
 			s.cpuOnly = true
+		case "whole":
+			s.whole = true
 		case "alone":
 			s.alone = true
 		case "offline":
