@@ -94,8 +94,11 @@ type Type struct {
 	alignment uint8
 }
 
-// MaxSize bounds the size of a type, and MaxLanes the length of a vector.
-const MaxSize, MaxLanes = 1 << 40, 16
+// MaxSize bounds the size of a type.
+const MaxSize = 1 << 40
+
+// MaxLanes bounds the length of a vector.
+const MaxLanes = 16
 
 var basics = sync.OnceValue(func() *[Event + 1][MaxLanes + 1]*Core {
 	var table [Event + 1][MaxLanes + 1]*Core
