@@ -30,7 +30,7 @@ func (c *call) subGroup() *ir.Value {
 			count = target.MaxGroupItems + widestGang
 		}
 		layout := ir.ArrayOf(ir.LayoutOf(ir.I64), 2*count)
-		slots := ir.Variable{Name: "__gocl.group_slots", Space: ir.Local, Layout: layout, Align: layout.Align}
+		slots := ir.Variable{Name: ir.GroupSlots, Space: ir.Local, Layout: layout, Align: layout.Align}
 		return c.Address(c.AddressOf(c.linker.adoptVariable(&slots)), c.args[0], 8*count, 0)
 	}
 	return nil

@@ -35,6 +35,9 @@ type Variable struct {
 	Pointers []Relocation
 }
 
+// GroupSlots names the Local variable through which the work-group functions pass values.
+const GroupSlots = "__gocl.group_slots"
+
 // Relocation puts the address of Target, plus Addend, at Offset in a variable.
 type Relocation struct {
 	Offset int64

@@ -19,6 +19,8 @@ type plan struct {
 	// ordered says that gangs must run in the order of their linear ids. Code that counts on
 	// that, as the work-group functions do, passes values through volatile local memory.
 	ordered bool
+	// warps says that a gang must be a whole warp.
+	warps bool
 }
 
 // maxWidth lets a mask's bits fit an integer.
@@ -42,10 +44,12 @@ func makePlan(kernel *ir.Function, t *target.Target, groupSize [3]uint32, m Mach
 	row := p.size[p.axis]
 	switch {
 	case p.subGroups:
-		p.width = t.SubGroupSize
-		p.linear = row == 0 || row != p.items() && row%p.width != 0
+		p.takeInOrder(t.SubGroupSize)
 	case p.items() == 1:
 		p.width = 1
+	case p.ordered && countsOnWarps(kernel):
+		p.warps = true
+		p.takeInOrder(warpWidth)
 	case row == 0:
 		// Short rows would multiply the state that gangs keep across barriers.
 		p.linear = p.barriers
@@ -53,6 +57,12 @@ func makePlan(kernel *ir.Function, t *target.Target, groupSize [3]uint32, m Mach
 		p.linear = row != p.items() && 2*row < p.width
 	}
 	return p
+}
+
+// takeInOrder makes each gang of so many consecutive linear ids.
+func (p *plan) takeInOrder(width int) {
+	row := p.size[p.axis]
+	p.width, p.linear = width, row == 0 || row != p.items() && row%width != 0
 }
 
 // fills reports whether gangs of a width would leave few lanes idle.

@@ -4,7 +4,7 @@
 // The lanes that run together are a gang. The steps are:
 //
 //   - rows.go may give each work-item the work of several rows;
-//   - plan.go, axis.go and width.go choose how gangs cover a group, and their width;
+//   - plan.go, warp.go, axis.go and width.go choose how gangs cover a group, and their width;
 //   - bounds.go copies code for gangs that pass a bounds check whole;
 //   - prepare.go and private.go express ids and memory in terms of the lane;
 //   - order.go, divergence.go and shape.go find which values and branches differ

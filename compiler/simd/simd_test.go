@@ -106,7 +106,7 @@ func TestPackedSumsReachTheCodeAfterTheirLoop(t *testing.T) {
 // hotOperations counts, by name and type, the operations outside cold blocks.
 func hotOperations(t *testing.T, body string, tuning target.Tuning) map[string]int {
 	t.Helper()
-	options, err := compiler.ParseOptions("", compiler.BuildStep)
+	options, err := compiler.ParseOptions("-cl-std=CL3.0", compiler.BuildStep)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,6 +24,9 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		p.width = 1
 		return nil
 	}
+	if p.warps {
+		return nil
+	}
 	type estimate struct {
 		width  int
 		cycles float64
