@@ -13,9 +13,9 @@ import (
 // a time, like operations on neighbouring memory are packed into vectors
 // (Larsen and Amarasinghe's superword parallelism).
 //
-// Packing starts from a run of stores or from a loop's phis, and follows
-// operands until it reaches runs of loads or values that all lanes share. It
-// only adds vectors; the scalars that nothing else needs then die.
+// Packing starts from a run of stores, a loop's phis or the last work on a run of
+// loads, and follows operands until it reaches runs of loads or values that all
+// lanes share. It only adds vectors; the scalars that nothing needs then die.
 
 type packer struct {
 	*nest
@@ -29,6 +29,8 @@ type packer struct {
 	trial []*packed
 	// replaced lists the stores that vectors stand for. Until the end they still keep others in order.
 	replaced []*ir.Value
+	// takenOut has the lanes that stand for scalars in the old code. New values may come too early for them.
+	takenOut map[*ir.Value]*ir.Value
 	// after lists the new values that follow an old one; atStart, those that start a block.
 	after   map[*ir.Value][]*ir.Value
 	atStart map[*ir.Block][]*ir.Value
@@ -52,12 +54,14 @@ func (n *nest) packScalars(minLanes int) bool {
 	p := &packer{
 		nest: n, minLanes: minLanes, forest: f.Dominators().Loops(), place: make([]int32, f.NumValues()),
 		packs: map[*ir.Value]*packed{}, after: map[*ir.Value][]*ir.Value{}, atStart: map[*ir.Block][]*ir.Value{},
+		takenOut: map[*ir.Value]*ir.Value{},
 	}
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
 			p.place[v.ID] = int32(i)
 		}
 	}
+	uses := f.UseCounts()
 	for _, b := range p.forest.Order {
 		p.packStores(b)
 	}
@@ -66,7 +70,11 @@ func (n *nest) packScalars(minLanes int) bool {
 			p.packPhis(loop)
 		}
 	}
+	for _, b := range p.forest.Order {
+		p.packLoads(b, uses)
+	}
 	for _, b := range f.Blocks {
+		p.useLanes(b)
 		values := b.Values
 		b.Values = nil
 		for _, added := range p.atStart[b] {
@@ -113,14 +121,19 @@ func (p *packer) settle(keep bool) bool {
 	return keep
 }
 
-func (p *packer) packStores(b *ir.Block) {
-	stores := slices.DeleteFunc(slices.Clone(b.Values), func(v *ir.Value) bool { return v.Op != ir.OpStore })
-	slices.SortStableFunc(stores, func(x, y *ir.Value) int {
+// accessesInOrder returns a block's loads or stores, with neighbours in memory side by side.
+func accessesInOrder(b *ir.Block, op ir.Op) []*ir.Value {
+	accesses := slices.DeleteFunc(slices.Clone(b.Values), func(v *ir.Value) bool { return v.Op != op })
+	slices.SortStableFunc(accesses, func(x, y *ir.Value) int {
 		xBase, xOffset := ir.SplitOffset(x.Args[0])
 		yBase, yOffset := ir.SplitOffset(y.Args[0])
 		return cmp.Or(cmp.Compare(xBase.ID, yBase.ID), cmp.Compare(xOffset, yOffset))
 	})
-	p.eachRun(stores, func(run []*ir.Value) bool {
+	return accesses
+}
+
+func (p *packer) packStores(b *ir.Block) {
+	p.eachRun(accessesInOrder(b, ir.OpStore), func(run []*ir.Value) bool {
 		if !p.canMeet(run) {
 			return false
 		}
@@ -284,7 +297,7 @@ func (p *packer) shared(v *ir.Value, t ir.Type) *ir.Value {
 	if v.IsConst() || v.Op == ir.OpUndef {
 		return p.Const(t, v.Bits)
 	}
-	if v.Block == nil || t.IsPointer() {
+	if v.Block == nil || v.Current() != v || t.IsPointer() {
 		return nil
 	}
 	splat := p.NewValue(ir.OpSplat, t, v)
@@ -318,7 +331,7 @@ func (p *packer) packPhis(loop *ir.Loop) {
 // takeOut gives the code after a loop its lanes from a vector, through memory.
 func (p *packer) takeOut(from *packed, loop *ir.Loop) {
 	for _, exit := range loop.Exits {
-		var memory *ir.Value
+		var lanes func(int) *ir.Value
 		for _, phi := range exit.Phis {
 			lane := -1
 			if len(phi.Args) == 1 {
@@ -327,17 +340,10 @@ func (p *packer) takeOut(from *packed, loop *ir.Loop) {
 			if lane < 0 {
 				continue
 			}
-			add := func(v *ir.Value) *ir.Value {
-				p.atStart[exit] = append(p.atStart[exit], v)
-				return v
+			if lanes == nil {
+				lanes = p.lanesOf(from.vector, func(v *ir.Value) { p.atStart[exit] = append(p.atStart[exit], v) })
 			}
-			if memory == nil {
-				memory = newFrameMemory(p.Function, "lanes", int64(from.vector.Type.Size()))
-				add(p.access(ir.OpStore, ir.Void, memory, from.vector))
-			}
-			address := add(p.NewValue(ir.OpAddress, memory.Type, memory))
-			address.Offset = int64(lane * phi.Type.Size())
-			phi.ReplaceWith(add(p.access(ir.OpLoad, phi.Type, address)))
+			phi.ReplaceWith(lanes(lane))
 		}
 	}
 }

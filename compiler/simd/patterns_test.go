@@ -106,6 +106,13 @@ func (p pattern) source() string {
 		body.WriteString(p.pick("", "", "for (k = 0; k < 3; k++)", "for (k = 0; k < w % 5; k++)", "for (k = 0; k < x % 3; k++)", "if (in[i] > 0)"))
 		fmt.Fprintf(&body, " v = %s;\n", p.expression(1+p.IntN(2)))
 	}
+	if p.lanes >= 8 && p.IntN(2) == 0 {
+		across := "v.s0"
+		for lane := 1; lane < p.lanes; lane++ {
+			across = fmt.Sprintf("%s(%s, v.s%x)", p.pick("min", "max"), across, lane)
+		}
+		fmt.Fprintf(&body, "v = (V)(%s);\n", across)
+	}
 	store := p.access("out", p.index("i", "i", "i", "N - i", "2 * i", "x * 6 + y", "y * 99 + x"), "v")
 	return fmt.Sprintf(`#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 		typedef %[1]s T;

@@ -255,3 +255,23 @@ func TestAnUnrolledCounterIsPacked(t *testing.T) {
 		}
 	})
 }
+
+func TestVectorsThatAreAddedAcrossArePacked(t *testing.T) {
+	const body = `uint8 v = vload8(3 * id, in) * vload8(3 * id + 1, in) ^ vload8(3 * id + 2, in);
+		v = v * n >> 3;
+		uint first = v.s0;
+		out[id] = (v.s0 + v.s1) * (v.s2 + v.s3) - (v.s4 | v.s5) * (v.s6 ^ v.s7);`
+	check(t, kernel("uint", body+"vstore8(vload8(id, in) + first, id + get_global_size(0), out);"), 77, 24, func(in, out []uint32) {
+		for id := range items {
+			var v [8]uint32
+			for i := range v {
+				v[i] = (in[24*id+i]*in[24*id+8+i] ^ in[24*id+16+i]) * 77 >> 3
+				out[8*(id+items)+i] = in[8*id+i] + v[0]
+			}
+			out[id] = (v[0]+v[1])*(v[2]+v[3]) - (v[4]|v[5])*(v[6]^v[7])
+		}
+	})
+	if counts := hotOperations(t, body, target.Tuning{Width: 1}); counts["load i32x8"] != 3 {
+		t.Errorf("the three vectors are not loaded whole: %v", counts)
+	}
+}
