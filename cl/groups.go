@@ -11,6 +11,8 @@ const (
 	usualGroup = 256
 	// groupsPerUnit lets the units that finish early take over work.
 	groupsPerUnit = 4
+	// With fewer than fewItemsPerUnit, a CPU's cores run them singly sooner than a few cores run half-empty gangs.
+	fewItemsPerUnit = 4
 	// joinedRows is as many as a CPU's work-item may take on, to share their loads.
 	joinedRows = 4
 	// narrowRow is the width under which a row wastes most of a GPU's cache lines.
@@ -66,6 +68,9 @@ func (d *Device) suits(global, local [3]uint64) bool {
 
 // groupSize returns a good size. It divides the global size, unless free allows a narrower last group along x.
 func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
+	if free && d.isCPU() && product(global) < fewItemsPerUnit*uint64(d.info.ComputeUnits) {
+		return [3]uint64{1, 1, 1}
+	}
 	lanes, limit := d.lanes(), uint64(d.info.MaxGroupItems)
 	for lanes > d.subGroupSize() && product(global)/lanes < uint64(d.info.ComputeUnits) {
 		lanes /= 2 // more cores gain more than wider gangs
