@@ -4,6 +4,7 @@ import (
 	"gocl/compiler/amd64/x86"
 	"gocl/compiler/ir"
 	"gocl/compiler/regalloc"
+	"gocl/compiler/simd"
 	"gocl/target"
 )
 
@@ -108,8 +109,12 @@ func (l *lowering) lowerBlock(b *ir.Block) {
 		l.values[phi.ID] = l.eachPart(l.partCount(phi.Type), func(int) virtual { return l.code.NewValue(l.classOf(phi.Type)) })
 	}
 	for _, v := range b.Values {
+		start := len(l.timings)
 		if l.values[v.ID] = l.lowerValue(v); v.Op.Writes() {
 			l.forgetLoads()
+		}
+		for i := start; i < len(l.timings); i++ {
+			l.timings[i].latency, l.timings[i].reads = uint8(simd.Latency(v)), v.Op.Reads()
 		}
 	}
 	l.carryPacked(b)

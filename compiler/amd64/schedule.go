@@ -7,13 +7,14 @@ import (
 	"gocl/compiler/regalloc"
 )
 
-// Instructions keep the order of the source, but for two changes that save
+// Instructions keep the order of the source, but for three changes that save
 // registers. Lanes are independent, so only those with an effect must stay put.
 //
 // Lowering takes a value's parts in turn, which gives the processor independent
 // work but keeps them all in registers at once. Where they do not fit, as in a
 // hash of 64-bit words, the lower half of the gang goes through a stretch of
-// code first, and then the upper half. And a broadcast waits for its first user.
+// code first, and then the upper half. Where even half does not fit, each
+// instruction waits until it is needed. And a broadcast waits for its first user.
 
 // timing is what an instruction's place may depend on.
 type timing struct {
@@ -21,6 +22,9 @@ type timing struct {
 	upper bool
 	// broadcast says that it loads a scalar into a vector register.
 	broadcast bool
+	// latency, in cycles, and reads are those of the operation that it is part of.
+	latency uint8
+	reads   bool
 }
 
 // noteHalf says which half the instructions from a code on belong to.
@@ -41,12 +45,76 @@ func (l *lowering) schedule() {
 		}
 		stretch := rest[:end]
 		if l.delayBroadcasts(stretch); end >= shortest && maySeparate {
-			if apart := l.lowerHalfFirst(stretch); 8*l.spillTraffic(apart) < 7*l.spillTraffic(stretch) {
-				copy(stretch, apart)
-			}
+			copy(stretch, l.bestOrder(stretch))
 		}
 		rest = rest[min(end+1, len(rest)):]
 	}
+}
+
+// bestOrder keeps an order unless another is clearly better.
+func (l *lowering) bestOrder(instrs []regalloc.Instr) []regalloc.Instr {
+	best, least := instrs, l.costOf(instrs)
+	if least.reloads == 0 {
+		return best
+	}
+	apart := l.lowerHalfFirst(instrs)
+	if c := l.costOf(apart); 8*c.reloads < 7*least.reloads {
+		best, least = apart, c
+	}
+	// This order leaves the least work side by side, so fewer reloads alone do not make it faster.
+	if 16*least.reloads > len(instrs) {
+		if late := l.lowerHalfFirst(onDemand(instrs, l.timings)); 8*l.costOf(late).cycles < 7*least.cycles {
+			return late
+		}
+	}
+	return best
+}
+
+// onDemand puts off each instruction until a result of the stretch needs it. Code that
+// goes over a large state in several passes then takes each part through all of them.
+// Loads keep their order, which the processor's prefetcher follows.
+func onDemand(instrs []regalloc.Instr, timings []timing) []regalloc.Instr {
+	maker := make(map[virtual]int, len(instrs))
+	isUsed, isPlaced := make([]bool, len(instrs)), make([]bool, len(instrs))
+	for i, in := range instrs {
+		for _, u := range in.Uses {
+			if from, ok := maker[u.Value]; ok {
+				isUsed[from] = true
+			}
+		}
+		for _, def := range in.Defs {
+			maker[def.Value] = i
+		}
+	}
+	order, nextLoad := make([]regalloc.Instr, 0, len(instrs)), 0
+	var place func(int)
+	place = func(i int) {
+		isPlaced[i] = true
+		for timings[instrs[i].Code].reads && nextLoad < i {
+			if nextLoad++; timings[instrs[nextLoad-1].Code].reads && !isPlaced[nextLoad-1] {
+				place(nextLoad - 1)
+			}
+		}
+		for {
+			earliest := len(instrs)
+			for _, u := range instrs[i].Uses {
+				if from, ok := maker[u.Value]; ok && !isPlaced[from] {
+					earliest = min(earliest, from)
+				}
+			}
+			if earliest == len(instrs) {
+				break
+			}
+			place(earliest)
+		}
+		order = append(order, instrs[i])
+	}
+	for i := range instrs {
+		if !isUsed[i] && !isPlaced[i] {
+			place(i)
+		}
+	}
+	return order
 }
 
 // delayBroadcasts moves each down to its first user, or by a few other broadcasts if that is far.
@@ -101,41 +169,4 @@ func (l *lowering) lowerHalfFirst(instrs []regalloc.Instr) []regalloc.Instr {
 		}
 	}
 	return append(first, second...)
-}
-
-// spillTraffic estimates the loads and stores that the vector registers would need:
-// one for each use of a value that as many others as there are registers have outlived.
-func (l *lowering) spillTraffic(instrs []regalloc.Instr) (traffic int) {
-	lastUse := make(map[virtual]int, len(instrs))
-	for i, in := range instrs {
-		for _, u := range in.Uses {
-			lastUse[u.Value] = i
-		}
-	}
-	capacity := int(l.scratch(vector))
-	recent := make([]virtual, 0, capacity+1)
-	touch := func(v virtual, at int) (found bool) {
-		if i := slices.Index(recent, v); i >= 0 {
-			recent, found = slices.Delete(recent, i, i+1), true
-		}
-		if lastUse[v] > at {
-			if recent = append(recent, v); len(recent) > capacity {
-				recent = slices.Delete(recent, 0, 1)
-			}
-		}
-		return found
-	}
-	for i, in := range instrs {
-		for _, u := range in.Uses {
-			if l.code.ClassOf(u.Value) == vector && !touch(u.Value, i) {
-				traffic++
-			}
-		}
-		for _, def := range in.Defs {
-			if l.code.ClassOf(def.Value) == vector {
-				touch(def.Value, i)
-			}
-		}
-	}
-	return traffic
 }

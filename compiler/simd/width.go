@@ -215,26 +215,40 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 		r.trace = append(r.trace, touch{v, registers(v.Type), true})
 	}
 	ops, size := 1.0, float64(registers(v.Accessed()))
+	latency = float64(Latency(v))
 	switch op := v.Op; {
 	case op == ir.OpPhi:
-		ops = 0
+		ops, latency = 0, 0
 	case op == ir.OpAtomic:
 		ops, latency = 2*opsPerLane*float64(m.Lanes)/size, 0
 	case op == ir.OpLoad || op == ir.OpStore:
 		r.walks = r.walks || op == ir.OpLoad && v.Args[0].Type.Space != ir.Local && a.liesApart(v)
 		r.records = r.records || v.Type.Size() == quadBytes
-		if latency = 6; a.liesApart(v) {
+		if a.liesApart(v) {
 			ops, latency = opsPerLane*float64(m.Lanes)/size, 25
 		}
-	case op == ir.OpFDiv || op == ir.OpFSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
-		ops, latency = 10, 14
-	case v.Type.IsFloat() && op != ir.OpSelect || op >= ir.OpMul && op <= ir.OpMulHiU:
-		latency = 4
-	default:
-		latency = 1
+	case isDivision(op):
+		ops = 10
 	}
 	r.vector += ops * size
 	return latency
+}
+
+func isDivision(op ir.Op) bool {
+	return op == ir.OpFDiv || op == ir.OpFSqrt || op >= ir.OpDivS && op <= ir.OpRemU
+}
+
+// Latency guesses the cycles until an operation's result is ready.
+func Latency(v *ir.Value) int {
+	switch op := v.Op; {
+	case op == ir.OpLoad || op == ir.OpStore:
+		return 6
+	case isDivision(op):
+		return 14
+	case v.Type.IsFloat() && op != ir.OpSelect || op >= ir.OpMul && op <= ir.OpMulHiU:
+		return 4
+	}
+	return 1
 }
 
 func registers(t ir.Type) int { return max(t.Bits()/32, 1) * int(t.Lanes) }
