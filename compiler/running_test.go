@@ -25,9 +25,7 @@ func TestReleasedBinariesStillRun(t *testing.T) {
 
 func TestKernelsMayRequireWiderSubGroups(t *testing.T) {
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		if kind, _ := d.Device.Info(cl.DeviceType); kind != uint64(cl.DeviceTypeCPU) {
-			d.Skip("only a CPU is sure to have them")
-		}
+		d.OnlyCPU("only a CPU is sure to have them")
 		out := make([]int32, 80)
 		d.Build(`__attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out) {
 			int i = get_global_id(0);
@@ -41,9 +39,7 @@ func TestKernelsMayRequireWiderSubGroups(t *testing.T) {
 
 func TestATrapFailsTheCommand(t *testing.T) {
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		if kind, _ := d.Device.Info(cl.DeviceType); kind != uint64(cl.DeviceTypeCPU) {
-			d.Skip("a fault would spoil a GPU's context for the other tests")
-		}
+		d.OnlyCPU("a fault would spoil a GPU's context for the other tests")
 		p := d.Build(`kernel void k(int which) { if (get_global_id(0) == which) __builtin_trap(); }`, "")
 		p.Run("k", kerneltest.Items(8, 8), int32(8))
 		_ = d.Queue.Launch(p.Kernel("k", int32(3)), kerneltest.Items(8, 8), cl.Sync{}) // which may or may not know yet

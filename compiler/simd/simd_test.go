@@ -1,6 +1,7 @@
 package simd_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"os"
@@ -35,6 +36,7 @@ func check[T uint8 | uint16 | uint32](t *testing.T, source string, n uint32, per
 	expected := slices.Clone(start)
 	want(in, expected)
 	kerneltest.Each(t, func(d *kerneltest.Device) {
+		d.OnlyCPU("a GPU has no tunings, and may fault on what a CPU lets pass")
 		for _, tuning := range []string{"1", "1u", "8", "16us", "32ns", "64"} {
 			for _, group := range []int{64, 48, 1} {
 				d.Setenv(settings.CPUTuning.Name, tuning)
@@ -274,4 +276,25 @@ func TestVectorsThatAreAddedAcrossArePacked(t *testing.T) {
 	if counts := hotOperations(t, body, target.Tuning{Width: 1}); counts["load i32x8"] != 3 {
 		t.Errorf("the three vectors are not loaded whole: %v", counts)
 	}
+}
+
+func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
+	const body = `uchar odd[3], bytes[40];
+		for (int i = 0; i < 40; i++) odd[(i + n) % 3] = bytes[(i + n) % 40] = id + i;
+		*(ulong *)(bytes + id % 7) = in[id] * 0x100000001UL;
+		uchar *p = bytes;
+		for (uint i = 0; i < id % 5; i++) p += 3;
+		out[id] = *(uint *)p ^ *(ushort *)(bytes + 3) ^ ((uint *)(bytes + 1))[id % 4] ^ odd[id % 3];`
+	check(t, kernel("uint", body), 0, 1, func(in, out []uint32) {
+		for id := range out {
+			var odd [3]byte
+			var bytes [40]byte
+			for i := range bytes {
+				odd[i%3], bytes[i] = byte(id+i), byte(id+i)
+			}
+			order := binary.LittleEndian
+			order.PutUint64(bytes[id%7:], uint64(in[id])*0x100000001)
+			out[id] = order.Uint32(bytes[id%5*3:]) ^ uint32(order.Uint16(bytes[3:])) ^ order.Uint32(bytes[1+id%4*4:]) ^ uint32(odd[id%3])
+		}
+	})
 }

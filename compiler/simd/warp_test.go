@@ -20,9 +20,7 @@ func TestAWarpRunsInStepThroughVolatileMemory(t *testing.T) {
 		if (id == 0) *out = *sums;
 	}`
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		if kind, _ := d.Device.Info(cl.DeviceType); kind != uint64(cl.DeviceTypeCPU) {
-			d.Skip("a GPU's own warps may be narrower")
-		}
+		d.OnlyCPU("a GPU's own warps may be narrower")
 		for _, tuning := range []string{"1", "8", "16u", "64r"} {
 			for _, group := range [][]uint64{{64, 1}, {8, 8}, {4, 16}, {32, 2}} {
 				d.Setenv(settings.CPUTuning.Name, tuning)

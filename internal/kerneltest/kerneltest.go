@@ -36,6 +36,13 @@ func Each(t *testing.T, test func(d *Device)) {
 	}
 }
 
+// OnlyCPU skips the test on any other device.
+func (d *Device) OnlyCPU(reason string) {
+	if kind, _ := d.Device.Info(cl.DeviceType); kind != uint64(cl.DeviceTypeCPU) {
+		d.Skip(reason)
+	}
+}
+
 // Check ends the test if there is an error.
 func (d *Device) Check(err error) {
 	d.Helper()
