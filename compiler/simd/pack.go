@@ -25,6 +25,8 @@ type packer struct {
 	place []int32
 	// packs has each vector by its first lane.
 	packs map[*ir.Value]*packed
+	// isPacked has every lane of those that are kept.
+	isPacked map[*ir.Value]bool
 	// trial lists those of the tree that is being built.
 	trial []*packed
 	// replaced lists the stores that vectors stand for. Until the end they still keep others in order.
@@ -54,7 +56,7 @@ func (n *nest) packScalars(minLanes int) bool {
 	p := &packer{
 		nest: n, minLanes: minLanes, forest: f.Dominators().Loops(), place: make([]int32, f.NumValues()),
 		packs: map[*ir.Value]*packed{}, after: map[*ir.Value][]*ir.Value{}, atStart: map[*ir.Block][]*ir.Value{},
-		takenOut: map[*ir.Value]*ir.Value{},
+		takenOut: map[*ir.Value]*ir.Value{}, isPacked: map[*ir.Value]bool{},
 	}
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
@@ -113,6 +115,9 @@ func (p *packer) settle(keep bool) bool {
 	for _, each := range p.trial {
 		if keep {
 			each.commit()
+			for _, lane := range each.lanes {
+				p.isPacked[lane] = true
+			}
 		} else {
 			delete(p.packs, each.lanes[0])
 		}

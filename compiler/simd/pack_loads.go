@@ -23,12 +23,15 @@ func (p *packer) packLoads(b *ir.Block, uses []int32) {
 			firstUser[arg] = v
 		}
 	}
+	isFree := func(lanes []*ir.Value) bool {
+		return lanes != nil && !slices.ContainsFunc(lanes, func(v *ir.Value) bool { return p.isPacked[v] })
+	}
 	p.eachRun(loads, func(run []*ir.Value) bool {
-		if p.packs[run[0]] != nil || !p.canMeet(run) {
+		if !isFree(run) || !p.canMeet(run) {
 			return false
 		}
 		steps := 0
-		for next := soleUsers(run, firstUser, uses); next != nil && p.packs[next[0]] == nil; next = soleUsers(run, firstUser, uses) {
+		for next := soleUsers(run, firstUser, uses); isFree(next); next = soleUsers(run, firstUser, uses) {
 			run, steps = next, steps+1
 		}
 		last := p.last(run)

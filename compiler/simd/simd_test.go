@@ -276,6 +276,10 @@ func TestVectorsThatAreAddedAcrossArePacked(t *testing.T) {
 	if counts := hotOperations(t, body, target.Tuning{Width: 1}); counts["load i32x8"] != 3 {
 		t.Errorf("the three vectors are not loaded whole: %v", counts)
 	}
+	const stored = "vstore16(((vload16(id, in) + n) * n ^ n) >> 3, id, out);"
+	if counts := hotOperations(t, stored, target.Tuning{Width: 1}); counts["load"] != 1 {
+		t.Errorf("a stored vector is loaded again in parts: %v", counts)
+	}
 }
 
 func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
