@@ -29,25 +29,27 @@ const items = 192
 // elements start as their indices, with what want makes of it.
 func check[T uint8 | uint16 | uint32](t *testing.T, source string, n uint32, perItem int, want func(in, out []T)) {
 	t.Helper()
+	kerneltest.Each(t, func(d *kerneltest.Device) { checkOn(d, source, n, perItem, want) })
+}
+
+func checkOn[T uint8 | uint16 | uint32](d *kerneltest.Device, source string, n uint32, perItem int, want func(in, out []T)) {
+	d.Helper()
 	in, start := make([]T, items*perItem), make([]T, items*perItem)
 	for i := range in {
 		in[i], start[i] = T(uint32(i+1)*2654435761>>9), T(i)
 	}
 	expected := slices.Clone(start)
 	want(in, expected)
-	kerneltest.Each(t, func(d *kerneltest.Device) {
-		d.OnlyCPU("a GPU has no tunings, and may fault on what a CPU lets pass")
-		for _, tuning := range []string{"1", "1u", "8", "16us", "32ns", "64"} {
-			for _, group := range []int{64, 48, 1} {
-				d.Setenv(settings.CPUTuning.Name, tuning)
-				out := slices.Clone(start)
-				d.Build(source, "").Run("k", kerneltest.Items(items, group), in, out, n)
-				if !slices.Equal(out, expected) {
-					d.Errorf("tuning %s, groups of %d:\n got %v\nwant %v", tuning, group, out[:32], expected[:32])
-				}
+	for _, tuning := range []string{"1", "1u", "8", "16us", "32ns", "64"} {
+		for _, group := range []int{64, 48, 1} {
+			d.Setenv(settings.CPUTuning.Name, tuning)
+			out := slices.Clone(start)
+			d.Build(source, "").Run("k", kerneltest.Items(items, group), in, out, n)
+			if !slices.Equal(out, expected) {
+				d.Errorf("tuning %s, groups of %d:\n got %v\nwant %v", tuning, group, out[:32], expected[:32])
 			}
 		}
-	})
+	}
 }
 
 const header = "kernel void k(global const T *in, global T *out, uint n) { const uint id = get_global_id(0);"
@@ -289,7 +291,7 @@ func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
 		uchar *p = bytes;
 		for (uint i = 0; i < id % 5; i++) p += 3;
 		out[id] = *(uint *)p ^ *(ushort *)(bytes + 3) ^ ((uint *)(bytes + 1))[id % 4] ^ odd[id % 3];`
-	check(t, kernel("uint", body), 0, 1, func(in, out []uint32) {
+	want := func(in, out []uint32) {
 		for id := range out {
 			var odd [3]byte
 			var bytes [40]byte
@@ -300,5 +302,9 @@ func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
 			order.PutUint64(bytes[id%7:], uint64(in[id])*0x100000001)
 			out[id] = order.Uint32(bytes[id%5*3:]) ^ uint32(order.Uint16(bytes[3:])) ^ order.Uint32(bytes[1+id%4*4:]) ^ uint32(odd[id%3])
 		}
+	}
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		d.OnlyCPU("a GPU may fault on a misaligned word")
+		checkOn(d, kernel("uint", body), 0, 1, want)
 	})
 }

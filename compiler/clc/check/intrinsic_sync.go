@@ -21,7 +21,8 @@ func syncIntrinsic(name string) (intrinsicCheck, int) {
 	case "sync_val_compare_and_swap", "sync_bool_compare_and_swap":
 		return intrinsicCall.compareAndSwap, 3
 	}
-	if operation, _ := parseFetch(name); operation != "" && strings.HasPrefix(name, "sync_") {
+	// clang's sync_ forms of min and max are signed whatever the object is, so they are not these.
+	if operation, _ := parseFetch(name); operation != "" && !isExtreme(operation) && strings.HasPrefix(name, "sync_") {
 		return intrinsicCall.fetch, 2
 	}
 	return nil, 0
@@ -38,6 +39,8 @@ func parseFetch(name string) (operation string, givesOld bool) {
 	}
 	return "", false
 }
+
+func isExtreme(operation string) bool { return operation == "min" || operation == "max" }
 
 func (c intrinsicCall) fence() *tree.Expr { return c.fenceWith(c.int(builtins.MemoryOrderSeqCst)) }
 
@@ -71,9 +74,7 @@ func (c intrinsicCall) fetchWith(order *tree.Expr) *tree.Expr {
 		switch {
 		case givesOld:
 			return old
-		case operation == "min" || operation == "max":
-			return c.callBuiltin(operation, old, operand())
-		case t.Kind.IsFloat():
+		case isExtreme(operation) || t.Kind.IsFloat():
 			return c.laneByLane(operation, old, operand())
 		}
 		unsigned := unsignedOfSize(t.Size()) // in which the result may wrap

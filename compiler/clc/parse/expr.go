@@ -189,9 +189,6 @@ func (p *Parser) strings() (_ string, isWide bool) {
 	const maxLength = 64 << 20
 	var literals []token.Token
 	for ; p.token.Kind == token.StringLiteral; p.advance() {
-		if p.stringBytes += len(p.token.Name.Text); p.stringBytes > maxLength {
-			p.log.Fatalf(p.token.Pos, "string literals exceed the limit of %d MiB", maxLength>>20)
-		}
 		literals, isWide = append(literals, p.token), isWide || token.IsWide(p.token.Name.Text)
 	}
 	unquote := token.Unquote
@@ -203,6 +200,9 @@ func (p *Parser) strings() (_ string, isWide bool) {
 		text, err := unquote(literal.Name.Text)
 		if err != nil {
 			p.log.Errorf(literal.Pos, "%v", err)
+		}
+		if p.stringBytes += len(text); p.stringBytes > maxLength {
+			p.log.Fatalf(literal.Pos, "string literals exceed the limit of %d MiB", maxLength>>20)
 		}
 		joined.WriteString(text)
 	}
