@@ -33,7 +33,7 @@ func (c *call) reinterpret(x *ir.Value) *ir.Value {
 	if x.Type.Lanes == c.result.Lanes {
 		return c.Convert(ir.OpBitcast, c.result, x)
 	}
-	padded := c.Convert(ir.OpBitcast, c.result.Vector(int(c.result.Padded().Lanes)), c.withLanes(x, int(x.Type.Padded().Lanes)))
+	padded := c.Convert(ir.OpBitcast, c.result.Padded(), c.withLanes(x, int(x.Type.Padded().Lanes)))
 	return c.withLanes(padded, int(c.result.Lanes))
 }
 

@@ -51,7 +51,7 @@ func growOverrunLocals(f *ir.Function) bool {
 			}
 		}
 		own := *variable
-		own.Layout = &ir.Layout{Size: end, Align: variable.Layout.Align, Elem: ir.LayoutOf(ir.I8)}
+		own.Layout = ir.ArrayOf(ir.LayoutOf(ir.I8), end)
 		grown[variable], spare = &own, spare-(end-variable.Layout.Size)
 	}
 	if len(grown) > 0 {

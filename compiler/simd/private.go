@@ -14,7 +14,9 @@ import (
 // private pointer becomes generic; then each lane gets a piece of its own.
 func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved bool) {
 	defer func() { kernel.Privates = nil }()
-	distrustAlignment(kernel)
+	if width > 1 {
+		distrustAlignment(kernel)
+	}
 	word, escapes := surveyPrivateUses(kernel)
 	memory := kernel.Params[inputPrivate]
 	if escapes || width == 1 {
