@@ -73,11 +73,11 @@ func (q *queue) noteLaunch() {
 	}
 	f.streak = 0
 	if q.clock.now()-f.streakStart < burstLaunches*burstGap && runtime.NumCPU() > 1 {
-		q.startFeeder()
+		q.startFeeder(feederPatience)
 	}
 }
 
-func (q *queue) startFeeder() {
+func (q *queue) startFeeder(patience time.Duration) {
 	f := &q.feeder
 	if f.started.Swap(true) {
 		return
@@ -85,7 +85,7 @@ func (q *queue) startFeeder() {
 	if f.ring == nil {
 		f.ring = new([ringEntries]call)
 	}
-	contain.Go(q.feed)
+	contain.Go(func() { q.feed(patience) })
 }
 
 // nextCall returns the entry for push, or nil if no feeder runs.
@@ -160,11 +160,11 @@ func (f *feeder) failed() error {
 	return nil
 }
 
-func (q *queue) feed() {
+func (q *queue) feed(fullPatience time.Duration) {
 	f := &q.feeder
 	defer f.started.Store(false)
 	f.state.Or(accepting)
-	for patience := feederPatience; ; {
+	for patience := fullPatience; ; {
 		made := f.made.Load()
 		if patience = f.awaitCall(made, patience); patience < 0 && f.state.CompareAndSwap(accepting|uint64(made), uint64(made)) {
 			return
@@ -175,7 +175,7 @@ func (q *queue) feed() {
 			if made++; made == count || made%(ringEntries/2) == 0 {
 				f.made.Wake(math.MaxInt32)
 			}
-			patience = min(patience+patiencePerCall, feederPatience)
+			patience = min(patience+patiencePerCall, fullPatience)
 		}
 	}
 }

@@ -106,8 +106,8 @@ func TestStandIns(t *testing.T) {
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					r := &rig{t, v, devices[0], must(devices[0].NewQueue()), so}
+					defer func() { r.ok(errors.Join(r.queue.Finish(), r.queue.Close())) }()
 					c.test(r)
-					r.ok(errors.Join(r.queue.Finish(), r.queue.Close()))
 				})
 			}
 			for _, counter := range []string{"standin_objects", "standin_threads_taken"} {
@@ -195,8 +195,8 @@ func testFeeder(r *rig) {
 	launch, random := r.probe(out), rand.New(rand.NewPCG(1, 2))
 	var want [slots]uint32
 	for round := 0; round < 12 || stream.Feed(r.queue) < 1000; round++ {
-		if round == 500 {
-			r.Skip("no other core has been free for the feeder")
+		if round%2 == 1 {
+			stream.AwaitFeeder(r.queue)
 		}
 		for i := range slots + random.IntN(600) {
 			stream.Feed(r.queue)
