@@ -33,7 +33,8 @@ type command struct {
 	event *Event
 
 	// The timeline's lock guards the rest.
-	next *command
+	previous, next *command
+	sleeper        *sleeper
 	// ticket is the place in the order of enqueueing; position, that on the timeline, or zero before submission.
 	ticket, position uint64
 	printf           printfBuffer
@@ -74,7 +75,7 @@ func (c *command) recycle() {
 	clear(c.launch.pointers)
 	c.launch.pointers = c.launch.pointers[:0]
 	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
-	c.queue, c.timeline, c.operation, c.event, c.next, c.failure = nil, nil, nil, nil, nil, nil
+	c.queue, c.timeline, c.operation, c.event, c.failure = nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
 	c.meetsHost, c.followsPointers = false, false
 	c.position, c.printf = 0, printfBuffer{}
@@ -98,7 +99,7 @@ type commandList struct {
 }
 
 func (l *commandList) push(c *command) {
-	c.next = nil
+	c.previous, c.next = l.tail, nil
 	if l.tail == nil {
 		l.head = c
 	} else {
@@ -117,18 +118,23 @@ func (l *commandList) contains(match func(*command) bool) bool {
 	return false
 }
 
-func (l *commandList) pop() *command { return l.removeAfter(nil) }
-
-// removeAfter removes the command that follows previous, or the first if that is nil.
-func (l *commandList) removeAfter(previous *command) *command {
-	link := &l.head
-	if previous != nil {
-		link = &previous.next
-	}
-	c := *link
-	if *link = c.next; l.tail == c {
-		l.tail = previous
-	}
-	l.length--
+func (l *commandList) pop() *command {
+	c := l.head
+	l.remove(c)
 	return c
+}
+
+func (l *commandList) remove(c *command) {
+	if c.previous == nil {
+		l.head = c.next
+	} else {
+		c.previous.next = c.next
+	}
+	if c.next == nil {
+		l.tail = c.previous
+	} else {
+		c.next.previous = c.previous
+	}
+	c.previous, c.next = nil, nil
+	l.length--
 }

@@ -30,8 +30,8 @@
 // out-of-order queue spreads its commands over several (spread.go). A command
 // whose dependencies are complete, or lie on timelines of the same GPU, goes to
 // the driver on the caller's thread. Any other waits on the host, and is submitted
-// by whichever thread ends its last dependency (schedule.go). Nothing asks the
-// driver whether work has ended until someone needs to know (timeline.go,
+// by whichever thread ends its last dependency (schedule.go, waitingroom.go). Nothing
+// asks the driver whether work has ended until someone needs to know (timeline.go,
 // waiting.go). Memory moves between devices when a command is submitted (storage.go).
 package cl
 

@@ -136,6 +136,17 @@ func (e *Event) ordersOnDevice(t *timeline) bool {
 	return e.queue != nil && e.queue.device == t.queue.device && !t.queue.device.info.HostMemory
 }
 
+// letsGo reports whether a command of a locked timeline that follows the event may go to the driver.
+func (e *Event) letsGo(t *timeline) bool {
+	switch status := e.status.Load(); {
+	case status <= Complete:
+		return status == Complete
+	case e.timeline == t:
+		return e.position != 0
+	}
+	return e.ordersOnDevice(t) && e.marker.Load() != nil
+}
+
 // addFollower sees that t hears when the event lets a command of its go. The caller holds no lock.
 func (e *Event) addFollower(t *timeline) {
 	if e.timeline == t {
@@ -193,7 +204,7 @@ func (e *Event) end(status int32, failure error) {
 func (e *Event) change(status int32) {
 	e.status.Store(status)
 	for _, t := range e.followers {
-		e.monitor.later(t.poke)
+		e.monitor.later(func() { t.poke(e) })
 	}
 	e.callBack()
 }

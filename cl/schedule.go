@@ -102,7 +102,7 @@ func (t *timeline) place(c *command) error {
 	t.tickets++
 	c.ticket = t.tickets
 	c.beforeAll = c.beforeAll || t.queue.inOrder()
-	if t.waiting.head == nil || !c.afterAll && t.barriersWaiting == 0 {
+	if t.waiting.head == nil || !c.afterAll && t.waiting.barrier == nil {
 		if ready, failure := t.ready(c); failure != nil {
 			t.end(c, failure)
 			return nil
@@ -110,10 +110,8 @@ func (t *timeline) place(c *command) error {
 			return t.submit(c)
 		}
 	}
-	t.waiting.push(c)
-	if c.beforeAll {
-		t.barriersWaiting++
-	}
+	t.waiting.enter(c)
+	t.advance()
 	return nil
 }
 
@@ -126,60 +124,59 @@ func (t *timeline) ready(c *command) (bool, error) {
 	}
 	ready := true
 	for _, e := range c.waits {
-		switch status := e.status.Load(); {
-		case status < 0:
+		if e.status.Load() < 0 {
 			return false, errDependency
-		case status == Complete:
-		case e.timeline == t:
-			ready = ready && e.position != 0
-		default:
-			ready = ready && e.ordersOnDevice(t) && e.marker.Load() != nil
 		}
+		ready = ready && e.letsGo(t)
 	}
 	// Commands that print are watched, so one that ends calls advance.
 	return ready && (!c.prints || t.printer.available()), nil
 }
 
-// poke is advance for a caller who holds no lock.
-func (t *timeline) poke() {
+// poke is advance for a caller who holds no lock. Its cause, if not nil, is an event of another timeline that has changed.
+func (t *timeline) poke(cause *Event) {
 	t.lock()
+	if cause != nil && (cause.letsGo(t) || cause.status.Load() < 0) {
+		t.waiting.hear(cause)
+	}
 	t.advance()
 	t.unlock()
 }
 
-// advance submits the waiting commands that have become ready. One pass is
-// enough, because a command depends only on earlier ones.
+// advance submits the waiting commands that have become ready, and ends those that never will.
 func (t *timeline) advance() {
-	var previous *command
-	var inherited error
-	for c := t.waiting.head; c != nil; {
-		next := c.next
-		ready, failure := false, inherited
-		if failure == nil {
-			ready, failure = t.ready(c)
+	for {
+		c := t.waiting.nextToLookAt(t.printer.available())
+		if c == nil && t.queue.unreported.Load() != nil {
+			c = t.waiting.head
 		}
-		if failure == nil && (!ready || c.afterAll && previous != nil) {
-			if c.beforeAll {
-				return
-			}
-			previous, c = c, next
-			continue
+		if c == nil {
+			return
 		}
-		t.waiting.removeAfter(previous)
-		if failure != nil {
-			t.end(c, failure)
-		} else {
-			failure = t.submit(c)
-		}
-		if c.beforeAll {
-			t.barriersWaiting--
-			if failure != nil {
-				inherited = errDependency
-			}
-		}
-		t.changed.Broadcast()
-		c = next
+		t.lookAt(c)
 	}
+}
+
+// lookAt submits, ends or keeps a waiting command that no barrier is ahead of.
+func (t *timeline) lookAt(c *command) {
+	w := &t.waiting
+	ready, failure := t.ready(c)
+	if failure == nil && (!ready || c.afterAll && c != w.head) {
+		w.keep(c)
+		return
+	}
+	if w.leave(c); failure != nil {
+		t.end(c, failure)
+	} else {
+		failure = t.submit(c)
+	}
+	w.hear(c.event)
+	for c.beforeAll && failure != nil && w.unseen != nil {
+		follower := w.unseen
+		w.leave(follower)
+		t.end(follower, errDependency)
+	}
+	t.changed.Broadcast()
 }
 
 // submit gives a ready command to the driver. If that fails, the command ends.

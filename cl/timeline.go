@@ -22,13 +22,10 @@ type timeline struct {
 	queue *Queue
 	monitor
 
-	// waiting holds the commands that are not yet submitted, in the order of their tickets.
-	waiting commandList
+	waiting waitingRoom
 	tickets uint64
-	// barriersWaiting counts the waiting commands that all later ones follow.
-	barriersWaiting int
-	printer         printer
-	track           track
+	printer printer
+	track   track
 
 	driver  hw.Queue
 	idler   hw.Idler
@@ -140,7 +137,7 @@ func (t *timeline) retireIfIdle() {
 
 func (t *timeline) progressed() {
 	if t.waiting.head != nil {
-		t.later(t.poke)
+		t.later(func() { t.poke(nil) })
 	}
 	if turn := &t.queue.spread.turn; t.retired == t.submitted && t == &t.queue.main && turn.Load() != 0 {
 		turn.Store(0)
@@ -183,6 +180,7 @@ func (t *timeline) retire(position uint64, err error) {
 		} else if slices.ContainsFunc(c.waits, (*Event).failed) {
 			failure = errDependency
 		}
+		t.waiting.doubtful = t.waiting.doubtful || failure != nil
 		t.end(c, failure)
 	}
 }

@@ -50,7 +50,7 @@ func (t *timeline) helpFirst(patient bool) bool {
 	i := slices.IndexFunc(waits, func(e *Event) bool { return e.timeline != t && e.pending() })
 	if i < 0 { // it lacks a printf buffer, or its wake-up is on the way
 		t.waitFor(t.submitted)
-		t.advance()
+		t.hurry()
 		return true
 	}
 	e := waits[i]
@@ -62,8 +62,16 @@ func (t *timeline) helpFirst(patient bool) bool {
 	ended := e.help(patient)
 	e.drop()
 	t.lock()
-	t.advance()
+	t.hurry()
 	return ended
+}
+
+// hurry is advance that does not wait for the first command's wake-up.
+func (t *timeline) hurry() {
+	if first := t.waiting.head; first != nil {
+		t.lookAt(first)
+	}
+	t.advance()
 }
 
 // help is helpFirst until a command's event has ended, which it reports. The caller holds no lock.
