@@ -11,6 +11,9 @@ import (
 	"gocl/cl"
 )
 
+// mayPrint needs a printf buffer, though it stays silent for zero.
+const mayPrint = `kernel void k(int loud) { if (loud) printf("heard\n"); }`
+
 // gated is an out-of-order queue in which each fill has a user event of its own, as in a task graph.
 type gated struct {
 	*cl.Queue
@@ -74,7 +77,7 @@ func TestAFaultEndsADependantThatHasAGateToo(t *testing.T) {
 func TestKernelsThatPrintPassAGatedCommand(t *testing.T) {
 	eachFake(t, func(r *rig) {
 		g, gate := newGated(r, r.buffer(1)), r.gate()
-		k := r.kernel(`kernel void k(int loud) { if (loud) printf("heard\n"); }`, "", int32(0))
+		k := r.kernel(mayPrint, "", int32(0))
 		var launches []*cl.Event
 		for range 100 {
 			launches = append(launches, r.event(func(s cl.Sync) error { return g.Task(k, s) }, gate))
@@ -86,10 +89,10 @@ func TestKernelsThatPrintPassAGatedCommand(t *testing.T) {
 	})
 }
 
-// Threads open and fail gates while a graph grows. All of it must end unasked, and nothing after a failure may complete.
+// Threads open and fail gates while a graph grows. All of it must end with no call that waits, and nothing after a failure may complete.
 func TestARandomGraphEndsWhateverItsGatesDo(t *testing.T) {
 	eachFake(t, func(r *rig) {
-		k := r.kernel(`kernel void k(int loud) { if (loud) printf("heard\n"); }`, "", int32(0))
+		k := r.kernel(mayPrint, "", int32(0))
 		for seed := range uint64(30) {
 			const outOfOrder = cl.QueueOutOfOrderExecModeEnable
 			queues := []*cl.Queue{r.queue(0, 0), r.queue(0, outOfOrder), r.queue(0, outOfOrder)}

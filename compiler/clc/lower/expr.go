@@ -85,11 +85,11 @@ func (f *function) effect(e *tree.Expr) (value *ir.Value) {
 	switch e.Op {
 	case tree.Assign:
 		value = f.value(e.Y)
-		t := f.target(e.X)
+		t := f.assignee(e.X)
 		f.at(e.Pos)
 		f.write(t, value)
 	case tree.Update:
-		t := f.target(e.X)
+		t := f.assignee(e.X)
 		f.at(e.Pos)
 		f.values[e.Bits] = f.read(t)
 		value = f.value(e.Y)

@@ -14,6 +14,7 @@ import (
 	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // Config holds the options that change the IR.
@@ -152,7 +153,7 @@ func (m *module) variable(from *tree.Variable) *ir.Variable {
 	}
 	layout := m.layouts.Of(from.Type)
 	if size := int64(len(from.Data)); size > layout.Size {
-		layout = ir.ArrayOf(ir.LayoutOf(ir.I8), (size+layout.Align-1)&-layout.Align)
+		layout = ir.ArrayOf(ir.LayoutOf(ir.I8), target.AlignUp(size, layout.Align))
 	}
 	v := &ir.Variable{
 		Name: strings.Clone(from.Name), Space: from.Space, Layout: layout, Align: max(from.Align, layout.Align),

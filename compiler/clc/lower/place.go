@@ -145,18 +145,18 @@ func (f *function) assignAggregate(e *tree.Expr) place {
 	return to
 }
 
-// target is the left side of an assignment: a place, or some lanes of the vector there.
-type target struct {
+// assignee is the left side of an assignment: a place, or some lanes of the vector there.
+type assignee struct {
 	place
 	typ   types.Type
 	lanes []int
 }
 
-func (f *function) target(e *tree.Expr) target {
+func (f *function) assignee(e *tree.Expr) assignee {
 	if e.Op != tree.Swizzle {
-		return target{place: f.place(e), typ: e.Type}
+		return assignee{place: f.place(e), typ: e.Type}
 	}
-	t, lanes := f.target(e.X), make([]int, e.Type.Lanes)
+	t, lanes := f.assignee(e.X), make([]int, e.Type.Lanes)
 	for i := range lanes {
 		switch lane := e.SwizzleLane(i); {
 		case t.lanes == nil:
@@ -171,18 +171,18 @@ func (f *function) target(e *tree.Expr) target {
 	return t
 }
 
-// isRegister reports whether the target is a whole private variable, which the
+// isRegister reports whether the assignee is a whole private variable, which the
 // optimiser promotes most easily if it is only ever accessed whole.
-func (t target) isRegister() bool {
+func (t assignee) isRegister() bool {
 	return t.address.Op == ir.OpVariable && t.address.Variable.Space == ir.Private && !t.volatile &&
 		t.address.Variable.Layout.Type == t.typ.IR()
 }
 
-func (f *function) lane(t target, lane int) place {
+func (f *function) lane(t assignee, lane int) place {
 	return f.offset(t.place, int64(lane)*t.typ.Lane().Size())
 }
 
-func (f *function) read(t target) *ir.Value {
+func (f *function) read(t assignee) *ir.Value {
 	const widestLoad = 16
 	switch {
 	case t.lanes == nil:
@@ -199,8 +199,8 @@ func (f *function) read(t target) *ir.Value {
 	return f.b.Build(lanes...)
 }
 
-// write touches only the target's lanes of shared memory, since other work-items may own the rest.
-func (f *function) write(t target, value *ir.Value) {
+// write touches only the assignee's lanes of shared memory, since other work-items may own the rest.
+func (f *function) write(t assignee, value *ir.Value) {
 	if t.lanes == nil {
 		f.store(t.place, value)
 		return

@@ -37,7 +37,7 @@ func (f *function) pick(vector *ir.Value, lanes []int) *ir.Value {
 
 func (f *function) swizzle(e *tree.Expr) *ir.Value {
 	if f.inMemory(e) {
-		return f.read(f.target(e))
+		return f.read(f.assignee(e))
 	}
 	lanes := make([]int, 0, 16)
 	for i := range e.Type.Lanes {

@@ -191,13 +191,9 @@ func (p *Parser) strings() (_ string, isWide bool) {
 	for ; p.token.Kind == token.StringLiteral; p.advance() {
 		literals, isWide = append(literals, p.token), isWide || token.IsWide(p.token.Name.Text)
 	}
-	unquote := token.Unquote
-	if isWide {
-		unquote = token.UnquoteWide
-	}
 	var joined strings.Builder
 	for _, literal := range literals {
-		text, err := unquote(literal.Name.Text)
+		text, err := token.Unquote(literal.Name.Text, isWide)
 		if err != nil {
 			p.log.Errorf(literal.Pos, "%v", err)
 		}

@@ -140,7 +140,7 @@ func (p *Preprocessor) line() {
 	}
 	name := p.log.Files.Position(t.Pos).Name
 	if t = p.expanded(); t.Kind == token.StringLiteral {
-		name, err = token.Unquote(t.Name.Text)
+		name, err = token.Unquote(t.Name.Text, false)
 	}
 	if err != nil || t.Kind != token.StringLiteral && t.Kind != token.EOF {
 		p.log.Errorf(t.Pos, "invalid file name in #line")

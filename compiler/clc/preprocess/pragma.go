@@ -72,7 +72,7 @@ func (p *Preprocessor) saveMacro(action token.Token, l *lexer) {
 func (p *Preprocessor) pragmaOperator(at token.Token) {
 	open, operand, end := p.expanded(), p.expanded(), p.expanded()
 	if open.Kind == token.LParen && operand.Kind == token.StringLiteral && end.Kind == token.RParen {
-		if text, err := token.Unquote(operand.Name.Text); err == nil {
+		if text, err := token.Unquote(operand.Name.Text, false); err == nil {
 			p.spend(at.Pos, len(text))
 			l := p.lexerFor(text, at.Pos)
 			p.pushFrame(p.pragma(at, &l), nil)

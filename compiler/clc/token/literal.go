@@ -85,34 +85,22 @@ func IsWide(text string) bool { return text[0] == 'L' }
 
 // ParseChar returns the value of a CharLiteral; char is signed.
 func ParseChar(text string) (int32, error) {
-	bytes, err := unquote(text, IsWide(text))
+	bytes, err := Unquote(text, IsWide(text))
 	switch {
 	case err != nil:
 		return 0, err
-	case len(bytes) == 0:
+	case bytes == "":
 		return 0, errors.New("empty character constant")
 	case IsWide(text):
-		return int32(binary.LittleEndian.Uint32(bytes)), nil
+		return int32(binary.LittleEndian.Uint32([]byte(bytes))), nil
 	case len(bytes) == 1:
 		return int32(int8(bytes[0])), nil
 	}
 	var value int32
-	for _, b := range bytes {
+	for _, b := range []byte(bytes) {
 		value = value<<8 | int32(b)
 	}
 	return value, nil
-}
-
-// Unquote returns the bytes that a StringLiteral or a CharLiteral stands for.
-func Unquote(text string) (string, error) {
-	bytes, err := unquote(text, false)
-	return string(bytes), err
-}
-
-// UnquoteWide is Unquote for characters of four bytes, as a device holds them.
-func UnquoteWide(text string) (string, error) {
-	bytes, err := unquote(text, true)
-	return string(bytes), err
 }
 
 // characters is the content of a literal.
@@ -139,16 +127,18 @@ func (c *characters) addValue(value uint64) {
 	}
 }
 
-func unquote(text string, isWide bool) (_ []byte, err error) {
+// Unquote returns the bytes that a StringLiteral or a CharLiteral stands for: if isWide,
+// four for each character, as a device holds them.
+func Unquote(text string, isWide bool) (_ string, err error) {
 	c, rest := characters{isWide: isWide}, text[strings.IndexAny(text, `"'`)+1:len(text)-1]
 	for err == nil {
 		before, escape, found := strings.Cut(rest, `\`)
 		if c.addText(before); !found {
-			return c.bytes, nil
+			return string(c.bytes), nil
 		}
 		rest, err = c.addEscape(escape)
 	}
-	return nil, err
+	return "", err
 }
 
 // addEscape reads the escape sequence at the start of text, which follows a backslash.
