@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gocl/compiler"
+	"gocl/compiler/options"
 )
 
 // Header is a program whose source Compile lets another include by name.
@@ -15,22 +16,22 @@ type Header struct {
 
 // buildStep is Build, Compile or Link.
 type buildStep struct {
-	step                compiler.Step
+	step                options.Step
 	badOptions, failure Code
 	// run makes the program for one device, from the input or from what it had there before.
-	run func(*Device, compiler.Input, *compiler.Program, compiler.Options) (*compiler.Program, error)
+	run func(*Device, compiler.Input, *compiler.Program, options.Options) (*compiler.Program, error)
 }
 
 // Build makes an executable for some devices, or for all the program's if there
 // are none. The error of a failed build holds its log.
-func (p *Program) Build(devices []*Device, options string) error {
+func (p *Program) Build(devices []*Device, optionText string) error {
 	if p.linked {
 		return Errorf(InvalidOperation, "a program made by linking cannot be built")
 	}
-	return p.run(buildStep{compiler.BuildStep, InvalidBuildOptions, BuildProgramFailure, buildExecutable}, devices, options)
+	return p.run(buildStep{options.Build, InvalidBuildOptions, BuildProgramFailure, buildExecutable}, devices, optionText)
 }
 
-func buildExecutable(d *Device, input compiler.Input, loaded *compiler.Program, o compiler.Options) (*compiler.Program, error) {
+func buildExecutable(d *Device, input compiler.Input, loaded *compiler.Program, o options.Options) (*compiler.Program, error) {
 	switch {
 	case input != nil:
 		return compiler.Build(input, o, d.info.Target)
@@ -41,7 +42,7 @@ func buildExecutable(d *Device, input compiler.Input, loaded *compiler.Program, 
 }
 
 // Compile makes an object for Link.
-func (p *Program) Compile(devices []*Device, options string, headers []Header) error {
+func (p *Program) Compile(devices []*Device, optionText string, headers []Header) error {
 	texts := map[string][]byte{}
 	for i, h := range slices.Backward(headers) { // the first of a name counts
 		if h.Program == nil {
@@ -58,19 +59,19 @@ func (p *Program) Compile(devices []*Device, options string, headers []Header) e
 	if binary {
 		return Errorf(InvalidOperation, "the program has no source or SPIR-V to compile")
 	}
-	compile := func(d *Device, input compiler.Input, _ *compiler.Program, o compiler.Options) (*compiler.Program, error) {
+	compile := func(d *Device, input compiler.Input, _ *compiler.Program, o options.Options) (*compiler.Program, error) {
 		if source, ok := input.(compiler.Source); ok {
 			source.Headers = texts
 			input = source
 		}
 		return compiler.Compile(input, o, d.info.Target)
 	}
-	return p.run(buildStep{compiler.CompileStep, InvalidCompilerOptions, CompileProgramFailure, compile}, devices, options)
+	return p.run(buildStep{options.Compile, InvalidCompilerOptions, CompileProgramFailure, compile}, devices, optionText)
 }
 
 // Link joins objects and libraries. With LinkProgramFailure it returns a
 // program too, whose log can be read, and which the caller must release.
-func (c *Context) Link(devices []*Device, options string, inputs []*Program) (*Program, error) {
+func (c *Context) Link(devices []*Device, optionText string, inputs []*Program) (*Program, error) {
 	if err := checkDevices(devices, c.devices); err != nil {
 		return nil, err
 	}
@@ -81,12 +82,12 @@ func (c *Context) Link(devices []*Device, options string, inputs []*Program) (*P
 	if err != nil {
 		return nil, err
 	}
-	link := func(d *Device, _ compiler.Input, _ *compiler.Program, o compiler.Options) (*compiler.Program, error) {
+	link := func(d *Device, _ compiler.Input, _ *compiler.Program, o options.Options) (*compiler.Program, error) {
 		return compiler.Link(objects[d], o, d.info.Target)
 	}
 	p := c.newProgram(devices, nil)
 	p.linked = true
-	err = p.run(buildStep{compiler.LinkStep, InvalidLinkerOptions, LinkProgramFailure, link}, linkable, options)
+	err = p.run(buildStep{options.Link, InvalidLinkerOptions, LinkProgramFailure, link}, linkable, optionText)
 	if err != nil && CodeOf(err) != LinkProgramFailure {
 		return nil, firstError(err, p.Release())
 	}
@@ -137,7 +138,7 @@ func (p *Program) run(s buildStep, devices []*Device, text string) error {
 	if err != nil {
 		return err
 	}
-	options, optionsErr := compiler.ParseOptions(text, s.step)
+	parsed, optionsErr := options.Parse(text, s.step)
 	results := make([]build, len(chosen))
 	for n, i := range chosen {
 		d, result := p.devices[i], &results[n]
@@ -149,7 +150,7 @@ func (p *Program) run(s buildStep, devices []*Device, text string) error {
 			continue
 		}
 		var failure error
-		*result, failure = p.runOn(i, s, input, options, optionsErr)
+		*result, failure = p.runOn(i, s, input, parsed, optionsErr)
 		err = firstError(err, failure)
 	}
 	for n, i := range chosen {
@@ -185,7 +186,7 @@ func (p *Program) begin(devices []*Device, options string) ([]int, compiler.Inpu
 	return chosen, p.input, nil
 }
 
-func (p *Program) runOn(i int, s buildStep, input compiler.Input, o compiler.Options, optionsErr error) (build, error) {
+func (p *Program) runOn(i int, s buildStep, input compiler.Input, o options.Options, optionsErr error) (build, error) {
 	defer traceCompiler(s.step.String(), time.Now())
 	// Nobody else changes a build that is in progress.
 	d, before := p.devices[i], p.builds[i].compiled
@@ -204,7 +205,7 @@ func (p *Program) runOn(i int, s buildStep, input compiler.Input, o compiler.Opt
 		return failed(s.failure, err)
 	}
 	_, fromSource := input.(compiler.Source)
-	b := build{status: BuildSuccess, log: compiled.Log, hidesArgs: fromSource && !o.KernelArgInfo()}
+	b := build{status: BuildSuccess, log: compiled.Log, hidesArgs: fromSource && !o.KernelArgInfo}
 	b.setCompiled(p.context, d, compiled, compiled == before)
 	return b, nil
 }

@@ -217,8 +217,8 @@ func (k *kernelCode) load(v *target.Variant) (*variant, error) {
 		return nil, firstError(Errorf(OutOfResources, "the driver lost kernel %s", k.Name), program.Close())
 	}
 	stats.variants.Add(1)
-	k.axis.CompareAndSwap(0, int32(image.BetterAxis))
-	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, newWatcher(image.TellingWords)})
+	k.axis.CompareAndSwap(0, int32(image.Hints.BetterAxis))
+	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, newWatcher(image.Hints.Words)})
 	k.variants.Store(&list)
 	return &list[len(list)-1], nil
 }

@@ -1,21 +1,20 @@
 package cl
 
 import (
+	"gocl/compiler/options"
 	"slices"
 	"strings"
-
-	"gocl/compiler"
 )
 
 const profile = "FULL_PROFILE"
 
 // The versions of OpenCL, and of most extensions, packed as cl_version is.
 const (
-	newestVersion compiler.Version = 3<<22 | 1<<12
-	baseVersion   compiler.Version = 3 << 22
+	newestVersion options.Version = 3<<22 | 1<<12
+	baseVersion   options.Version = 3 << 22
 	// plainLanguage is the newest OpenCL C that has no optional features.
-	plainLanguage compiler.Version = 1<<22 | 2<<12
-	firstRevision                  = 1 << 22
+	plainLanguage options.Version = 1<<22 | 2<<12
+	firstRevision                 = 1 << 22
 )
 
 // NameVersion is cl_name_version.
@@ -46,14 +45,14 @@ var requiredByNewest = []string{
 	"cl_khr_subgroup_shuffle_relative",
 }
 
-func (d *Device) language() *compiler.Language { return compiler.LanguageOf(d.info.Target) }
+func (d *Device) language() *options.Language { return options.LanguageOf(d.info.Target) }
 
 // has reports whether the device's compiler has all the named extensions or features.
 func (d *Device) has(names ...string) bool {
 	language := d.language()
 	all := slices.Concat(language.Extensions, language.Features)
 	for _, name := range names {
-		if !slices.ContainsFunc(all, func(n compiler.Named) bool { return n.Name == name }) {
+		if !slices.ContainsFunc(all, func(n options.Named) bool { return n.Name == name }) {
 			return false
 		}
 	}
@@ -61,8 +60,8 @@ func (d *Device) has(names ...string) bool {
 }
 
 // version is the newest OpenCL whose requirements the device meets.
-func (d *Device) version() compiler.Version {
-	spirv := compiler.Named{Name: "SPIR-V", Version: compiler.MakeVersion(1, 4, 0)}
+func (d *Device) version() options.Version {
+	spirv := options.Named{Name: "SPIR-V", Version: options.MakeVersion(1, 4, 0)}
 	if d.has(requiredByNewest...) && slices.Contains(d.language().ILs, spirv) {
 		return newestVersion
 	}
@@ -90,9 +89,9 @@ func (p *Platform) extensions() []NameVersion {
 	return common
 }
 
-func versionText(v compiler.Version) string { return "OpenCL " + v.String() + " gocl " + Version }
+func versionText(v options.Version) string { return "OpenCL " + v.String() + " gocl " + Version }
 
-func nameVersions(list []compiler.Named) []NameVersion {
+func nameVersions(list []options.Named) []NameVersion {
 	converted := make([]NameVersion, len(list))
 	for i, n := range list {
 		converted[i] = NameVersion{n.Name, uint32(n.Version)}

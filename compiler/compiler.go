@@ -11,24 +11,25 @@ import (
 
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
+	"gocl/compiler/options"
 	"gocl/target"
 )
 
 // Build makes an executable. The text of its error is the build log, as it is
 // for Compile and Link.
-func Build(in Input, o Options, t *target.Target) (*Program, error) {
+func Build(in Input, o options.Options, t *target.Target) (*Program, error) {
 	return translate(in, Executable, o, t)
 }
 
 // Compile makes an object.
-func Compile(in Input, o Options, t *target.Target) (*Program, error) {
+func Compile(in Input, o options.Options, t *target.Target) (*Program, error) {
 	return translate(in, Object, o, t)
 }
 
-func translate(in Input, kind Kind, o Options, t *target.Target) (p *Program, err error) {
+func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Program, err error) {
 	defer survive(&err)
 	store := cache.FromSettings()
-	key := keyFor(t, kind.String(), append(in.contents(), []byte(o.text))...)
+	key := keyFor(t, kind.String(), append(in.contents(), []byte(o.Text))...)
 	if p := restoreCached(store, key, kind, t); p != nil {
 		return p, nil
 	}
@@ -53,13 +54,13 @@ func translate(in Input, kind Kind, o Options, t *target.Target) (p *Program, er
 
 // Link joins objects and libraries into an executable, or a library if the
 // options ask for one. It also serves to build a loaded object or library.
-func Link(inputs []*Program, o Options, t *target.Target) (p *Program, err error) {
+func Link(inputs []*Program, o options.Options, t *target.Target) (p *Program, err error) {
 	defer survive(&err)
-	if !o.library {
-		return linkPrograms(inputs, Executable, o.source.Maths()&linkMaths, t)
+	if !o.Library {
+		return linkPrograms(inputs, Executable, o.Source.Maths()&linkMaths, t)
 	}
 	if p, err = linkPrograms(inputs, Library, 0, t); err == nil {
-		p.takesLinkOptions = o.enableLinkOptions
+		p.takesLinkOptions = o.EnableLinkOptions
 	}
 	return p, err
 }

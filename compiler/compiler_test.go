@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"gocl/compiler/binary"
+	"gocl/compiler/options"
 	"gocl/target"
 )
 
@@ -29,8 +30,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func build(source, options string, t *target.Target) (*Program, error) {
-	return Build(Source{Text: []byte(source)}, must(ParseOptions(options, BuildStep)), t)
+func build(source, words string, t *target.Target) (*Program, error) {
+	return Build(Source{Text: []byte(source)}, must(options.Parse(words, options.Build)), t)
 }
 
 func expectError(t *testing.T, err error, parts ...string) {
@@ -62,10 +63,10 @@ func TestBuildFindsEveryError(t *testing.T) {
 
 type panickingInput struct{ Source }
 
-func (panickingInput) translate(Kind, Options, *target.Target) (unit, error) { panic("broken") }
+func (panickingInput) translate(Kind, options.Options, *target.Target) (unit, error) { panic("broken") }
 
 func TestPanicIsAFailedBuild(t *testing.T) {
-	_, err := Build(panickingInput{}, Options{}, avx2)
+	_, err := Build(panickingInput{}, options.Options{}, avx2)
 	expectError(t, err, "broken", "panickingInput")
 }
 
@@ -215,15 +216,15 @@ func TestRebuildRefusesWhatTheTargetLacks(t *testing.T) {
 func TestObjectsAndLibrariesSurviveAsBinaries(t *testing.T) {
 	reloaded := func(p *Program, err error) *Program { return must(Load(must(p, err).Binary(), avx2)) }
 	compile := func(text string) *Program {
-		return reloaded(Compile(Source{Text: []byte(text), Headers: map[string][]byte{"h/f.h": []byte("int f(int);")}}, Options{}, avx2))
+		return reloaded(Compile(Source{Text: []byte(text), Headers: map[string][]byte{"h/f.h": []byte("int f(int);")}}, options.Options{}, avx2))
 	}
-	library := reloaded(Link([]*Program{compile("int f(int x) { return abs(x); }")}, must(ParseOptions("-create-library", LinkStep)), avx2))
+	library := reloaded(Link([]*Program{compile("int f(int x) { return abs(x); }")}, must(options.Parse("-create-library", options.Link)), avx2))
 	caller := compile("#include \"h/f.h\"\nkernel void k(global int *o) { *o = f(*o); }")
-	p := must(Link([]*Program{caller, library}, Options{}, avx2))
+	p := must(Link([]*Program{caller, library}, options.Options{}, avx2))
 	if library.Kind != Library || caller.Kind != Object || p.Kind != Executable || len(must(p.Kernels[0].Image(target.Variant{})).Code) == 0 {
 		t.Errorf("got a %v, an %v and an %v", library.Kind, caller.Kind, p.Kind)
 	}
-	_, err := Link([]*Program{caller}, Options{}, avx2)
+	_, err := Link([]*Program{caller}, options.Options{}, avx2)
 	expectError(t, err, "h/f.h:1:5", "undefined function 'f'")
 }
 
@@ -247,10 +248,10 @@ func TestCacheServesProgramsAndImages(t *testing.T) {
 func TestCacheSeesAllThatMatters(t *testing.T) {
 	t.Setenv("GOCL_CACHE", filepath.Join(t.TempDir(), "cache"))
 	early, late := t.TempDir(), t.TempDir()
-	expect := func(want, options string, headers map[string][]byte) {
+	expect := func(want, words string, headers map[string][]byte) {
 		t.Helper()
 		in := Source{Text: []byte("#include <name.h>\nkernel void NAME() {}"), Headers: headers}
-		m := must(must(Compile(in, must(ParseOptions("-I"+early+" -I"+late+" "+options, CompileStep)), avx2)).Portable())
+		m := must(must(Compile(in, must(options.Parse("-I"+early+" -I"+late+" "+words, options.Compile)), avx2)).Portable())
 		if !strings.Contains(m.String(), "@"+want+"(") {
 			t.Errorf("want kernel %s in\n%v", want, m)
 		}

@@ -6,6 +6,7 @@ import (
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
+	"gocl/compiler/options"
 	"gocl/target"
 )
 
@@ -30,8 +31,8 @@ type executable struct {
 // library compiles each built-in function once in a process.
 var library = sync.OnceValue(func() *builtins.Library {
 	config := clc.Config{
-		Version: deviceVersion, DeviceVersion: deviceVersion, CorrectlyRounded: true, Library: true,
-		Extensions: LanguageOf(&target.Target{Double: true}).macros(),
+		Version: options.DeviceVersion, DeviceVersion: options.DeviceVersion, CorrectlyRounded: true, Library: true,
+		Extensions: options.LanguageOf(&target.Target{Double: true}).Macros(),
 	}
 	return builtins.NewLibrary(func(name, source string) (*ir.Module, error) {
 		result, err := compileSource(name, []byte(source), config)

@@ -1,9 +1,9 @@
 package compiler
 
 import (
-	"gocl/compiler/amd64"
+	"gocl/compiler/cpu/amd64"
+	"gocl/compiler/gpu/amdgpu"
 	"gocl/compiler/ir"
-	"gocl/compiler/llvm"
 	"gocl/target"
 )
 
@@ -32,4 +32,4 @@ func (k *Kernel) Vectorized(v target.Variant) (*ir.Function, error) {
 func (k *Kernel) Remarks(v target.Variant) ([]amd64.Remark, error) { return view(k, v, amd64.Remarks) }
 
 // LLVM returns the text from which an AMD GPU's code is made.
-func (k *Kernel) LLVM(v target.Variant) ([]byte, error) { return view(k, v, llvm.Text) }
+func (k *Kernel) LLVM(v target.Variant) ([]byte, error) { return view(k, v, amdgpu.Text) }

@@ -10,6 +10,7 @@ import (
 	"gocl/compiler/binary"
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
+	"gocl/compiler/options"
 	"gocl/target"
 )
 
@@ -19,8 +20,7 @@ func loadSPIRV(code []byte, t *target.Target) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	var strict Options // the options are unknown, and this suits them all
-	strict.source.CorrectlyRounded, strict.text = true, "-cl-fp32-correctly-rounded-divide-sqrt"
+	strict := options.Known("-cl-fp32-correctly-rounded-divide-sqrt") // the real ones are unknown, and this suits them all
 	if p, err := Build(il, strict, t); err == nil && len(p.Kernels) > 0 {
 		return p, nil
 	}
@@ -75,17 +75,7 @@ func rebuild(m *binary.Member, t *target.Target) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return translate(il, m.Kind, knownOptions(m.Options), t)
-}
-
-// knownOptions keeps the flags that gocl has among another compiler's options.
-func knownOptions(text string) (o Options) {
-	for word := range strings.FieldsSeq(text) {
-		if field, steps := o.flag(word); field != nil && steps&BuildStep != 0 {
-			*field, o.text = true, o.text+" "+word
-		}
-	}
-	return o
+	return translate(il, m.Kind, options.Known(m.Options), t)
 }
 
 var errForeign = errors.New("the program is a vendor's native code")
@@ -112,7 +102,7 @@ func foreignProgram(m *binary.Member, t *target.Target) *Program {
 }
 
 func (k *Kernel) foreignImage(v target.Variant) *target.Image {
-	image := &target.Image{Kernel: k.Kernel, Variant: v, Code: k.program.foreignCode, Foreign: true}
+	image := &target.Image{Kernel: k.Kernel, Variant: v, Code: k.program.foreignCode, Interface: target.Interface{Foreign: true}}
 	for _, arg := range k.Args {
 		if arg.Kind == target.ConstantArg {
 			arg.Kind = target.GlobalArg

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gocl/compiler/cache"
+	"gocl/compiler/options"
 	"gocl/compiler/spirv"
 	"gocl/target"
 )
@@ -55,10 +56,10 @@ func (il IL) contents() [][]byte {
 	return [][]byte{[]byte("SPIR-V"), il.digest[:], constants}
 }
 
-func (il IL) translate(kind Kind, o Options, t *target.Target) (unit, error) {
+func (il IL) translate(kind Kind, o options.Options, t *target.Target) (unit, error) {
 	m, err := il.module.Translate(spirv.Options{
-		Constants: il.constants, Double: t.Double, Maths: o.source.Maths(),
-		UniformGroups: o.source.UniformGroups, WholeProgram: kind == Executable,
+		Constants: il.constants, Double: t.Double, Maths: o.Source.Maths(),
+		UniformGroups: o.Source.UniformGroups, WholeProgram: kind == Executable,
 	})
 	if err != nil {
 		return unit{}, fmt.Errorf("error: SPIR-V: %w", err)

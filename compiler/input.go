@@ -9,6 +9,7 @@ import (
 
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
+	"gocl/compiler/options"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -17,7 +18,7 @@ import (
 type Input interface {
 	// contents returns all that tells the input from others.
 	contents() [][]byte
-	translate(Kind, Options, *target.Target) (unit, error)
+	translate(Kind, options.Options, *target.Target) (unit, error)
 }
 
 // unit is a translated Input.
@@ -46,9 +47,9 @@ func (s Source) contents() [][]byte {
 	return parts
 }
 
-func (s Source) translate(kind Kind, o Options, t *target.Target) (unit, error) {
-	config := o.source
-	config.DeviceVersion, config.Extensions = deviceVersion, LanguageOf(t).macros()
+func (s Source) translate(kind Kind, o options.Options, t *target.Target) (unit, error) {
+	config := o.Source
+	config.DeviceVersion, config.Extensions = options.DeviceVersion, options.LanguageOf(t).Macros()
 	config.Headers, config.WholeProgram = s.Headers, kind == Executable
 	result, err := compileSource(cmp.Or(s.Name, "program.cl"), s.Text, config)
 	return unit{module: result.Module, log: result.Log, files: result.Files, repeatable: !result.UsesClock}, err

@@ -7,13 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gocl/compiler/amd64"
 	"gocl/compiler/cache"
+	"gocl/compiler/cpu/amd64"
+	"gocl/compiler/gpu/amdgpu"
+	"gocl/compiler/gpu/ptx"
+	"gocl/compiler/gpu/spirv"
 	"gocl/compiler/ir"
-	"gocl/compiler/llvm"
 	"gocl/compiler/opt"
-	"gocl/compiler/ptx"
-	"gocl/compiler/spirv/emit"
 	"gocl/internal/wire"
 	"gocl/target"
 )
@@ -166,7 +166,7 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	telling := opt.TellingWords(f) // first, since a back end may change the function
 	image, err := runBackEnd(f, t, v)
 	if err == nil {
-		image.TellingWords = telling
+		image.Hints.Words = telling
 	}
 	return image, err
 }
@@ -176,11 +176,11 @@ func runBackEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Ima
 	case target.AVX2, target.AVX512:
 		return amd64.Compile(f, t, v)
 	case target.SPIRV:
-		return emit.Compile(f, t, v)
+		return spirv.Compile(f, t, v)
 	case target.PTX:
 		return ptx.Compile(f, t, v)
 	case target.AMDGPU:
-		return llvm.Compile(f, t, v)
+		return amdgpu.Compile(f, t, v)
 	}
 	return nil, fmt.Errorf("there is no back end for %s", t.Family)
 }

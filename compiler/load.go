@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gocl/compiler/binary"
+	"gocl/compiler/options"
 	"gocl/compiler/spirv"
 	"gocl/target"
 )
@@ -54,7 +55,7 @@ func loadBuild(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
 	}
 	object := encodedProgram(kind, b.Portable, t)
 	if kind == Executable {
-		return Link([]*Program{object}, Options{}, t)
+		return Link([]*Program{object}, options.Options{}, t)
 	}
 	_, err := object.module()
 	return object, err

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gocl/compiler"
+	"gocl/compiler/options"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -14,7 +15,7 @@ func TestAWinnerServesOnlyItsOwnVariantInALaterRun(t *testing.T) {
 	t.Setenv(settings.Cache.Name, filepath.Join(t.TempDir(), "cache"))
 	newRun := func() *compiler.Kernel {
 		source := compiler.Source{Text: []byte("kernel void k(global int *a) { a[get_global_id(0)] *= 3; }")}
-		program, err := compiler.Build(source, compiler.Options{}, target.X86(target.AVX2))
+		program, err := compiler.Build(source, options.Options{}, target.X86(target.AVX2))
 		if err != nil {
 			t.Fatal(err)
 		}

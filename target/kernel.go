@@ -28,6 +28,13 @@ type Kernel struct {
 	UsesSubGroups bool
 	UsesPrintf    bool
 	UsesSegment   bool
+	// Waits says that some loop may end only when another work-item, or the host, changes memory.
+	Waits bool
+	// MaxGroupItems, unless zero, is the largest group whose private memory fits the target.
+	MaxGroupItems int
+	// LockStep, unless zero, is the number of consecutive work-items that run in step in every variant.
+	// Applications take the preferred multiple of the group size for that, so it is the one to report.
+	LockStep int
 }
 
 // ArgKind says what an argument's slot in the block holds.

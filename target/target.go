@@ -53,6 +53,9 @@ type Variant struct {
 	// WideIDs withdraws the promise that offset plus size is below NarrowIDLimit
 	// in every dimension.
 	WideIDs bool
+	// TightLocal withdraws the promise of local memory to spare: the code takes no more
+	// than Kernel.LocalBytes, rounded up to LocalAlign.
+	TightLocal bool
 	// Textures says that each image argument is the handle of a driver's texture,
 	// which the hardware samples, instead of the address of an ImageDescriptor.
 	Textures bool
@@ -80,43 +83,6 @@ const NarrowIDLimit = 1<<31 - 1<<16
 
 // MaxGroupItems is the largest work-group on any target.
 const MaxGroupItems = 1024
-
-// Image is native code for one variant of one kernel.
-type Image struct {
-	Kernel  *Kernel
-	Variant Variant
-	Code    []byte
-	// LocalBytes is the local memory that the code keeps ahead of that of its
-	// local arguments. It is a multiple of LocalAlign.
-	LocalBytes int
-	// StackBytes is the stack that one thread needs to run CPU code.
-	StackBytes int
-	// Rivals lists other tunings that may be faster, likeliest first.
-	Rivals []Tuning
-	// BetterAxis, unless zero, is a dimension along which groups would run faster than along the first.
-	BetterAxis int
-	// CanStream says that Tuning.Stream would change the code.
-	CanStream bool
-	// TellingWords lists the offsets of the Words that would make better code, if any would.
-	TellingWords []uint32
-	// Foreign says that Code is a whole program from the vendor's own compiler.
-	// Its kernels take only their Args, and so each launch must be a whole NDRange.
-	Foreign bool
-	// Parameters lists, for SPIRV, the parts of the argument block that the code takes, in order.
-	Parameters []Parameter
-	// FlatGroups says that each group must be launched as one row of all its work-items.
-	FlatGroups bool
-	// ExactDivision says that the driver's compiler must round float division and square roots correctly.
-	ExactDivision bool
-}
-
-// Parameter is a part of the argument block that is passed on its own.
-type Parameter struct {
-	// Kind is GlobalArg for any device address, that of an ImageDescriptor too.
-	// ImageArg is a texture's handle, and SamplerArg a Sampler for the hardware.
-	Kind         ArgKind
-	Offset, Size int
-}
 
 // Segment is a program's shared data: the variables that all its kernels must
 // see at one address. The runtime keeps a copy on each device and passes its

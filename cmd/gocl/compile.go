@@ -14,6 +14,7 @@ import (
 
 	"gocl/compiler"
 	"gocl/compiler/binary"
+	"gocl/compiler/options"
 	"gocl/compiler/spirv"
 	"gocl/target"
 )
@@ -151,11 +152,11 @@ func (c *compilation) targets(f form) ([]*target.Target, error) {
 }
 
 func (c *compilation) build(con console, path string, targets []*target.Target) ([]*compiler.Program, error) {
-	step, translate := compiler.BuildStep, compiler.Build
+	step, translate := options.Build, compiler.Build
 	if c.object {
-		step, translate = compiler.CompileStep, compiler.Compile
+		step, translate = options.Compile, compiler.Compile
 	}
-	options, err := compiler.ParseOptions(c.options, step)
+	parsed, err := options.Parse(c.options, step)
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -170,9 +171,9 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 	programs := make([]*compiler.Program, len(targets))
 	for i, t := range targets {
 		if input == nil {
-			programs[i], err = c.load(data, options, t)
+			programs[i], err = c.load(data, parsed, t)
 		} else {
-			programs[i], err = translate(input, options, t)
+			programs[i], err = translate(input, parsed, t)
 		}
 		if err != nil {
 			return nil, buildLog{err}
@@ -185,7 +186,7 @@ func (c *compilation) build(con console, path string, targets []*target.Target) 
 }
 
 // load reads a binary and, without -c, makes an executable of it as clBuildProgram would.
-func (c *compilation) load(data []byte, options compiler.Options, t *target.Target) (*compiler.Program, error) {
+func (c *compilation) load(data []byte, parsed options.Options, t *target.Target) (*compiler.Program, error) {
 	t.IntelIP = 0 // a vendor's native code has no place in gocl's output
 	p, err := compiler.Load(data, t)
 	switch {
@@ -196,7 +197,7 @@ func (c *compilation) load(data []byte, options compiler.Options, t *target.Targ
 	case c.object || p.Kind == compiler.Executable:
 		return p, nil
 	}
-	return compiler.Link([]*compiler.Program{p}, options, t)
+	return compiler.Link([]*compiler.Program{p}, parsed, t)
 }
 
 // inputOf returns nil for a binary.

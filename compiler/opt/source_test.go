@@ -10,6 +10,7 @@ import (
 
 	"gocl/compiler"
 	"gocl/compiler/ir"
+	"gocl/compiler/options"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -27,9 +28,9 @@ func TestMain(m *testing.M) {
 }
 
 // build returns the first kernel of a source.
-func build(t testing.TB, source, options string, on *target.Target) *compiler.Kernel {
+func build(t testing.TB, source, words string, on *target.Target) *compiler.Kernel {
 	t.Helper()
-	parsed, err := compiler.ParseOptions(options, compiler.BuildStep)
+	parsed, err := options.Parse(words, options.Build)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"gocl/compiler"
+	"gocl/compiler/options"
 	"gocl/internal/oracle"
 	"gocl/target"
 )
@@ -33,7 +34,7 @@ func expectNoFault(t *testing.T, code []byte) {
 	il, err := compiler.ParseIL(code)
 	var p *compiler.Program
 	if err == nil {
-		p, err = compiler.Build(il, compiler.Options{}, target.X86(target.AVX2))
+		p, err = compiler.Build(il, options.Options{}, target.X86(target.AVX2))
 	}
 	if err != nil {
 		if strings.Contains(err.Error(), "fault in gocl") {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gocl/compiler"
+	"gocl/compiler/options"
 	"gocl/hw"
 	"gocl/target"
 )
@@ -31,7 +32,7 @@ type loadedKernel struct {
 }
 
 func (r *rig) load(name string) loadedKernel {
-	built, err := compiler.Build(compiler.Source{Text: []byte(source)}, compiler.Options{}, r.device.Info().Target)
+	built, err := compiler.Build(compiler.Source{Text: []byte(source)}, options.Options{}, r.device.Info().Target)
 	r.ok(err)
 	k := built.Kernels[slices.IndexFunc(built.Kernels, func(k *compiler.Kernel) bool { return k.Name == name })]
 	image, err := k.Image(target.Variant{})

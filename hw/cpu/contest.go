@@ -148,14 +148,14 @@ func (c *contest) earn(busy time.Duration, t *task) {
 // not tried on data that fits the caches: it may win there, at the next kernel's cost.
 func (c *contest) nextTuning(t *task) (tuning target.Tuning, found bool) {
 	best, items := c.best.Variant.Tuning, t.items()
-	if !best.Stream && c.best.CanStream && t.overflows && items >= minStreamItems {
+	if !best.Stream && c.best.Hints.CanStream && t.overflows && items >= minStreamItems {
 		tuning = best
 		if tuning.Stream = true; !slices.Contains(c.tried, tuning) {
 			c.streamItems.Store(uint64(items / 2))
 			return tuning, true
 		}
 	}
-	for _, tuning = range c.best.Rivals {
+	for _, tuning = range c.best.Hints.Tunings {
 		if tuning.Stream = best.Stream; !slices.Contains(c.tried, tuning) {
 			return tuning, true
 		}

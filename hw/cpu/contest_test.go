@@ -9,7 +9,7 @@ import (
 func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 	image := func(code byte, rivals ...target.Tuning) *target.Image {
 		const ret = 0xc3
-		return &target.Image{Kernel: &target.Kernel{Name: "k"}, Code: []byte{ret, code}, Rivals: rivals}
+		return &target.Image{Kernel: &target.Kernel{Name: "k"}, Code: []byte{ret, code}, Hints: target.Hints{Tunings: rivals}}
 	}
 	first := image(0, target.Tuning{Width: 8})
 	k := must(load(first))
@@ -58,7 +58,7 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 		t.Errorf("the next tuning is %v, want the winner's untried rival %v", next, unrolled)
 	}
 
-	c.best.CanStream = true
+	c.best.Hints.CanStream = true
 	if next, _ := c.nextTuning(cached); next.Stream {
 		t.Error("streaming is tried on buffers that fit the caches")
 	}

@@ -36,7 +36,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(image.Rivals) > 0 || image.CanStream {
+	if len(image.Hints.Tunings) > 0 || image.Hints.CanStream {
 		k.contest = newContest(k, image)
 	}
 	return k, nil

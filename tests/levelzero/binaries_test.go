@@ -12,6 +12,7 @@ import (
 	"gocl/cl"
 	"gocl/compiler"
 	"gocl/compiler/binary"
+	"gocl/compiler/options"
 	"gocl/hw"
 	"gocl/internal/kerneltest"
 	"gocl/internal/oracle"
@@ -24,7 +25,7 @@ const copyBuffer = `kernel void CopyBuffer(global const int *src, global int *ds
 }`
 
 func copyBufferImage(t *testing.T, device hw.Device) target.Image {
-	p, err := compiler.Build(compiler.Source{Text: []byte(copyBuffer)}, compiler.Options{}, device.Info().Target)
+	p, err := compiler.Build(compiler.Source{Text: []byte(copyBuffer)}, options.Options{}, device.Info().Target)
 	if err != nil {
 		t.Fatal(err)
 	}

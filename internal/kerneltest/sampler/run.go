@@ -5,6 +5,7 @@ import (
 
 	"gocl/cl"
 	"gocl/compiler"
+	"gocl/compiler/options"
 	"gocl/internal/kerneltest"
 	"gocl/target"
 )
@@ -12,11 +13,11 @@ import (
 // Build compiles Source for a target.
 func Build(t *testing.T, on *target.Target) []*compiler.Kernel {
 	t.Helper()
-	options, err := compiler.ParseOptions(Options, compiler.BuildStep)
+	parsed, err := options.Parse(Options, options.Build)
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := compiler.Build(compiler.Source{Text: []byte(Source)}, options, on)
+	program, err := compiler.Build(compiler.Source{Text: []byte(Source)}, parsed, on)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,132 @@
+// Package amd64 generates AVX2 and AVX-512 machine code for the CPU device.
+//
+// Package simd vectorises the kernel; legalize.go rewrites what the instruction
+// set lacks; the lowering files choose instructions over virtual registers;
+// package regalloc assigns real ones; emit.go writes the bytes.
+//
+// A gang's vector spans one or more registers, its parts. Integers narrower than
+// 32 bits are held zero-extended in 32-bit lanes, and a mask is a part of 32-bit
+// lanes under AVX2 and a mask register under AVX-512. Scalar integers are held
+// zero-extended in general registers. Scalar floats fill every lane of a vector
+// register, so that they need no instructions of their own and splat for free.
+package amd64
+
+import (
+	"fmt"
+	"slices"
+
+	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/regalloc"
+	"gocl/compiler/cpu/simd"
+	"gocl/compiler/ir"
+	"gocl/internal/settings"
+	"gocl/target"
+)
+
+// The register classes.
+const (
+	general regalloc.Class = iota
+	vector
+	predicate // AVX-512's mask registers
+)
+
+// isa describes one of the two instruction sets.
+type isa struct {
+	avx512 bool
+	// bytes is the size of a vector register.
+	bytes int
+	banks []regalloc.Bank
+}
+
+// RAX and RDX are scratch for every instruction, as is the last register of the other classes.
+const freeGeneral = 0xffff &^ (1<<x86.RAX | 1<<x86.RDX | 1<<x86.RSP)
+
+var (
+	avx2 = isa{bytes: 32, banks: []regalloc.Bank{
+		general: {Free: freeGeneral, Scratch: uint8(x86.RAX), SlotBytes: 8},
+		vector:  {Free: 1<<15 - 1, Scratch: 15, SlotBytes: 32},
+	}}
+	avx512 = isa{avx512: true, bytes: 64, banks: []regalloc.Bank{
+		general:   {Free: freeGeneral, Scratch: uint8(x86.RAX), SlotBytes: 8},
+		vector:    {Free: 1<<31 - 1, Scratch: 31, SlotBytes: 64},
+		predicate: {Free: 0x7e, Scratch: 7, SlotBytes: 2}, // k0 cannot mask an instruction
+	}}
+)
+
+// lanes is the number of 32-bit lanes in a register.
+func (s *isa) lanes() int { return s.bytes / 4 }
+
+func (s *isa) scratch(class regalloc.Class) x86.Reg { return x86.Reg(s.banks[class].Scratch) }
+
+// maxFrame bounds the stack of one thread.
+const maxFrame = 1 << 30
+
+// Compile consumes a kernel that opt.Specialize made.
+func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.Image, error) {
+	image := &target.Image{Kernel: f.Kernel, Variant: variant}
+	vectorised, l, err := allocate(f, t, variant)
+	if err != nil {
+		return nil, err
+	}
+	image.Code, image.StackBytes = assemble(l)
+	image.LocalBytes, image.Hints.Tunings, image.Hints.BetterAxis = vectorised.LocalBytes, vectorised.Rivals, vectorised.BetterAxis
+	image.Hints.CanStream = canStream(vectorised.Func)
+	return image, nil
+}
+
+// Vectorized consumes a kernel as Compile does, and returns the IR that instructions are chosen from.
+func Vectorized(f *ir.Function, t *target.Target, variant target.Variant) (*ir.Function, error) {
+	vectorised, _, err := allocate(f, t, variant)
+	if err != nil {
+		return nil, err
+	}
+	return vectorised.Func, nil
+}
+
+// allocate takes a kernel as far as instructions that have their registers.
+func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, *lowering, error) {
+	set, hasRival := chooseISA(f, t, variant)
+	machine := simd.Machine{Lanes: set.lanes(), Registers: int(set.scratch(vector)), Legalize: set.legalize}
+	vectorised, err := simd.Vectorize(f, t, variant, machine, settings.Verify.Value() == "1")
+	if err != nil {
+		return nil, nil, err
+	}
+	if asked := variant.Tuning; hasRival {
+		vectorised.Rivals = append(vectorised.Rivals, target.Tuning{Unroll: asked.Unroll, Rows: asked.Rows, Narrow: true})
+	}
+	l := lower(vectorised.Func, set, variant.Tuning.Stream && canStream(vectorised.Func))
+	if l.variableBytes > maxFrame {
+		return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
+			f.Name, l.variableBytes>>20, maxFrame>>20)
+	}
+	regalloc.Allocate(l.code, set.banks)
+	return vectorised, l, nil
+}
+
+// chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register
+// idle, and otherwise offers it as a rival where the results would be the same.
+func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *isa, hasRival bool) {
+	size := variant.GroupSize
+	switch {
+	case t.ISA != target.AVX512:
+		return &avx2, false
+	case f.Kernel.UsesSubGroups:
+		return &avx512, false
+	case size[0] > 1 && size[0] <= 8 && size[1]*size[2] > 1:
+		return &avx2, false
+	case dependsOnISA(f):
+		return &avx512, false
+	case variant.Tuning.Narrow:
+		return &avx2, false
+	}
+	return &avx512, true
+}
+
+// dependsOnISA reports whether a kernel approximates, or converts in a way that differs out of range.
+func dependsOnISA(f *ir.Function) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+			return v.Op == ir.OpApproxRcp || v.Op == ir.OpApproxRsqrt || v.Op == ir.OpFToU && v.Type.Bits() >= 32 || v.Op == ir.OpFToS && v.Type.Bits() == 64
+		})
+	})
+}

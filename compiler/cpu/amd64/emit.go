@@ -1,0 +1,226 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/regalloc"
+	"gocl/target"
+)
+
+// The frame, from RSP up. Spill slots and then private variables follow frameSlots.
+const (
+	frameParams  = 0   // the six parameters
+	frameCaller  = 48  // RSP before it was aligned
+	frameIndices = 64  // two registers of indices, for access lane by lane
+	frameLanes   = 192 // four registers of data, likewise
+	frameSlots   = 448
+	frameAlign   = 128 // enough for any OpenCL type
+)
+
+var (
+	parameterRegisters = [...]x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX, x86.R8, x86.R9}
+	calleeSaved        = [...]x86.Reg{x86.RBX, x86.RBP, x86.R12, x86.R13, x86.R14, x86.R15}
+)
+
+// emitter writes allocated code.
+type emitter struct {
+	x86.Assembler
+	*lowering
+	labels map[*regalloc.Block]x86.Label
+	// variablesAt is the frame offset of the private variables.
+	variablesAt int32
+	// taken is the condition for a block's first successor, set by its last instruction.
+	taken x86.Cond
+	// detours are the rare paths, written after all blocks.
+	detours []func()
+
+	data       []datum
+	dataLabels map[any]x86.Label
+}
+
+func assemble(l *lowering) (code []byte, stackBytes int) {
+	e := &emitter{lowering: l, labels: map[*regalloc.Block]x86.Label{}, dataLabels: map[any]x86.Label{}}
+	e.variablesAt = int32(target.AlignUp(frameSlots+l.code.SlotBytes, frameAlign))
+	frame := e.variablesAt + int32(l.variableBytes)
+	blocks := slices.Clone(l.code.Blocks)
+	slices.SortStableFunc(blocks[1:], func(a, b *regalloc.Block) int { return coldness(a) - coldness(b) })
+	for _, b := range blocks {
+		e.labels[b] = e.NewLabel()
+	}
+	e.enter(frame)
+	for i, b := range blocks {
+		var next *regalloc.Block
+		if i+1 < len(blocks) {
+			next = blocks[i+1]
+		}
+		e.writeBlock(b, next)
+	}
+	for _, write := range e.detours {
+		write()
+	}
+	e.writeData()
+	return e.Finish(), int(frame) + frameAlign + 8*(len(calleeSaved)+1)
+}
+
+func coldness(b *regalloc.Block) int {
+	if b.Cold {
+		return 1
+	}
+	return 0
+}
+
+func (e *emitter) enter(frame int32) {
+	for _, r := range calleeSaved {
+		e.Push(r)
+	}
+	e.Op(x86.MOV, 8, x86.RAX, x86.R(x86.RSP))
+	e.OpImm(x86.SUB, 8, x86.R(x86.RSP), frame)
+	e.OpImm(x86.AND, 8, x86.R(x86.RSP), -frameAlign)
+	e.Op(x86.STORE, 8, x86.RAX, x86.At(x86.RSP, frameCaller))
+	for i, r := range parameterRegisters {
+		e.Op(x86.STORE, 8, r, x86.At(x86.RSP, frameParams+8*int32(i)))
+	}
+}
+
+func (e *emitter) leave() {
+	if e.streaming {
+		e.SFence()
+	}
+	e.Op(x86.MOV, 8, x86.RSP, x86.At(x86.RSP, frameCaller))
+	for _, r := range slices.Backward(calleeSaved[:]) {
+		e.Pop(r)
+	}
+	e.VZeroUpper()
+	e.Ret()
+}
+
+func (e *emitter) writeBlock(b, next *regalloc.Block) {
+	if b.HeadsInnerLoop() && !b.Cold {
+		e.Align(32)
+	}
+	e.Bind(e.labels[b])
+	var defs [8]x86.Reg
+	var uses [8]x86.Operand
+	for i := range b.Instrs {
+		in := &b.Instrs[i]
+		e.moves(in.Before)
+		for j, def := range in.Defs {
+			defs[j] = x86.Reg(def.At.Reg)
+		}
+		for j, u := range in.Uses {
+			uses[j] = e.operand(u.At)
+		}
+		e.encoders[in.Code](e, defs[:len(in.Defs)], uses[:len(in.Uses)])
+	}
+	switch len(b.Succs) {
+	case 0:
+		e.leave()
+	case 1:
+		e.follow(b, 0, next)
+	default:
+		e.branch(b, next)
+	}
+}
+
+// follow runs an edge's moves and goes to its end.
+func (e *emitter) follow(b *regalloc.Block, edge int, next *regalloc.Block) {
+	e.moves(b.EdgeMoves[edge])
+	if b.Succs[edge] != next {
+		e.Jump(e.labels[b.Succs[edge]])
+	}
+}
+
+func (e *emitter) branch(b, next *regalloc.Block) {
+	jump, fall, condition := 0, 1, e.taken
+	if b.Succs[0] == next || b.Succs[1] != next && (b.Succs[1].Cold || len(b.EdgeMoves[0]) > 0) {
+		jump, fall, condition = 1, 0, condition.Not()
+	}
+	switch to := b.Succs[jump]; {
+	case len(b.EdgeMoves[jump]) == 0:
+		e.JumpIf(condition, e.labels[to])
+	case e.IsBound(e.labels[to]) && !to.Cold:
+		// Going round a loop is the common case, so its moves stay in line.
+		out := e.NewLabel()
+		e.JumpIf(condition.Not(), out)
+		e.follow(b, jump, nil)
+		e.Bind(out)
+	default:
+		e.detour(condition, func() { e.follow(b, jump, nil) })
+	}
+	e.follow(b, fall, next)
+}
+
+// detour jumps, under a condition, to code that is written out of the way.
+func (e *emitter) detour(condition x86.Cond, write func()) {
+	start := e.NewLabel()
+	e.JumpIf(condition, start)
+	e.detours = append(e.detours, func() {
+		e.Bind(start)
+		write()
+	})
+}
+
+func (e *emitter) operand(at regalloc.Location) x86.Operand {
+	switch at.Place {
+	case regalloc.Slot:
+		return x86.At(x86.RSP, frameSlots+e.code.SlotOffset(at.Value))
+	case regalloc.Constant:
+		return e.constantAt(at.Value)
+	}
+	return x86.R(x86.Reg(at.Reg))
+}
+
+func (e *emitter) moves(moves []regalloc.Move) {
+	for _, m := range moves {
+		to, from := x86.Reg(m.To.Reg), x86.Reg(m.From.Reg)
+		switch {
+		case m.From.Place == regalloc.Constant && e.makeConstant(to, e.pool.constants[m.From.Value]):
+		case m.To.Place == regalloc.Register:
+			e.move(m.To.Class, to, e.operand(m.From))
+		case m.To.Class == general:
+			e.Op(x86.STORE, 8, from, e.operand(m.To))
+		case m.To.Class == vector:
+			e.rm(x86.VMOVUPSStore, from, e.operand(m.To))
+		default:
+			e.rm(x86.KMOVWStore, from, e.operand(m.To))
+		}
+	}
+}
+
+// makeConstant reports whether it could set a register without reading memory.
+func (e *emitter) makeConstant(to x86.Reg, c constant) bool {
+	switch {
+	case c.class == general:
+		e.MovImm(to, binary.LittleEndian.Uint64([]byte(c.bytes)))
+	case c.class == vector && strings.Trim(c.bytes, "\x00") == "":
+		e.zero(to)
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *emitter) zero(r x86.Reg) { e.Vec(x86.VPXOR, x86.Vec{Bytes: 16, R: r, V: r, M: x86.R(r)}) }
+
+// move copies a whole register or its memory, unless it is in place.
+func (e *emitter) move(class regalloc.Class, to x86.Reg, from x86.Operand) {
+	switch {
+	case from.Is(to):
+	case class == general:
+		e.Op(x86.MOV, 8, to, from)
+	case class == vector:
+		e.rm(x86.VMOVUPS, to, from)
+	default:
+		e.rm(x86.KMOVW, to, from)
+	}
+}
+
+// rm and rvm write instructions on whole registers.
+func (e *emitter) rm(op *x86.VecOp, r x86.Reg, m x86.Operand) { e.rvm(op, r, 0, m, 0) }
+
+func (e *emitter) rvm(op *x86.VecOp, r, v x86.Reg, m x86.Operand, imm uint8) {
+	e.Vec(op, x86.Vec{Bytes: e.bytes, R: r, V: v, M: m, Imm: imm})
+}

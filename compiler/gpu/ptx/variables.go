@@ -1,0 +1,78 @@
+package ptx
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+
+	"gocl/compiler/gpu"
+	"gocl/compiler/ir"
+	"gocl/target"
+)
+
+const (
+	dynamicName = "dynamic"
+	// maxStaticShared is all that the driver allows outside dynamic shared memory.
+	maxStaticShared = 48 << 10
+)
+
+// declarations is the text that declares a kernel's variables.
+type declarations struct {
+	module, entry []byte
+}
+
+// declareVariables also takes their addresses. Symbols are numbered, so that no
+// name from the source reaches the driver's parser.
+func (e *emitter) declareVariables(memory *gpu.Memory) *declarations {
+	d, usesDynamic := &declarations{}, memory.HasLocalArguments
+	e.variables = make(map[*ir.Variable]result, len(memory.Variables))
+	// Static variables tell the driver what cannot alias, and how many groups fit.
+	static := memory.LocalBytes <= maxStaticShared
+	if !static {
+		usesDynamic, e.dynamicStart = true, memory.LocalBytes
+	}
+
+	var frame string
+	if e.frames != nil {
+		d.entry = fmt.Appendf(d.entry, ".shared .align %d .b8 frames[%d];\n", frameAlign, e.frames.stride*e.frames.items())
+		frame = e.ownFrame("frames")
+	}
+	dynamicAlign := int64(target.LocalAlign)
+	for i, variable := range memory.Variables {
+		symbol, offset := "v"+strconv.Itoa(i), int64(0)
+		switch {
+		case variable.Space == ir.Private && e.frames != nil:
+			e.variables[variable.Variable] = result{register: frame, offset: e.frames.offsets[variable.Variable]}
+			continue
+		case variable.Space == ir.Local && !static:
+			symbol, offset, dynamicAlign = dynamicName, variable.LocalOffset, max(dynamicAlign, variable.Align)
+		case variable.Space == ir.Constant:
+			d.module = appendConstant(d.module, symbol, variable)
+		default:
+			d.entry = fmt.Appendf(d.entry, "%s .align %d .b8 %s[%d];\n",
+				stateSpace(variable.Space), variable.Align, symbol, variable.Size)
+		}
+		c := classOf(ir.Pointer(variable.Space))
+		e.variables[variable.Variable] = result{register: e.define(c, "mov"+c.unsigned(), symbol), offset: offset}
+	}
+	if usesDynamic {
+		d.module = fmt.Appendf(d.module, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
+	}
+	return d
+}
+
+// appendConstant puts a table in global memory: the constant bank would
+// serialise a warp whose threads read different entries.
+func appendConstant(text []byte, symbol string, variable gpu.Variable) []byte {
+	text = fmt.Appendf(text, ".global .align %d .b32 %s[%d]", max(variable.Align, 4), symbol, (variable.Size+3)/4)
+	if len(variable.Data) == 0 {
+		return append(text, ";\n"...)
+	}
+	text = append(text, "={"...)
+	for at := 0; at < len(variable.Data); at += 4 {
+		var bytes [4]byte
+		copy(bytes[:], variable.Data[at:])
+		text = append(strconv.AppendUint(text, uint64(binary.LittleEndian.Uint32(bytes[:])), 10), ',')
+	}
+	return append(text[:len(text)-1], "};\n"...)
+}

@@ -1,0 +1,22 @@
+package target
+
+// Interface says how to build and call SPIRV code, which takes no argument block.
+type Interface struct {
+	// Foreign says that the code is a whole program from the vendor's own compiler.
+	// Its kernels take only their Args, and so each launch must be a whole NDRange.
+	Foreign bool
+	// Parameters lists the parts of the argument block that the code takes, in order.
+	Parameters []Parameter
+	// FlatGroups says that each group must be launched as one row of all its work-items.
+	FlatGroups bool
+	// ExactDivision says that the driver's compiler must round float division and square roots correctly.
+	ExactDivision bool
+}
+
+// Parameter is a part of the argument block that is passed on its own.
+type Parameter struct {
+	// Kind is GlobalArg for any device address, that of an ImageDescriptor too.
+	// ImageArg is a texture's handle, and SamplerArg a Sampler for the hardware.
+	Kind         ArgKind
+	Offset, Size int
+}
