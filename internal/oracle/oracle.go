@@ -1,5 +1,5 @@
 // Package oracle runs other projects' compilers and checkers, for tests. Each
-// function skips the test if its tool is absent, and fails it if the tool does.
+// function fails the test if its tool fails, and calls [Missing] if the tool is absent.
 package oracle
 
 import (
@@ -14,9 +14,7 @@ import (
 // run gives a tool a file called "in" plus suffix, and returns the folder that it ran in.
 func run(t testing.TB, debianPackage, suffix string, input []byte, command ...string) (dir string) {
 	t.Helper()
-	if _, err := exec.LookPath(command[0]); err != nil {
-		t.Skipf("%s is not installed (package %s)", command[0], debianPackage)
-	}
+	Tool(t, command[0], debianPackage)
 	dir = t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "in"+suffix), input, 0o600); err != nil {
 		t.Fatal(err)

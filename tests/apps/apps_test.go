@@ -13,6 +13,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"gocl/internal/oracle"
 	"gocl/tests/harness"
 )
 
@@ -21,7 +22,7 @@ var (
 	wide    = flag.Bool("wide", false, "run every application's long list of cases, on gocl alone, and time nothing")
 	cpuTime = flag.Bool("cputime", false, "report processor time, which other load disturbs less than the time that passes")
 	peers   = flag.String("peers", "/etc/OpenCL/vendors/pocl.icd", "the .icd files to time beside gocl, with colons between")
-	oracle  = flag.String("oracle", "/etc/OpenCL/vendors/pocl.icd", "the .icd file that judges results which an application's own code cannot")
+	judge   = flag.String("oracle", "/etc/OpenCL/vendors/pocl.icd", "the .icd file that judges results which an application's own code cannot")
 )
 
 // warmRuns is the number of which the table gives the median.
@@ -71,7 +72,7 @@ func TestApplications(t *testing.T) {
 			app.require(t)
 			inputs := t.TempDir()
 			if app.prepare != nil {
-				newSession(t, inputs, *oracle).must(app.prepare)
+				newSession(t, inputs, *judge).must(app.prepare)
 			}
 			s := newSession(t, inputs, "")
 			if *wide && app.wide != nil {
@@ -100,10 +101,10 @@ func (app application) require(t *testing.T) {
 		t.Skip("too slow for every test run; see make apps")
 	}
 	for need, debianPackage := range app.needs {
-		if !filepath.IsAbs(need) {
-			harness.Tool(t, need, debianPackage)
-		} else if !exists(need) {
-			t.Skipf("%s is absent (package %s)", need, debianPackage)
+		if filepath.IsAbs(need) {
+			oracle.File(t, need, debianPackage)
+		} else {
+			oracle.Tool(t, need, debianPackage)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func ffmpeg() application {
 		}
 	}
 	return application{
-		name: "ffmpeg", needs: map[string]string{"ffmpeg": "ffmpeg", *oracle: oraclePackage},
+		name: "ffmpeg", needs: map[string]string{"ffmpeg": "ffmpeg", *judge: oraclePackage},
 		prepare: func(s *session) {
 			s.run("", "cp", s.testdata("filters.cl"), ".")
 			each(chosen(usual, rest), filter.record)(s)

@@ -78,7 +78,7 @@ func gegl() application {
 		}
 	}
 	return application{
-		name: "GEGL", needs: map[string]string{"gegl": "gegl", *oracle: oraclePackage},
+		name: "GEGL", needs: map[string]string{"gegl": "gegl", *judge: oraclePackage},
 		prepare: func(s *session) {
 			writePicture(s)
 			for _, operation := range chosen(operations[:4], operations[4:]) {
@@ -143,7 +143,7 @@ func sidecar(edit []module) string {
 
 func darktable() application {
 	return application{
-		name: "darktable", needs: map[string]string{"darktable-cli": "darktable", *oracle: oraclePackage},
+		name: "darktable", needs: map[string]string{"darktable-cli": "darktable", *judge: oraclePackage},
 		// Several modules have another algorithm for OpenCL, so darktable's own code is no reference.
 		prepare: func(s *session) {
 			writePicture(s)

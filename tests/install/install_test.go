@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"gocl/internal/oracle"
 	"gocl/tests/harness"
 )
 
@@ -72,7 +73,7 @@ func TestInstallInAFolderOfTheUsersOwn(t *testing.T) {
 
 func TestDebianPackage(t *testing.T) {
 	t.Setenv("DPKG_DEB_COMPRESSOR_TYPE", "none")
-	dpkg, root := harness.Tool(t, "dpkg-deb", "dpkg"), t.TempDir()
+	dpkg, root := oracle.Tool(t, "dpkg-deb", "dpkg"), t.TempDir()
 	name := regexp.MustCompile(`build/gocl_\S+_amd64\.deb`).FindString(runMake(t, "deb"))
 	file := filepath.Join(harness.Checkout(), name)
 	depends := harness.Run(t, dpkg, "--field", file, "Depends")
