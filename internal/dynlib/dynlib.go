@@ -3,14 +3,29 @@ package dynlib
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 )
 
 // Function is an entry point of a vendor's library.
 type Function struct {
 	Name    string
 	Address uintptr
+}
+
+// File returns the path of the library that holds the function, or "" if it is absent.
+func (f Function) File() string {
+	var info struct { // a Dl_info
+		file *byte
+		_    [3]uintptr
+	}
+	dladdr := (&Library{handle: purego.RTLD_DEFAULT}).Optional("dladdr")
+	if found, _, _ := purego.SyscallN(dladdr.Address, f.Address, uintptr(unsafe.Pointer(&info))); int32(found) == 0 {
+		return ""
+	}
+	return unix.BytePtrToString(info.file)
 }
 
 // Library is a loaded vendor's library. It is never unloaded.

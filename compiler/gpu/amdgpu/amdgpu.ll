@@ -3,10 +3,10 @@
 target triple = "amdgcn-amd-amdhsa"
 target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7"
 
-; Version 4 is the one that every ROCm from 5 on loads. LLVM 19 renamed the flag.
-!llvm.module.flags = !{!0, !1}
+; Version 4 is the one that every ROCm from 5 on loads. LLVM 19 renamed the flag,
+; but still reads this name; LLVM 21 refuses a module that has both.
+!llvm.module.flags = !{!0}
 !0 = !{i32 1, !"amdgpu_code_object_version", i32 400}
-!1 = !{i32 1, !"amdhsa_code_object_version", i32 400}
 
 attributes #0 = { alwaysinline convergent nounwind "target-features"="+wavefrontsizeWAVE" }
 

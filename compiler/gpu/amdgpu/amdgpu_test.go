@@ -22,7 +22,7 @@ import (
 
 var corpus = flag.String("corpus", "", "build the OpenCL C files that match this `pattern` for every family")
 
-var families = []string{"gfx90a", "gfx1030", "gfx942", "gfx1100"}
+var families = []string{"gfx90a", "gfx1030", "gfx942", "gfx1100", "gfx900", "gfx950", "gfx1201"}
 
 func forFamilies(t *testing.T, test func(t *testing.T, on *target.Target, turn int)) {
 	if err := comgr.Available(); err != nil {
@@ -81,6 +81,18 @@ func TestEveryOperationCompiles(t *testing.T) {
 		image, err := amdgpu.Compile(sampler.Kernel(), on, target.Variant{})
 		checkMetadata(t, on, image, err)
 	})
+}
+
+// Version numbers alone are too coarse: comgr has been 3.0 since ROCm 6.4.
+func TestIdentityNamesVersionAndFiles(t *testing.T) {
+	if err := comgr.Available(); err != nil {
+		t.Skip(err)
+	}
+	if id := comgr.Identity(); !regexp.MustCompile(`^comgr-[23]\.\d+(-[0-9a-f]+-[0-9a-f]+){1,2}$`).MatchString(id) {
+		t.Errorf("the identity is %q", id)
+	} else {
+		t.Log(id)
+	}
 }
 
 // The code must be the same but for the entry's name, which is a plain word.

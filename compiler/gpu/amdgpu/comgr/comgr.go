@@ -5,6 +5,7 @@ package comgr
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 
 	"github.com/ebitengine/purego"
@@ -34,6 +35,7 @@ type action int32
 
 type library struct {
 	generate, link action
+	identity       string
 
 	statusString   func(status, **byte) status
 	createData     func(kind, *data) status
@@ -79,6 +81,13 @@ var system = sync.OnceValues(func() (*library, error) {
 	var major, minor uintptr
 	version(&major, &minor)
 	l.generate, l.link = actionsOf(major)
+	l.identity = fmt.Sprintf("comgr-%d.%d", major, minor)
+	// One version number spans several releases of ROCm, and distributions keep LLVM in a file of its own.
+	for _, symbol := range []string{"amd_comgr_get_version", "LLVMContextCreate"} {
+		if file, err := os.Stat(so.Optional(symbol).File()); err == nil {
+			l.identity += fmt.Sprintf("-%x-%x", file.Size(), file.ModTime().Unix())
+		}
+	}
 	return l, nil
 })
 
@@ -95,6 +104,14 @@ func actionsOf(major uintptr) (generate, link action) {
 func Available() error {
 	_, err := system()
 	return err
+}
+
+// Identity tells the installed library, with its LLVM, from every other. It is empty if there is none.
+func Identity() string {
+	if l, err := system(); err == nil {
+		return l.identity
+	}
+	return ""
 }
 
 // ErrUnknownFamily says that the installed library predates a GPU.
