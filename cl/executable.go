@@ -136,6 +136,8 @@ type variant struct {
 	target.Variant
 	program hw.Program
 	symbol  hw.Symbol
+	// localBytes is the local memory that the code takes beside that of the arguments.
+	localBytes int
 	// watcher is nil if the values of the arguments would not improve the code.
 	watcher *watcher
 }
@@ -159,21 +161,40 @@ func (k *kernelCode) find(v *target.Variant) *variant {
 
 // general returns code that serves any launch whose ids are as wide as v's, and whose images are of its kind.
 func (k *kernelCode) general(v *target.Variant) (*variant, error) {
-	return k.load(&target.Variant{WideIDs: v.WideIDs, Textures: v.Textures})
+	return k.load(generalOf(v))
+}
+
+func generalOf(v *target.Variant) *target.Variant {
+	return &target.Variant{WideIDs: v.WideIDs, Textures: v.Textures, TightLocal: v.TightLocal}
+}
+
+// fit loads a variant or, if that fails or takes more local memory than there is room for, its tight form.
+func (k *kernelCode) fit(v *target.Variant, room int) (*variant, error) {
+	if found, err := k.load(v); v.TightLocal || err == nil && found.localBytes <= room {
+		return found, err
+	}
+	tight := *v
+	tight.TightLocal = true
+	return k.load(&tight)
 }
 
 // choose returns code for a launch that keeps the promises of v. preferGeneral
 // says that the launch is small, and that a part of it needs the general code anyway.
-func (k *kernelCode) choose(v *target.Variant, items uint64, preferGeneral bool) (*variant, error) {
-	if found := k.find(v); found != nil {
+func (k *kernelCode) choose(v *target.Variant, items uint64, room int, preferGeneral bool) (*variant, error) {
+	found := k.find(v)
+	if found != nil && found.localBytes <= room {
 		return found, nil
 	}
 	count := len(k.loaded())
 	eager := count < eagerVariants && !preferGeneral && !k.executable.fromBinary && k.Effort() < eagerEffort
-	if eager || count < maxVariants && k.warm(*v, items) {
-		return k.load(v)
+	first, second := generalOf(v), v
+	if found != nil || eager || count < maxVariants && k.warm(*v, items) {
+		first, second = second, first
 	}
-	return k.general(v)
+	if found, err := k.fit(first, room); err == nil {
+		return found, nil
+	}
+	return k.fit(second, room)
 }
 
 // warm adds a launch to a variant's heat, and reports whether that makes it hot.
@@ -218,7 +239,7 @@ func (k *kernelCode) load(v *target.Variant) (*variant, error) {
 	}
 	stats.variants.Add(1)
 	k.axis.CompareAndSwap(0, int32(image.Hints.BetterAxis))
-	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, newWatcher(image.Hints.Words)})
+	list := append(slices.Clone(k.loaded()), variant{*v, program, symbol, image.LocalBytes, newWatcher(image.Hints.Words)})
 	k.variants.Store(&list)
 	return &list[len(list)-1], nil
 }

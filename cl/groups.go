@@ -32,21 +32,22 @@ func (d *Device) lanes() uint64 {
 // group gives a grid the local size that it runs with.
 func (k *kernelCode) group(g *grid, d *Device, axis int) {
 	free := !k.SeesGroups && !k.UsesSubGroups && k.RequiredGroupSize[0] == 0
-	if free && axis != 0 {
-		if local, fits := d.groupAlong(axis, g.global); fits {
+	if free && axis != 0 && !k.Waits {
+		if local, fits := d.groupAlong(axis, g.global, k.groupLimit()); fits {
 			g.local = local
 			return
 		}
 	}
-	if g.local[0] == 0 || free && !d.suits(g.global, g.local) {
-		g.local = d.groupSize(g.global, free)
+	// Which work-items may wait for which depends on their groups.
+	if g.local[0] == 0 || free && !k.Waits && !d.suits(g.global, g.local) {
+		g.local = d.groupSize(g.global, k.groupLimit(), free)
 	}
 }
 
 // groupAlong returns a size whose rows lie along another dimension than the first, if they can be long enough.
-func (d *Device) groupAlong(axis int, global [3]uint64) (local [3]uint64, fits bool) {
+func (d *Device) groupAlong(axis int, global [3]uint64, limit uint64) (local [3]uint64, fits bool) {
 	global[0], global[axis] = global[axis], global[0]
-	local = d.groupSize(global, false)
+	local = d.groupSize(global, limit, false)
 	local[0], local[axis] = 1, local[0] // so that the rows are the first extent that the compiler finds
 	if axis == 2 {
 		local[1] = 1
@@ -67,11 +68,11 @@ func (d *Device) suits(global, local [3]uint64) bool {
 }
 
 // groupSize returns a good size. It divides the global size, unless free allows a narrower last group along x.
-func (d *Device) groupSize(global [3]uint64, free bool) [3]uint64 {
+func (d *Device) groupSize(global [3]uint64, limit uint64, free bool) [3]uint64 {
 	if free && d.isCPU() && product(global) < fewItemsPerUnit*uint64(d.info.ComputeUnits) {
 		return [3]uint64{1, 1, 1}
 	}
-	lanes, limit := d.lanes(), uint64(d.info.MaxGroupItems)
+	lanes := d.lanes()
 	for lanes > d.subGroupSize() && product(global)/lanes < uint64(d.info.ComputeUnits) {
 		lanes /= 2 // more cores gain more than wider gangs
 	}
@@ -133,7 +134,7 @@ func (q *Queue) SuggestLocalSize(kernel *Kernel, r NDRange) ([]uint64, error) {
 		return nil, Errorf(InvalidGlobalWorkSize, "global_work_size %d has a zero", g.global)
 	}
 	if g.local[0] == 0 {
-		g.local = q.device.groupSize(g.global, false)
+		g.local = q.device.groupSize(g.global, code.groupLimit(), false)
 	}
 	return g.local[:g.dimensions], nil
 }

@@ -68,7 +68,7 @@ func TestGroupSizes(t *testing.T) {
 		{gpu, size{1920, 1080, 1}, size{64, 4, 1}, false},
 		{gpu, size{1, 1, 1 << 20}, size{1, 1, 64}, false},
 	} {
-		if got := c.device.groupSize(c.global, c.free); got != c.want {
+		if got := c.device.groupSize(c.global, 1024, c.free); got != c.want {
 			t.Errorf("%d, free %t, CPU %t: got %d, want %d", c.global, c.free, c.device == cpu, got, c.want)
 		}
 	}

@@ -112,15 +112,16 @@ func (l *launch) replan(r *NDRange, v *target.Variant) (err error) {
 
 func (l *launch) chooseCode(v *target.Variant) error {
 	code, p := l.code, l.plan
-	full, err := code.choose(v, p.items, !p.uniform && p.items < largeLaunch)
+	room := p.device.info.Target.MaxLocalBytes - int(l.hw.LocalArgumentBytes)
+	full, err := code.choose(v, p.items, room, !p.uniform && p.items < largeLaunch)
 	if err != nil {
 		return err
 	}
-	l.full = code.refine(full, l.hw.Arguments, p.items).symbol
+	l.full = code.refine(full, l.hw.Arguments, p.items, room).symbol
 	if p.uniform {
 		return nil
 	}
-	partial, err := code.general(v)
+	partial, err := code.fit(generalOf(v), room)
 	if err == nil {
 		l.partial = partial.symbol
 	}
@@ -152,7 +153,7 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
 	var local uint64
 	l.reached, l.hw.BufferBytes, distinct = l.reached[:0], 0, k.indirect == 0
-	l.hw.MeetsHost = q.context.shared.atomics.Load() || k.indirect&systemSVM != 0
+	l.hw.MeetsHost = l.code.Waits || q.context.shared.atomics.Load() || k.indirect&systemSVM != 0
 	for i := range k.args {
 		switch a, p := &k.args[i], &l.code.Args[i]; {
 		case a.mem != nil:

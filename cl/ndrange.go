@@ -64,11 +64,12 @@ func (g *grid) checkLocal(k *kernelCode) error {
 			return Errorf(InvalidWorkItemSize, "local_work_size[%d] is %d; the device allows %d", i, size, info.MaxGroupSize[i])
 		}
 	}
-	if items := g.local[0] * g.local[1] * g.local[2]; items == 0 || items > uint64(info.MaxGroupItems) {
+	if items := g.local[0] * g.local[1] * g.local[2]; items == 0 || items > k.groupLimit() {
 		if product(g.global) == 0 && items == 0 {
 			return nil
 		}
-		return Errorf(InvalidWorkGroupSize, "local_work_size %d does not have between 1 and %d work-items", g.local, info.MaxGroupItems)
+		return Errorf(InvalidWorkGroupSize, "local_work_size %d does not have between 1 and %d work-items, as kernel %s needs",
+			g.local, k.groupLimit(), k.Name)
 	}
 	if k.UniformGroups && !g.uniform() {
 		return Errorf(InvalidWorkGroupSize, "local_work_size %d does not divide global_work_size %d, and kernel %s needs uniform groups",

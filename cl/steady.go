@@ -57,13 +57,16 @@ func holds(words *target.Words, block []byte) bool {
 }
 
 // refine returns the best code for a launch that base would serve.
-func (k *kernelCode) refine(base *variant, block []byte, items uint64) *variant {
+func (k *kernelCode) refine(base *variant, block []byte, items uint64, room int) *variant {
 	w := base.watcher
 	if w == nil {
 		return base
 	}
 	for _, refined := range *w.refined.Load() {
 		if holds(&refined.Words, block) {
+			if refined.localBytes > room {
+				return base
+			}
 			return refined
 		}
 	}
@@ -80,6 +83,9 @@ func (k *kernelCode) refine(base *variant, block []byte, items uint64) *variant 
 	}
 	list := append(slices.Clone(*w.refined.Load()), refined)
 	w.refined.Store(&list)
+	if refined.localBytes > room {
+		return base
+	}
 	return refined
 }
 

@@ -29,6 +29,10 @@ func (k *kernelCode) loadTuned(v target.Variant) (program hw.Program, image *tar
 	}
 	if image == nil {
 		if image, err = kernel.Image(v); err != nil {
+			v.Tuning = target.Tuning{}
+			image, err = kernel.Image(v)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}

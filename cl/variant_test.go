@@ -51,3 +51,25 @@ func TestABinaryIsSpecialisedForLargeLaunchesAndRemembersThem(t *testing.T) {
 		t.Errorf("%d variants once the cache has one for groups of 64, want 2", got)
 	}
 }
+
+func TestALaunchSurvivesTheFailureOfAnyOneLoad(t *testing.T) {
+	const source = `kernel void k(global int *out, int n) { out[get_global_id(0)] = 1000 / n + get_local_size(0); }`
+	for failing := range 3 {
+		r := newRig(t, fake.Options{Adjust: func(i *hw.Info) { i.ComputeUnits = 1 }})
+		out, script := r.buffer(4<<16), fake.FailNth(failing, hw.ErrInvalidImage)
+		q, k := r.queue(0, 0), r.kernel(source, "", out, int32(10))
+		r.fakes[0].Follow(func(call string) error {
+			if call != "Load" {
+				return nil
+			}
+			return script(call)
+		})
+		for launch := range 30 {
+			size := uint64(32 << (launch % 2))
+			r.ok(q.Launch(k, cl.NDRange{Global: []uint64{1 << 16}, Local: []uint64{size}}, cl.Sync{}))
+			if got := contents[int32](r, q, out)[0]; got != 100+int32(size) {
+				t.Fatalf("launch %d gave %d after load %d failed", launch, got, failing)
+			}
+		}
+	}
+}

@@ -135,8 +135,8 @@ type Launch struct {
 	LocalArgumentBytes uint32
 	// BufferBytes is the size of the buffers and allocations that the arguments name.
 	BufferBytes uint64
-	// MeetsHost says that the kernel may wait for the host, through atomics on
-	// shared memory, so that Launch must not run it on the calling thread.
+	// MeetsHost says that the kernel may wait for the host, through memory that
+	// they share, so that Launch must neither run it on the calling thread nor wait for it.
 	MeetsHost bool
 }
 

@@ -188,10 +188,11 @@ func threadTime() time.Duration {
 	return time.Duration(t.Nano())
 }
 
-// admit loads a rival, unless its code has been tried.
+// admit loads a rival, unless its code has been tried, or it might not fit where the leader does.
 func (c *contest) admit(image *target.Image) error {
 	sum := sha256.Sum256(image.Code)
-	if slices.Contains(c.codes, sum) {
+	const smallStack = 64 << 20
+	if slices.Contains(c.codes, sum) || image.LocalBytes > c.best.LocalBytes || image.StackBytes > max(c.best.StackBytes, smallStack) {
 		return nil
 	}
 	k, err := load(image)

@@ -44,6 +44,11 @@ func TestAContestKeepsOnlyAClearWinner(t *testing.T) {
 			t.Errorf("%s: won is %v after %d pairs, want false after %d", name, won, pairs, test.pairs)
 		}
 	}
+	greedy := image(7)
+	greedy.LocalBytes = target.LocalAlign
+	if pairs, _ := race(greedy, 0.1); pairs != 0 {
+		t.Error("a rival was tried that needs more local memory than a launch may have left")
+	}
 	unrolled := target.Tuning{Width: 8, Unroll: true}
 	if _, won := race(image(4, target.Tuning{Width: 8}, unrolled), 0.8, 0.8, 50); !won {
 		t.Error("a faster rival lost for being interrupted now and again")

@@ -21,6 +21,8 @@ type kernel struct {
 	name                   string
 	entry                  uintptr
 	stackBytes, localBytes int
+	// waits is target.Kernel.Waits.
+	waits bool
 	// code is empty for the driver's own kernels.
 	code mapping
 	// itemTime holds the bits of a float64: the nanoseconds that a work-item
@@ -56,6 +58,7 @@ func load(image *target.Image) (*kernel, error) {
 		return nil, fmt.Errorf("%w: the system forbids generated code: %w", hw.ErrOutOfResources, err)
 	}
 	k := &kernel{name: image.Kernel.Name, entry: code.base, stackBytes: image.StackBytes, localBytes: image.LocalBytes, code: code}
+	k.waits = image.Kernel.Waits
 	if settings.PerfMap.Value() == "1" {
 		if err := k.tellPerf(len(image.Code)); err != nil {
 			logging.Logger().Error("cannot write the perf map", "error", err)

@@ -27,9 +27,11 @@ const (
 type queue struct {
 	pool *pool
 	info *hw.Info
-	// prepared and listed belong to the submitter. prepared is the task that newTask returns.
-	prepared *task
-	listed   bool
+	// These belong to the submitter. prepared is the task that newTask returns, and
+	// lastWaiting the position of the last kernel that may wait for the submitter.
+	prepared    *task
+	listed      bool
+	lastWaiting uint64
 
 	mu         sync.Mutex
 	head, tail *task
@@ -119,7 +121,7 @@ func (q *queue) enqueue() {
 	t := q.prepared
 	q.prepared = q.takeSpare()
 	position := q.append(t)
-	if position-q.completed.Load() > maxPending {
+	if completed := q.completed.Load(); position-completed > maxPending && completed >= q.lastWaiting {
 		q.waitFor(position - maxPending/2)
 	}
 }
@@ -219,6 +221,9 @@ func (q *queue) waitFor(position uint64) {
 			e.queue.waitFor(e.position)
 		} else if !q.progress.Spin(seen, q.pool.spin) {
 			q.pool.waiters.Add(-1)
+			if q.pool.unclaimed() { // this queue's kernel may be waiting for another's
+				q.pool.alertDeputy()
+			}
 			q.progress.Sleep(seen)
 			q.pool.waiters.Add(1)
 		}

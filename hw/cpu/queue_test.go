@@ -247,7 +247,7 @@ func BenchmarkLaunchAndWait(b *testing.B) {
 func TestThreadsGrowWithTheRootOfTheWork(t *testing.T) {
 	s := share{seats: make([]seat, 24)}
 	for work, want := range map[time.Duration]int{1000: 1, 6000: 2, 20000: 4, 150000: 16, time.Millisecond: 24} {
-		if got := s.open(&task{end: 1000, nanoseconds: float64(work)}, 1); got != want {
+		if got := s.open(&task{kernel: &copyKernel, end: 1000, nanoseconds: float64(work)}, 1); got != want {
 			t.Errorf("%v of work goes to %d threads, want %d", work, got, want)
 		}
 	}

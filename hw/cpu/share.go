@@ -32,6 +32,10 @@ const (
 // after launch. It takes shrinking chunks from the front of its own run, and
 // then from the back of the others.
 //
+// Groups that may wait for one another share one run instead, and start singly and
+// in order, as on a GPU. So a group can wait for any earlier one, and for a later
+// one if there are cores for both.
+//
 // A thread that claims grains may read task and grain until it reports them,
 // since the task cannot end before that.
 type share struct {
@@ -39,8 +43,9 @@ type share struct {
 	task  *task
 	grain uint64
 
-	used, maxChunk atomic.Uint32
-	failed         atomic.Bool
+	// used counts the seats that have a run, and threads those who may work on them.
+	used, threads, maxChunk atomic.Uint32
+	failed                  atomic.Bool
 
 	_ [cacheLinePair]byte
 	// unreported counts the grains that have not been reported as run.
@@ -69,22 +74,27 @@ func bounds(run uint64) (front, back uint64) {
 // open offers a task's groups, and returns how many threads they can occupy.
 func (s *share) open(t *task, position uint64) int {
 	groups := t.end - t.first
-	used := min(uint64(len(s.seats)), groups)
-	if worth := math.Sqrt(t.nanoseconds / seatTime); worth < float64(used) {
-		// A power of two keeps the division steady while the prediction wavers.
-		used = 1 << (bits.Len64(uint64(worth)|1) - 1)
+	threads := min(uint64(len(s.seats)), groups)
+	s.task, s.grain = t, groups/maxGrains+1
+	used, maxChunk := uint64(1), uint64(1)
+	if !t.kernel.waits {
+		if worth := math.Sqrt(t.nanoseconds / seatTime); worth < float64(threads) {
+			// A power of two keeps the division steady while the prediction wavers.
+			threads = 1 << (bits.Len64(uint64(worth)|1) - 1)
+		}
+		s.grain = max(s.grain, uint64(min(grainTime/t.nanoseconds, 0.5/float64(threads))*float64(groups)))
+		used, maxChunk = threads, groups/s.grain/threads/chunksPerSeat+1
 	}
-	grain := uint64(min(grainTime/t.nanoseconds, 0.5/float64(used)) * float64(groups))
-	s.task, s.grain = t, max(grain, groups/maxGrains+1)
 	grains := (groups + s.grain - 1) / s.grain
 
 	s.used.Store(uint32(used))
-	s.maxChunk.Store(uint32(grains/used/chunksPerSeat + 1))
+	s.threads.Store(uint32(threads))
+	s.maxChunk.Store(uint32(maxChunk))
 	s.unreported.Store(int64(grains))
 	for i := range used {
 		s.seats[i].run.Store(packRun(grains*i/used, grains*(i+1)/used, position))
 	}
-	return int(used)
+	return int(threads)
 }
 
 // claim takes a chunk of the task at a position, which is empty if none is left.
@@ -135,11 +145,11 @@ type helper struct {
 // helpIfNeeded is help for the pool's threads, of which a small task admits only a few.
 func (h *helper) helpIfNeeded(q *queue) bool {
 	s := &q.share
-	if int(s.used.Load()) == len(s.seats) {
+	if int(s.threads.Load()) == len(s.seats) {
 		return h.help(q, q.completed.Load()+1)
 	}
 	for s.unclaimed() {
-		worked := s.workers.Add(1) <= int32(s.used.Load()) && h.help(q, q.completed.Load()+1)
+		worked := s.workers.Add(1) <= int32(s.threads.Load()) && h.help(q, q.completed.Load()+1)
 		// The last to leave looks again, because it may have kept others out.
 		if others := s.workers.Add(-1); worked || others > 0 {
 			return worked

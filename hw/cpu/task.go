@@ -75,7 +75,10 @@ func (q *queue) Launch(l *hw.Launch) error {
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
 	t.nanoseconds, t.overflows = k.predict(t.items()), q.overflows(l.BufferBytes)
-	if l.MeetsHost {
+	if k.waits {
+		q.lastWaiting = q.submitted.Load() + 1
+	}
+	if l.MeetsHost || k.waits {
 		q.enqueue()
 	} else {
 		q.submit(t)

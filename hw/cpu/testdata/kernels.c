@@ -47,3 +47,12 @@ KERNEL(divide) { *a->out = a->width / a->value; }
 KERNEL(trap) { __builtin_trap(); }
 
 KERNEL(mxcsr) { *a->out = __builtin_ia32_stmxcsr(); }
+
+// relay has each group wait for the one before it.
+KERNEL(relay) {
+	for (; x < end; x++) {
+		while (*a->out != x)
+			;
+		*a->out = x + 1;
+	}
+}
