@@ -11,6 +11,7 @@ import (
 
 	"gocl/compiler/cache"
 	"gocl/compiler/ir"
+	"gocl/compiler/link"
 	"gocl/compiler/options"
 	"gocl/target"
 )
@@ -38,7 +39,7 @@ func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Pro
 		return nil, err
 	}
 	if kind == Executable {
-		if unit.module, err = linkOwned(unit.module); err != nil {
+		if unit.module, err = link.Owned(unit.module); err != nil {
 			return nil, fmt.Errorf("%s%w", unit.log, err)
 		}
 	}
@@ -65,6 +66,17 @@ func Link(inputs []*Program, o options.Options, t *target.Target) (p *Program, e
 	return p, err
 }
 
+// linkMaths are the flags that clLinkProgram's options can give.
+const linkMaths = ir.Finite | ir.NoSignedZeros | ir.Unsafe
+
+// licences returns those of a link's flags that apply to one of its inputs (section 5.8.7.2).
+func (p *Program) licences(maths ir.Flags) ir.Flags {
+	if p.Kind == Object || p.takesLinkOptions {
+		return maths
+	}
+	return 0
+}
+
 func linkPrograms(inputs []*Program, kind Kind, maths ir.Flags, t *target.Target) (*Program, error) {
 	var parts [][]byte
 	for _, in := range inputs {
@@ -80,9 +92,9 @@ func linkPrograms(inputs []*Program, kind Kind, maths ir.Flags, t *target.Target
 		if err != nil {
 			return nil, err
 		}
-		modules[i] = relaxed(m, in.licences(maths))
+		modules[i] = link.Relaxed(m, in.licences(maths))
 	}
-	linked, err := link(modules, kind)
+	linked, err := link.Modules(modules, kind == Library)
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,11 @@ package compiler
 import (
 	"sync"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
+	"gocl/compiler/link"
 	"gocl/compiler/options"
 	"gocl/target"
 )
@@ -16,7 +18,6 @@ const (
 	maxInlinedValues = 1 << 23
 	maxPrivateBytes  = 16 << 20
 	maxLocalBytes    = 1 << 30
-	maxSegmentBytes  = 1 << 30
 )
 
 // executable is a linked module that is ready for the optimiser, which only reads it.
@@ -54,28 +55,31 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 		return nil, err
 	}
 	e := &executable{target: t}
-	var found problems
-	e.segment, e.offsets = layOutSegment(m, &found)
-	facts := newFactFinder(e.offsets)
+	var found link.Problems
+	var err error
+	if e.segment, e.offsets, err = analysis.LayOutSegment(m); err != nil {
+		found.Add("", "%v", err)
+	}
+	facts := analysis.NewFacts(e.offsets)
 	for _, f := range m.Functions {
 		if f.Kernel == nil {
 			continue
 		}
 		e.kernels = append(e.kernels, f)
-		size, k, at := facts.fillIn(f), f.Kernel, place(m, f.Pos)
+		size, k, at := facts.FillIn(f), f.Kernel, link.Place(m, f.Pos)
 		switch {
 		case size > maxInlinedValues:
-			found.add(at, "kernel '%s' has more than %d operations once its calls are inlined", k.Name, maxInlinedValues)
+			found.Add(at, "kernel '%s' has more than %d operations once its calls are inlined", k.Name, maxInlinedValues)
 		case k.PrivateBytes > maxPrivateBytes:
-			found.add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
+			found.Add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
 		case k.LocalBytes > maxLocalBytes:
-			found.add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
+			found.Add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
 		case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != t.SubGroupSize:
-			found.add(at, "kernel '%s' requires sub-groups of %d, and on %s the program's have %d",
+			found.Add(at, "kernel '%s' requires sub-groups of %d, and on %s the program's have %d",
 				k.Name, k.RequiredSubGroupSize, t.Family, t.SubGroupSize)
 		}
 	}
-	return e, found.err()
+	return e, found.Err()
 }
 
 // withRequiredSubGroups widens a target's sub-groups where a kernel asks for that
@@ -103,13 +107,13 @@ func checkTypes(m *ir.Module, t *target.Target) error {
 	if t.Double {
 		return nil
 	}
-	var found problems
+	var found link.Problems
 	for _, f := range m.Functions {
 		if usesDouble(f) {
-			found.add(place(m, f.Pos), "function '%s' uses double precision, which %s lacks", f.Name, t.Family)
+			found.Add(link.Place(m, f.Pos), "function '%s' uses double precision, which %s lacks", f.Name, t.Family)
 		}
 	}
-	return found.err()
+	return found.Err()
 }
 
 func usesDouble(f *ir.Function) bool {

@@ -18,6 +18,9 @@ const (
 	CPULocalSlack = 1024
 )
 
+// MaxGangWidth is the most work-items that a CPU runs together. A mask's bits then fit an integer.
+const MaxGangWidth = 64
+
 // SmallestPage is the least memory that a CPU protects as one.
 const SmallestPage = 4096
 

@@ -23,9 +23,6 @@ type plan struct {
 	warps bool
 }
 
-// maxWidth lets a mask's bits fit an integer.
-const maxWidth = 64
-
 func makePlan(kernel *ir.Function, t *target.Target, groupSize [3]uint32, m Machine) *plan {
 	p := &plan{width: m.Lanes}
 	for d, size := range groupSize {

@@ -40,7 +40,7 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		}
 		// The estimate is blind to caches, which favour narrow gangs.
 		e.cycles *= 1 + float64(width/m.Lanes)/16
-		if a.f.NumValues() > longKernel && width != m.Lanes || width == maxWidth {
+		if a.f.NumValues() > longKernel && width != m.Lanes || width == target.MaxGangWidth {
 			e.cycles *= 2
 		}
 		estimates = append(estimates, e)
@@ -50,7 +50,7 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		privateBytes += variable.Layout.Size
 	}
 	const cacheBytes = 256 << 10
-	for width := m.Lanes; width <= maxWidth && (width == m.Lanes || p.fills(width) && privateBytes*int64(width) <= cacheBytes); width *= 2 {
+	for width := m.Lanes; width <= target.MaxGangWidth && (width == m.Lanes || p.fills(width) && privateBytes*int64(width) <= cacheBytes); width *= 2 {
 		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) })
 	}
 	if !p.barriers {

@@ -1,29 +1,25 @@
-package compiler
+// Package link joins modules, resolves their names, and refuses recursion.
+package link
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"gocl/compiler/ir"
 )
 
-// link joins modules, which it only reads, into a new one. An executable keeps
+// Modules joins modules, which it only reads, into a new one. An executable keeps
 // what its kernels and its global variables reach, and leaves only built-in
 // functions undefined. A library keeps what its exported names reach.
-func link(modules []*ir.Module, kind Kind) (*ir.Module, error) {
-	return (&linker{kind: kind}).link(modules)
+func Modules(modules []*ir.Module, library bool) (*ir.Module, error) {
+	return (&linker{library: library}).link(modules)
 }
 
-// linkOwned makes an executable of one module, and takes its parts rather than copies.
-func linkOwned(m *ir.Module) (*ir.Module, error) {
-	return (&linker{kind: Executable, owned: true}).link([]*ir.Module{m})
-}
+// Owned makes an executable of one module, and takes its parts rather than copies.
+func Owned(m *ir.Module) (*ir.Module, error) { return (&linker{owned: true}).link([]*ir.Module{m}) }
 
 type linker struct {
-	kind  Kind
-	owned bool
-	out   ir.Module
+	library, owned bool
+	out            ir.Module
 
 	functions symbols[ir.Function]
 	variables symbols[ir.Variable]
@@ -31,7 +27,7 @@ type linker struct {
 	firstFile map[*ir.Function]uint16
 	// pending lists the output's parts that still refer to the inputs.
 	pending  []func()
-	problems problems
+	problems Problems
 }
 
 // symbols resolves the names of one sort of thing.
@@ -90,10 +86,10 @@ func (l *linker) link(modules []*ir.Module) (*ir.Module, error) {
 	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
 		l.pending[0]()
 	}
-	if l.kind == Executable {
+	if !l.library {
 		l.checkRecursion()
 	}
-	return &l.out, l.problems.err()
+	return &l.out, l.problems.Err()
 }
 
 func (l *linker) declare(m *ir.Module) {
@@ -102,12 +98,12 @@ func (l *linker) declare(m *ir.Module) {
 	for _, f := range m.Functions {
 		l.firstFile[f] = first
 		if !l.functions.declare(f.Name, f.Linkage, f) {
-			l.problems.add(l.placeOf(f), "function '%s' is defined more than once", f.Name)
+			l.problems.Add(l.placeOf(f), "function '%s' is defined more than once", f.Name)
 		}
 	}
 	for _, v := range m.Variables {
 		if !l.variables.declare(v.Name, v.Linkage, v) {
-			l.problems.add("", "variable '%s' is defined more than once", v.Name)
+			l.problems.Add("", "variable '%s' is defined more than once", v.Name)
 		}
 	}
 }
@@ -115,12 +111,12 @@ func (l *linker) declare(m *ir.Module) {
 // addRoots keeps global variables that no kernel uses, since the host can reach them by name.
 func (l *linker) addRoots(m *ir.Module) {
 	for _, f := range m.Functions {
-		if len(f.Blocks) > 0 && (f.Kernel != nil || l.kind == Library && f.Linkage != ir.Internal) {
+		if len(f.Blocks) > 0 && (f.Kernel != nil || l.library && f.Linkage != ir.Internal) {
 			l.function(f, nil)
 		}
 	}
 	for _, v := range m.Variables {
-		if strength(v.Linkage) > 0 && (v.Space == ir.Global || l.kind == Library) {
+		if strength(v.Linkage) > 0 && (v.Space == ir.Global || l.library) {
 			l.variable(v)
 		}
 	}
@@ -133,13 +129,13 @@ func (l *linker) function(named, caller *ir.Function) *ir.Function {
 	}
 	source := l.functions.resolve(named.Name, named.Linkage, named)
 	if !sameSignature(named, source) {
-		l.problems.add(l.placeOf(named), "function '%s' is declared with other types than it has elsewhere", named.Name)
+		l.problems.Add(l.placeOf(named), "function '%s' is declared with other types than it has elsewhere", named.Name)
 	}
 	f := l.functions.output[source]
 	if f == nil {
 		f = l.addFunction(source)
-		if len(f.Blocks) == 0 && f.Linkage != ir.Builtin && l.kind == Executable {
-			l.problems.add(l.placeOf(source), "undefined function '%s', called from '%s'", f.Name, caller.Name)
+		if len(f.Blocks) == 0 && f.Linkage != ir.Builtin && !l.library {
+			l.problems.Add(l.placeOf(source), "undefined function '%s', called from '%s'", f.Name, caller.Name)
 		}
 	}
 	l.functions.output[named], l.functions.output[source] = f, f
@@ -194,7 +190,7 @@ func (l *linker) variable(named *ir.Variable) *ir.Variable {
 	}
 	source := l.variables.resolve(named.Name, named.Linkage, named)
 	if named.Space != source.Space {
-		l.problems.add("", "variable '%s' is declared both %v and %v", named.Name, named.Space, source.Space)
+		l.problems.Add("", "variable '%s' is declared both %v and %v", named.Name, named.Space, source.Space)
 	}
 	v := l.variables.output[source]
 	if v == nil {
@@ -205,8 +201,8 @@ func (l *linker) variable(named *ir.Variable) *ir.Variable {
 }
 
 func (l *linker) addVariable(source *ir.Variable) *ir.Variable {
-	if source.Linkage == ir.Imported && l.kind == Executable {
-		l.problems.add("", "undefined variable '%s'", source.Name)
+	if source.Linkage == ir.Imported && !l.library {
+		l.problems.Add("", "undefined variable '%s'", source.Name)
 	}
 	v := new(*source)
 	v.Pointers = slices.Clone(v.Pointers)
@@ -232,7 +228,7 @@ func (l *linker) checkRecursion() {
 			if d := depth[call.Callee]; d == 0 {
 				visit(call.Callee)
 			} else if d != finished {
-				l.problems.add(l.place(call.Pos, 0), "OpenCL does not allow recursion: %s", describeCycle(path[d-1:]))
+				l.problems.Add(l.place(call.Pos, 0), "OpenCL does not allow recursion: %s", describeCycle(path[d-1:]))
 			}
 		}
 		path, depth[f] = path[:len(path)-1], finished
@@ -273,33 +269,5 @@ func (l *linker) placeOf(input *ir.Function) string { return l.place(input.Pos, 
 
 func (l *linker) place(pos ir.Pos, firstFile uint16) string {
 	pos.File += firstFile
-	return place(&l.out, pos)
-}
-
-// place starts a line of the log.
-func place(m *ir.Module, pos ir.Pos) string {
-	if pos.Line == 0 || int(pos.File) >= len(m.Files) {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d:%d: ", m.Files[pos.File], pos.Line, pos.Column)
-}
-
-// problems gathers the first errors of a step as lines of the log.
-type problems struct {
-	log   []byte
-	count int
-}
-
-func (p *problems) add(place, format string, args ...any) {
-	const shown = 20
-	if p.count++; p.count <= shown {
-		p.log = fmt.Appendf(p.log, "%serror: %s\n", place, fmt.Sprintf(format, args...))
-	}
-}
-
-func (p *problems) err() error {
-	if p.count == 0 {
-		return nil
-	}
-	return errors.New(string(p.log))
+	return Place(&l.out, pos)
 }

@@ -1,7 +1,8 @@
-package compiler
+package analysis
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"gocl/compiler/ir"
@@ -12,24 +13,24 @@ import (
 // kernel and variant that uses it.
 const maxEmbeddedBytes = 64 << 10
 
-// layOutSegment places the variables that need one address in all kernels: the
+// maxSegmentBytes is stated in docs/limits.md.
+const maxSegmentBytes = 1 << 30
+
+// LayOutSegment places the variables that need one address in all kernels: the
 // global ones, and the constants that hold pointers, are pointed to, or are large.
-func layOutSegment(m *ir.Module, found *problems) (*target.Segment, map[*ir.Variable]int64) {
+func LayOutSegment(m *ir.Module) (*target.Segment, map[*ir.Variable]int64, error) {
 	variables := sharedVariables(m)
 	if len(variables) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	s, offsets := &target.Segment{Align: 8}, make(map[*ir.Variable]int64, len(variables))
+	l := LayOut(variables, OwnAlign)
+	s, offsets := &target.Segment{Size: int(l.Size), Align: int(max(l.Align, 8))}, l.Offsets
 	for _, v := range variables {
-		align := int(max(v.Align, v.Layout.Align, 1))
-		offset := target.AlignUp(s.Size, align)
-		if align > maxSegmentBytes || v.Layout.Size > int64(maxSegmentBytes-offset) {
-			found.add("", "with '%s', the program's variables need more than %d bytes", v.Name, maxSegmentBytes)
-			return nil, nil
+		if max(OwnAlign(v), offsets[v]+v.Layout.Size) > maxSegmentBytes {
+			return nil, nil, fmt.Errorf("with '%s', the program's variables need more than %d bytes", v.Name, maxSegmentBytes)
 		}
-		offsets[v], s.Size, s.Align = int64(offset), offset+max(int(v.Layout.Size), 1), max(s.Align, align)
 		s.Variables = append(s.Variables, target.Variable{
-			Name: v.Name, Offset: offset, Size: int(v.Layout.Size), Constant: v.Space == ir.Constant,
+			Name: v.Name, Offset: int(offsets[v]), Size: int(v.Layout.Size), Constant: v.Space == ir.Constant,
 		})
 	}
 	for _, v := range variables {
@@ -39,7 +40,7 @@ func layOutSegment(m *ir.Module, found *problems) (*target.Segment, map[*ir.Vari
 			s.Pointers = append(s.Pointers, int(offsets[v]+r.Offset))
 		}
 	}
-	return s, offsets
+	return s, offsets, nil
 }
 
 // sharedVariables puts those that start as zeros last, where they need no Data.

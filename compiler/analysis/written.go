@@ -1,4 +1,4 @@
-package compiler
+package analysis
 
 import (
 	"slices"

@@ -1,4 +1,5 @@
-package compiler
+// Package analysis says what a kernel needs and touches, and lays out its memory. It changes no IR.
+package analysis
 
 import (
 	"slices"
@@ -7,9 +8,9 @@ import (
 	"gocl/target"
 )
 
-// factFinder works out what target.Kernel says of a kernel's body. The module
+// Facts works out what target.Kernel says of a kernel's body. The module
 // has no recursion and no undefined function.
-type factFinder struct {
+type Facts struct {
 	segment   map[*ir.Variable]int64
 	summaries map[*ir.Function]*summary
 }
@@ -28,17 +29,15 @@ type summary struct {
 	needed []bool
 }
 
-// saturation keeps sums of sizes from overflowing; it is above every limit.
-const saturation = 1 << 40
-
-func newFactFinder(segment map[*ir.Variable]int64) *factFinder {
-	return &factFinder{segment, map[*ir.Function]*summary{}}
+// NewFacts takes the offsets of the variables in the program's segment.
+func NewFacts(segment map[*ir.Variable]int64) *Facts {
+	return &Facts{segment, map[*ir.Function]*summary{}}
 }
 
-// fillIn completes a kernel's target.Kernel, and returns its inlined size.
-func (ff *factFinder) fillIn(f *ir.Function) int64 {
+// FillIn completes a kernel's target.Kernel, and returns its inlined size.
+func (ff *Facts) FillIn(f *ir.Function) int64 {
 	s, k := ff.summarize(f), f.Kernel
-	k.LocalBytes, k.PrivateBytes = int(totalSize(s.locals)), int(s.privateBytes)
+	k.LocalBytes, k.PrivateBytes = int(PackedSize(s.locals)), int(s.privateBytes)
 	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
 	k.SeesGroups = s.groups || s.subGroups || len(s.locals) > 0
 	for i := range k.Args {
@@ -54,14 +53,7 @@ func (ff *factFinder) fillIn(f *ir.Function) int64 {
 	return s.values
 }
 
-func totalSize(variables []*ir.Variable) (size int64) {
-	for _, v := range variables {
-		size = min(target.AlignUp(size, min(max(v.Align, 1), saturation))+min(v.Layout.Size, saturation), saturation)
-	}
-	return size
-}
-
-func (ff *factFinder) summarize(f *ir.Function) *summary {
+func (ff *Facts) summarize(f *ir.Function) *summary {
 	s := ff.summaries[f]
 	if s != nil {
 		return s
@@ -85,13 +77,13 @@ func (ff *factFinder) summarize(f *ir.Function) *summary {
 			ff.noteOperand(s, b.Control)
 		}
 	}
-	s.privateBytes = min(s.privateBytes+totalSize(f.Privates), saturation)
+	s.privateBytes = min(s.privateBytes+PackedSize(f.Privates), saturation)
 	s.written = writtenParams(f, func(callee *ir.Function) []bool { return ff.summaries[callee].written })
 	ff.summaries[f] = s
 	return s
 }
 
-func (ff *factFinder) note(s *summary, v *ir.Value) {
+func (ff *Facts) note(s *summary, v *ir.Value) {
 	switch v.Op {
 	case ir.OpCall:
 		s.include(ff.summarize(v.Callee))
@@ -110,7 +102,7 @@ func (ff *factFinder) note(s *summary, v *ir.Value) {
 	}
 }
 
-func (ff *factFinder) noteOperand(s *summary, v *ir.Value) {
+func (ff *Facts) noteOperand(s *summary, v *ir.Value) {
 	if v.Op != ir.OpVariable || v.Variable.Space == ir.Private {
 		return
 	}
