@@ -17,7 +17,7 @@ DEMO_PACKAGES = $(BUILD_PACKAGES) ocl-icd-opencl-dev opencl-c-headers
 TEST_PACKAGES = $(DEMO_PACKAGES) g++ clinfo pocl-opencl-icd
 
 # The library takes native code from the tool only if both have the same stamp.
-STAMP = $(shell find compiler target -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | xargs cat | sha256sum | cut -c1-64)
+STAMP = $(shell GO="$(GO)" scripts/compiler-stamp)
 LINK_FLAGS = -w -X gocl/compiler.stamp=$(STAMP)
 WARNINGS = -Wall -Wextra -Wno-unused-parameter
 WITH_GOCL = OCL_ICD_VENDORS="$(CURDIR)/build/vendors/"
