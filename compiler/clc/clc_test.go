@@ -13,6 +13,7 @@ import (
 
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
+	"gocl/internal/oracle"
 )
 
 func configFor(version int) clc.Config {
@@ -98,10 +99,7 @@ func TestAccepted(t *testing.T) {
 
 // TestClangAgrees keeps the two lists of examples honest.
 func TestClangAgrees(t *testing.T) {
-	clang, err := exec.LookPath("clang-15")
-	if err != nil {
-		t.Skip("clang-15 is not on PATH")
-	}
+	clang := oracle.Tool(t, "clang-15", "clang-15")
 	// One process reads all the examples of a version, since starting it costs most.
 	dir, byVersion := t.TempDir(), map[int][]string{}
 	accepted := examples(t, "accepted.txt")

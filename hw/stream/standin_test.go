@@ -21,6 +21,7 @@ import (
 	"gocl/hw/hip"
 	"gocl/hw/stream"
 	"gocl/internal/dynlib"
+	"gocl/internal/oracle"
 	"gocl/target"
 )
 
@@ -77,7 +78,11 @@ func buildStandIn(t *testing.T, v vendor) string {
 	library := filepath.Join(t.TempDir(), v.name+".so")
 	out, err := exec.Command("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o", library, "testdata/"+v.name+".c").CombinedOutput()
 	if bytes.Contains(out, []byte(v.header+": No such file")) {
-		t.Skipf("%s is not installed, nor on CPATH", v.header)
+		missing := oracle.Missing
+		if v.header == "cuda.h" {
+			missing = oracle.MissingFromConda
+		}
+		missing(t, "%s is not installed, nor on CPATH", v.header)
 	}
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)

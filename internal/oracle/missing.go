@@ -19,6 +19,15 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
+// MissingFromConda is Missing for what .ci/run installs only on a machine that has micromamba.
+func MissingFromConda(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if _, err := exec.LookPath("micromamba"); err != nil {
+		t.Skipf(format, args...)
+	}
+	Missing(t, format, args...)
+}
+
 // Tool returns the path of a program on PATH. If there is none, it is Missing.
 func Tool(t testing.TB, name, fromPackage string) string {
 	t.Helper()

@@ -20,7 +20,7 @@ func check(t *testing.T, arguments ...string) string {
 func TestResultsMatchAPeer(t *testing.T) {
 	for _, rows := range []string{"^kernel [a-c]", "^kernel [d-l]", "^kernel [m-q]", "^kernel [^a-q]", "^runtime"} {
 		if report := check(t, "-only", rows); !strings.Contains(report, " ok\n") {
-			t.Skip("no other implementation is installed (package pocl-opencl-icd)")
+			oracle.Missing(t, "no other implementation is installed (package pocl-opencl-icd)")
 		}
 	}
 }

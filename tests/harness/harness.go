@@ -105,16 +105,6 @@ func runMake(target string) error {
 	return nil
 }
 
-// Tool returns the path of a program, or skips the test and names the Debian package to install.
-func Tool(t testing.TB, name, debianPackage string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		t.Skipf("%s is not installed (package %s)", name, debianPackage)
-	}
-	return path
-}
-
 // Command prepares a program that is killed at Limit or when the test ends. As
 // with env(1), leading words of the form NAME=value go to its environment.
 func Command(t testing.TB, words ...string) *exec.Cmd {

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"gocl/internal/oracle"
 	"gocl/tests/harness"
 	"gocl/tests/opencl"
 )
@@ -66,11 +67,11 @@ func extract(t *testing.T, name string) string {
 }
 
 func TestPython(t *testing.T) {
-	runSilently(t, harness.Tool(t, "python3", "python3"), "-W", "ignore", extract(t, "host.py"), harness.Built(t, "tests/libguest.so"))
+	runSilently(t, oracle.Tool(t, "python3", "python3"), "-W", "ignore", extract(t, "host.py"), harness.Built(t, "tests/libguest.so"))
 }
 
 func TestJava(t *testing.T) {
-	harness.Tool(t, "javac", "default-jdk-headless")
+	oracle.Tool(t, "javac", "default-jdk-headless")
 	runSilently(t, "java", extract(t, "Host.java"), harness.Built(t, "tests/libguest.so"))
 }
 
@@ -116,7 +117,7 @@ func square(t *testing.T, device opencl.Device) {
 }
 
 func TestRanksShareAColdCache(t *testing.T) {
-	mpirun, dir := harness.Tool(t, "mpirun.openmpi", "openmpi-bin"), t.TempDir()
+	mpirun, dir := oracle.Tool(t, "mpirun.openmpi", "openmpi-bin"), t.TempDir()
 	out := harness.Run(t, "GOCL_CACHE="+filepath.Join(dir, "cache"), mpirun, "--allow-run-as-root", "--oversubscribe",
 		"--bind-to", "hwthread:overload-allowed", "--mca", "plm", "isolated", "-n", "4", harness.Built(t, "tests/rank"), filepath.Join(dir, "marker"))
 	if strings.Count(out, "done") != 4 {

@@ -21,6 +21,7 @@ import (
 	"gocl/hw/contract"
 	"gocl/hw/discover"
 	"gocl/internal/kerneltest"
+	"gocl/internal/oracle"
 	"gocl/tests/harness"
 )
 
@@ -46,9 +47,7 @@ func TestMain(m *testing.M) {
 
 // environment has a program find the stand-in, as a device, and nothing else.
 func environment(t *testing.T, device string) []string {
-	if _, err := os.Stat("/usr/include/level_zero/ze_ddi.h"); err != nil {
-		t.Skip("Level Zero's loader and headers are not installed (package libze-dev)")
-	}
+	oracle.File(t, "/usr/include/level_zero/ze_ddi.h", "libze-dev")
 	return []string{
 		"ZE_ENABLE_ALT_DRIVERS=" + harness.Built(t, "tests/libze_standin.so"), "STANDIN_DEVICE=" + device,
 		"ZE_ENABLE_VALIDATION_LAYER=1", "ZE_ENABLE_PARAMETER_VALIDATION=1", "GOCL_DEVICES=levelzero",

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"gocl/internal/oracle"
 	"gocl/tests/harness"
 	"gocl/tests/opencl"
 )
@@ -49,7 +50,7 @@ func withOthers(t *testing.T) []string {
 		}
 	}
 	if len(libraries) == 1 {
-		t.Skip("no other implementation is installed (package pocl-opencl-icd)")
+		oracle.Missing(t, "no other implementation is installed (package pocl-opencl-icd)")
 	}
 	environment, err := opencl.OnlyLibraries(t.TempDir(), libraries...)
 	if err != nil {
@@ -83,7 +84,7 @@ func TestDemoRunsOnGoclAndOnItsNeighbours(t *testing.T) {
 }
 
 func TestClinfoHasNoFailedQuery(t *testing.T) {
-	out := harness.Run(t, harness.Tool(t, "clinfo", "clinfo"))
+	out := harness.Run(t, oracle.Tool(t, "clinfo", "clinfo"))
 	if failed := regexp.MustCompile(`(?m)^.*(: error |size mismatch|<\w+:\d+:).*$`).FindAllString(out, -1); failed != nil {
 		t.Error(strings.Join(failed, "\n"))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"gocl/cl"
 	"gocl/internal/kerneltest"
+	"gocl/internal/oracle"
 	"gocl/internal/settings"
 )
 
@@ -40,7 +41,7 @@ func TestKernelsMatchTheOracle(t *testing.T) {
 			batch = append(batch, generate(seed))
 		}
 		if err := known.learn(t.TempDir(), batch); errors.Is(err, errNoClang) {
-			t.Skipf("no answers are stored for these seeds, and %v", err)
+			oracle.Missing(t, "no answers are stored for these seeds, and %v", err)
 		} else if err != nil {
 			t.Fatal(err)
 		}

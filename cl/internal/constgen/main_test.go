@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"os"
 	"testing"
+
+	"gocl/internal/oracle"
 )
 
 func TestConstantsAreCurrent(t *testing.T) {
-	header, err := os.ReadFile(defaultHeaders + "/cl_ext.h")
+	header, err := os.ReadFile(oracle.File(t, defaultHeaders+"/cl_ext.h", "opencl-c-headers"))
 	if err != nil || bytes.Contains(header, []byte("CL_COMMAND_BUFFER_CONTEXT_KHR")) {
-		t.Skip("the constants come from Debian 12's OpenCL headers, and this machine has none or newer ones")
+		t.Skip("the constants come from Debian 12's OpenCL headers, and this machine has newer ones")
 	}
 	want, err := generate(defaultHeaders)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"gocl/compiler"
 	"gocl/compiler/gpu/amdgpu"
 	"gocl/internal/kerneltest/sampler"
+	"gocl/internal/oracle"
 	"gocl/target"
 )
 
@@ -28,7 +29,7 @@ func findClang(t *testing.T) string {
 			return path
 		}
 	}
-	t.Skip("clang is not on PATH")
+	oracle.Missing(t, "clang is not on PATH")
 	return ""
 }
 

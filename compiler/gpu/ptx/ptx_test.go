@@ -14,6 +14,7 @@ import (
 	"gocl/compiler/ir"
 	"gocl/compiler/options"
 	"gocl/internal/kerneltest/sampler"
+	"gocl/internal/oracle"
 	"gocl/target"
 )
 
@@ -41,7 +42,7 @@ func parse(t *testing.T, text string) *ir.Function {
 func assemble(t *testing.T, image *target.Image) {
 	t.Helper()
 	if _, err := exec.LookPath("ptxas"); err != nil {
-		t.Skip("ptxas is not on PATH")
+		oracle.MissingFromConda(t, "ptxas is not on PATH")
 	}
 	source := filepath.Join(t.TempDir(), "kernel.ptx")
 	if err := os.WriteFile(source, image.Code, 0o600); err != nil {

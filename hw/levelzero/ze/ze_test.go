@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gocl/internal/oracle"
 )
 
 type unsafeOnly struct{}
@@ -67,8 +69,9 @@ func compile(body string) ([]byte, error) {
 func TestDeclarationsMatchTheHeader(t *testing.T) {
 	for file, needs := range map[string]string{"ze.go": "ZE_API_VERSION_1_4", "image.go": "ZE_API_VERSION_1_4", "newer.go": "ZE_API_VERSION_1_7"} {
 		t.Run(file, func(t *testing.T) {
+			oracle.File(t, "/usr/include/level_zero/ze_api.h", "libze-dev")
 			if _, err := compile("int version = " + needs + ";"); err != nil {
-				t.Skipf("no header has %s: install libze-dev, or put a newer one on CPATH", needs)
+				t.Skipf("no header has %s: put a newer one on CPATH", needs)
 			}
 			if out, err := compile(assertions(t, file)); err != nil {
 				t.Errorf("%v\n%s", err, out)

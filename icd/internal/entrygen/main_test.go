@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gocl/internal/oracle"
 )
 
 func entries(t *testing.T) []entry {
@@ -22,7 +24,7 @@ func headers(t *testing.T, names ...string) (text string) {
 	for _, name := range names {
 		data, err := os.ReadFile("/usr/include/CL/" + name)
 		if err != nil {
-			t.Skip("the OpenCL headers are not installed:", err)
+			oracle.Missing(t, "the OpenCL headers are not installed: %v", err)
 		}
 		text += string(data)
 	}

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"gocl/internal/oracle"
 )
 
 // listing pairs each instruction with a pattern for what objdump should call it.
@@ -30,9 +32,7 @@ func (l *listing) expect(mnemonic string, operands ...string) {
 
 func (l *listing) check(t *testing.T) {
 	t.Helper()
-	if _, err := exec.LookPath("objdump"); err != nil {
-		t.Skip("objdump, from binutils, is the oracle")
-	}
+	oracle.Tool(t, "objdump", "binutils")
 	path := filepath.Join(t.TempDir(), "code")
 	if err := os.WriteFile(path, l.Finish(), 0o600); err != nil {
 		t.Fatal(err)
