@@ -23,7 +23,7 @@ type cachedProgram struct {
 
 // keyFor returns the key of what this compiler makes of some inputs.
 func keyFor(t *target.Target, product string, inputs ...[]byte) cache.Key {
-	context := [][]byte{[]byte(Identity()), wire.Append(nil, t), []byte(product)}
+	context := [][]byte{[]byte(IdentityFor(t)), wire.Append(nil, t), []byte(product)}
 	return cache.KeyOf(append(context, inputs...)...)
 }
 

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"gocl/compiler/gpu/amdgpu/comgr"
+	"gocl/target"
 )
 
 // stamp is a digest of the compiler's sources. The Makefile sets it, so that the
@@ -31,6 +34,14 @@ var Identity = sync.OnceValue(func() string {
 	}
 	return rand.Text()
 })
+
+// IdentityFor is Identity, with that of any vendor's library that has a part in a target's native code.
+func IdentityFor(t *target.Target) string {
+	if t.ISA == target.AMDGPU {
+		return Identity() + " " + comgr.Identity()
+	}
+	return Identity()
+}
 
 // mappedFile finds the program or library that holds an address.
 func mappedFile(address uint64) (path string, ok bool) {

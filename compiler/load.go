@@ -50,7 +50,7 @@ func preferring(family string, builds []binary.Build) []binary.Build {
 }
 
 func loadBuild(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
-	if b.Family == t.Family && b.Compiler == Identity() {
+	if b.Family == t.Family && b.Compiler == IdentityFor(t) {
 		return restore(kind, b, t)
 	}
 	object := encodedProgram(kind, b.Portable, t)

@@ -157,5 +157,5 @@ func (p *Program) build(withImages bool) binary.Build {
 		}
 		native.Kernels = append(native.Kernels, saved)
 	}
-	return binary.Build{Family: p.target.Family, Portable: p.portable, Compiler: Identity(), Native: native.Encode()}
+	return binary.Build{Family: p.target.Family, Portable: p.portable, Compiler: IdentityFor(p.target), Native: native.Encode()}
 }

@@ -47,8 +47,11 @@ func inspectContainer(c console, data []byte) error {
 }
 
 func describeNative(build binary.Build) string {
-	if build.Compiler != compiler.Identity() {
+	if !strings.HasPrefix(build.Compiler, compiler.Identity()) {
 		return "made by another build of gocl, so this one rebuilds it when it is loaded"
+	}
+	if t := target.AMD(build.Family); t != nil && build.Compiler != compiler.IdentityFor(t) {
+		return "made with another ROCm, so it is rebuilt when it is loaded here"
 	}
 	native, err := binary.DecodeNative(build.Native)
 	if err != nil {
