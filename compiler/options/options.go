@@ -3,6 +3,7 @@ package options
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gocl/compiler/clc"
@@ -45,11 +46,14 @@ func Parse(text string, step Step) (Options, error) {
 	for len(words) > 0 {
 		word := words[0]
 		words = words[1:]
-		if word == "-D" || word == "-U" || word == "-I" {
-			if len(words) == 0 {
-				return Options{}, fmt.Errorf("option %s needs a value", word)
-			}
+		switch isJoined := word == "-D" || word == "-U" || word == "-I"; {
+		case !isJoined && !slices.Contains(hintsWithValue, word):
+		case len(words) == 0:
+			return Options{}, fmt.Errorf("option %s needs a value", word)
+		case isJoined:
 			word, words = word+words[0], words[1:]
+		default:
+			words = words[1:]
 		}
 		steps, err := o.set(word)
 		if err != nil {
@@ -99,7 +103,7 @@ func (o *Options) set(word string) (Step, error) {
 		c.IncludeDirs = append(c.IncludeDirs, word[2:])
 		return compiling, nil
 	}
-	if name, ok := strings.CutPrefix(word, "-cl-std="); ok {
+	if option, name, ok := strings.Cut(word, "="); ok && (option == "-cl-std" || option == "-cl-nv-cstd") {
 		return compiling, o.setVersion(name)
 	}
 	if flag, steps := o.flag(word); steps != 0 {
@@ -107,6 +111,9 @@ func (o *Options) set(word string) (Step, error) {
 			*flag = true
 		}
 		return steps, nil
+	}
+	if isHint(word) {
+		return anyStep, nil
 	}
 	return 0, fmt.Errorf("unknown option %q", word)
 }

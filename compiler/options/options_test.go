@@ -39,6 +39,14 @@ func TestOptionsReachTheFrontEnd(t *testing.T) {
 	}
 }
 
+func TestVendorsHintsChangeNothing(t *testing.T) {
+	o, err := Parse(`-O3 -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-arch sm_50 -DA -fno-bin-llvmir -save-temps=x -mllvm -amdgpu-early-inline-all
+		-cl-intel-256-GRF-per-thread -igc_opts 'A=1, B=2' -s "a b.cl" -ze-opt-large-register-file`, Build)
+	if want := (clc.Config{Macros: []clc.Macro{{Text: "A"}}}); err != nil || !reflect.DeepEqual(o.Source, want) {
+		t.Errorf("got %+v, %v", o.Source, err)
+	}
+}
+
 func TestBadOptionsAreNamed(t *testing.T) {
 	for _, c := range []struct {
 		text  string
@@ -48,6 +56,8 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		{"-w -frobnicate", Build, "-frobnicate"},
 		{"stray", Compile, "stray"},
 		{"-D", Build, "-D"},
+		{"-mllvm", Build, "-mllvm"},
+		{"-fpack-struct", Build, "-fpack-struct"},
 		{"-D =3", Build, "-D=3"},
 		{"-cl-std=CL1.3", Build, "CL1.3"},
 		{"-cl-std=", Build, "-cl-std"},
