@@ -4,6 +4,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"gocl/cl"
 )
 
@@ -20,7 +23,9 @@ func clCreateProgramWithSource(context *cl.Context, count uint32, parts **byte, 
 			source.WriteString(text(part))
 		default:
 			// Applications often count the terminator, or the whole of a larger buffer.
-			counted, _, _ := strings.Cut(unsafe.String(part, array(lengths, count)[i]), "\x00")
+			// UTF-16 is full of zero bytes, so it is decoded first.
+			decoded, _, _ := transform.String(unicode.BOMOverride(transform.Nop), unsafe.String(part, array(lengths, count)[i]))
+			counted, _, _ := strings.Cut(decoded, "\x00")
 			source.WriteString(counted)
 		}
 	}

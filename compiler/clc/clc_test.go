@@ -6,10 +6,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
@@ -97,38 +98,75 @@ func TestAccepted(t *testing.T) {
 	}
 }
 
+// askClang returns clang's diagnostics for each source. One process reads them all, since starting it costs most.
+func askClang(t *testing.T, version int, sources []string, options ...string) []string {
+	clang := oracle.Tool(t, "clang-15", "clang-15")
+	headers, _ := exec.Command(clang, "-print-file-name=include").Output()
+	command := exec.Command(clang, append([]string{
+		"-cc1", "-triple", "spir64", "-fsyntax-only", fmt.Sprintf("-cl-std=CL%d.%d", version/100, version/10%10),
+		"-finclude-default-header", "-fdeclare-opencl-builtins", "-isystem", strings.TrimSpace(string(headers)),
+	}, options...)...)
+	command.Dir = t.TempDir()
+	for i, source := range sources {
+		command.Args = append(command.Args, strconv.Itoa(i)+".cl")
+		os.WriteFile(filepath.Join(command.Dir, strconv.Itoa(i)+".cl"), []byte(source+"\n"), 0o600)
+	}
+	out, _ := command.CombinedOutput()
+	logs := make([]string, len(sources))
+	for _, match := range regexp.MustCompile(`(?m)^(\d+)\.cl:\d+:\d+: (warning|error|fatal).*\n`).FindAllStringSubmatch(string(out), -1) {
+		i, _ := strconv.Atoi(match[1])
+		logs[i] += match[0]
+	}
+	return logs
+}
+
+// askClangOfExamples calls judge with clang's diagnostics for each example that is like clang.
+func askClangOfExamples(t *testing.T, list []example, judge func(example, string), options ...string) {
+	byVersion := map[int][]example{}
+	for _, e := range list {
+		if !e.unlikeClang {
+			byVersion[e.version] = append(byVersion[e.version], e)
+		}
+	}
+	for version, list := range byVersion {
+		var sources []string
+		for _, e := range list {
+			sources = append(sources, e.source)
+		}
+		for i, log := range askClang(t, version, sources, options...) {
+			judge(list[i], log)
+		}
+	}
+}
+
 // TestClangAgrees keeps the two lists of examples honest.
 func TestClangAgrees(t *testing.T) {
-	clang := oracle.Tool(t, "clang-15", "clang-15")
-	// One process reads all the examples of a version, since starting it costs most.
-	dir, byVersion := t.TempDir(), map[int][]string{}
-	accepted := examples(t, "accepted.txt")
-	all := slices.Concat(accepted, examples(t, "refused.txt"))
-	path := func(i int) string { return filepath.Join(dir, strconv.Itoa(i)+".cl") }
-	for i, e := range all {
-		os.WriteFile(path(i), []byte(e.source+"\n"), 0o600)
-		byVersion[e.version] = append(byVersion[e.version], path(i))
+	for name, fails := range map[string]bool{"accepted.txt": false, "refused.txt": true} {
+		askClangOfExamples(t, examples(t, name), func(e example, log string) {
+			if (log != "") != fails {
+				t.Errorf("clang differs on\n%s\n%s", e.source, log)
+			}
+		}, "-w")
 	}
-	headers, _ := exec.Command(clang, "-print-file-name=include").Output()
-	var log []byte
-	for version, files := range byVersion {
-		out, _ := exec.Command(clang, append([]string{
-			"-cc1", "-triple", "spir64", "-fsyntax-only", fmt.Sprintf("-cl-std=CL%d.%d", version/100, version/10%10),
-			"-finclude-default-header", "-fdeclare-opencl-builtins", "-isystem", strings.TrimSpace(string(headers)),
-		}, files...)...).CombinedOutput()
-		log = append(log, out...)
-	}
-	for i, e := range all {
-		complaint := regexp.MustCompile(regexp.QuoteMeta(path(i)) + `:\d+:\d+: (fatal )?error: .*`).Find(log)
-		if !e.unlikeClang && (complaint == nil) != (i < len(accepted)) {
-			t.Errorf("clang differs on\n%s\n%s", e.source, complaint)
+}
+
+func utf16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ToValidUTF8(text, "?"))
+	return encoded
+}
+
+func TestTruncatedUTF16IsNamed(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		text, _, _ := strings.Cut(utf16(order, "kernel void k() {}"), "\x00")
+		if result, err := clc.Compile("test.cl", []byte(text), clc.Config{}); err == nil || !strings.Contains(result.Log, "UTF-16") {
+			t.Errorf("got %q", result.Log)
 		}
 	}
 }
 
 func TestLog(t *testing.T) {
 	config := configFor(120)
-	config.Headers = map[string][]byte{"h.h": []byte("\nwidget w;\n")}
+	config.Headers = map[string][]byte{"h.h": []byte(utf16(unicode.LittleEndian, "\r\nwidget w;\r\n"))}
 	source := "#include \"h.h\"\n" +
 		"kernel void k(global int *p) {\n" +
 		"\tint a = missing, b = 1 +;\n" +
@@ -160,6 +198,7 @@ other.cl:41:3: error: cannot convert 'float' to 'global int *' implicitly
 `
 	for name, text := range map[string]string{
 		"plain": source, "CRLF": strings.ReplaceAll(source, "\n", "\r\n"), "CR": strings.ReplaceAll(source, "\n", "\r"), "BOM": "\uFEFF" + source,
+		"UTF-16LE": utf16(unicode.LittleEndian, source), "UTF-16BE": utf16(unicode.BigEndian, source),
 	} {
 		if result, _ := clc.Compile("test.cl", []byte(text), config); result.Log != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, result.Log, want)

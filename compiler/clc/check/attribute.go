@@ -5,8 +5,8 @@ import (
 	"gocl/compiler/clc/tree"
 )
 
-// maxAlign bounds the aligned attribute, whose default suits the widest vector.
-const maxAlign, defaultAlign = 1 << 16, 128
+// maxAlign bounds the aligned attribute, whose default is that of clang and of the host's compiler.
+const maxAlign, defaultAlign = 1 << 16, 16
 
 // findAttribute returns the first attribute with a name, or nil.
 func findAttribute(name string, lists ...[]syntax.Attribute) *syntax.Attribute {

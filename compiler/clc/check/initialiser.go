@@ -293,7 +293,7 @@ func (in *initialiser) designateField(path []cursor, d *syntax.Expr) []cursor {
 
 func (in *initialiser) designatedIndex(array *cursor, e *syntax.Expr) int64 {
 	index := in.constantInt(e, "").Bits
-	in.sizedArray(array.typ.Elem, index, e.Pos)
+	in.sizedArray(array.typ.Elem.Plain(), index, e.Pos)
 	if array.typ.Length != types.Unsized && int64(index) >= array.typ.Length {
 		in.fail(e.Pos, "index %d is outside '%v'", index, array.typ)
 	}

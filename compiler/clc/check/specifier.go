@@ -231,6 +231,10 @@ func (c *Checker) sizedArray(elem types.Type, length uint64, pos source.Pos) typ
 	if length > uint64(types.MaxSize/max(elem.Size(), 1)) {
 		c.fail(pos, "the array is too large")
 	}
+	// Compilers disagree on the size of such an array, and most refuse it.
+	if int64(length)*elem.Size()%elem.Align() != 0 {
+		c.fail(pos, "the size of the array is not a multiple of the alignment of '%v'", elem)
+	}
 	return types.ArrayOf(elem, int64(length))
 }
 

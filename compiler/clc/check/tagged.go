@@ -16,8 +16,9 @@ type tag struct {
 	typ     types.Type
 	// isDefined is set from the opening brace on.
 	isDefined, isBroken bool
-	// isPacked may come from a declaration before the definition.
-	isPacked bool
+	// Attributes set these, from the declarations up to the definition.
+	isPacked, isMS bool
+	align          int64
 }
 
 // tagged returns the type of a struct, union or enum specifier.
@@ -45,8 +46,13 @@ func (c *Checker) tagged(s *syntax.Tagged, standsAlone bool) types.Type {
 		c.fail(s.Pos, "redefinition of '%v %s'", s.Keyword, name)
 	}
 	t.isDefined, t.isPacked = t.isDefined || s.HasBody, t.isPacked || findAttribute("packed", s.Attributes) != nil
+	t.isMS, t.align = t.isMS || findAttribute("ms_struct", s.Attributes) != nil, max(t.align, c.alignment(s.Attributes))
 	if s.Keyword == token.Enum && (s.HasBody || s.Underlying != nil) {
 		t.typ = c.enumeration(t, s)
+		if a := findAttribute("mode", s.Attributes); a != nil {
+			t.typ.Core = c.withMode(t.typ, a)
+		}
+		t.typ = t.typ.Aligned(t.align)
 	} else if s.HasBody {
 		t.isBroken = !c.defineRecord(t, s)
 	}
@@ -63,7 +69,7 @@ func (c *Checker) defineRecord(t *tag, s *syntax.Tagged) bool {
 		valid = c.attempt(func() { align = max(align, c.members(t, s, decl)) }) && valid
 	}
 	markTransparent(t.typ, s.Attributes)
-	t.typ.Complete(max(align, c.alignment(s.Attributes)))
+	t.typ.Complete(max(align, t.align))
 	return valid
 }
 
@@ -93,6 +99,9 @@ func (c *Checker) members(owner *tag, s *syntax.Tagged, decl *syntax.Decl) (stri
 		align := t.Align()
 		if !t.IsComplete() {
 			align = t.Elem.Align()
+		}
+		if inner := t.Innermost(); (owner.isMS || s.IsMS) && inner.IsArithmetic() && align < inner.Size() {
+			c.fail(d.Pos, "ms_struct is not supported for a member whose type has a lowered alignment")
 		}
 		if owner.isPacked || findAttribute("packed", decl.Attributes, d.Attributes) != nil {
 			align = 1

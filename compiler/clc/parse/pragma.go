@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"slices"
-
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -14,16 +12,9 @@ type pragmas struct {
 	doubles, hadDoubles bool
 	// unroll waits for the next statement.
 	unroll *syntax.Unroll
-	pack   int64
-	packs  []savedPack
+	layoutPragmas
 	// pushedOverloadable has an entry for each push of #pragma clang attribute.
 	pushedOverloadable []bool
-}
-
-// savedPack is an entry of the stack of #pragma pack.
-type savedPack struct {
-	pack  int64
-	label *token.Name
 }
 
 // pragma obeys the pragma that starts at the current token, and stops at its end.
@@ -41,8 +32,8 @@ func (p *Parser) pragma() {
 		p.attributePragma()
 	case "nounroll":
 		p.unroll = &syntax.Unroll{Never: true}
-	case "pack":
-		p.packPragma()
+	case "pack", "options", "align", "ms_struct":
+		p.layoutPragma()
 	case "FP_CONTRACT":
 		p.advance()
 		p.noContract = p.token.Is("OFF")
@@ -92,6 +83,8 @@ func (p *Parser) attributePragma() {
 		switch last := len(p.pushedOverloadable) - 1; {
 		case p.token.Is("push"):
 			p.pushedOverloadable = append(p.pushedOverloadable, false)
+		case changesLayout(p.token):
+			p.log.Errorf(p.token.Pos, "#pragma clang attribute cannot apply '%s'", p.token)
 		case last < 0:
 		case p.token.Is("pop"):
 			p.pushedOverloadable = p.pushedOverloadable[:last]
@@ -112,46 +105,5 @@ func (p *Parser) extensionPragma() {
 		p.log.Warnf(name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
 	case name.Is("all") || name.Is("cl_khr_fp64"):
 		p.doubles = p.token.Is("enable")
-	}
-}
-
-// packPragma reads: pack(), pack(n), pack(push), pack(push, n) or pack(pop). A label may follow push or pop.
-func (p *Parser) packPragma() {
-	p.advance()
-	if p.accept(token.LParen) && p.token.Kind == token.RParen {
-		p.pack = 0
-	}
-	action, depth := token.Token{}, len(p.packs)
-	for ; p.token.Kind == token.Ident || p.token.Kind == token.Number; p.accept(token.Comma) {
-		switch t := p.token; {
-		case t.Is("push"):
-			action, p.packs = t, append(p.packs, savedPack{pack: p.pack})
-		case t.Kind == token.Ident && action.Is("push"):
-			p.packs[len(p.packs)-1].label = t.Name
-		case t.Is("pop") && p.peek().Kind == token.Comma:
-			action = t
-		case t.Is("pop") || t.Kind == token.Ident && action.Is("pop"):
-			p.popPack(t)
-		case t.Kind == token.Number:
-			if action.Is("pop") && len(p.packs) == depth {
-				p.popPack(action)
-			}
-			if n, err := token.ParseInteger(t.Name.Text); err == nil && n.Value <= 16 && n.Value&(n.Value-1) == 0 {
-				p.pack = int64(n.Value)
-			} else {
-				p.log.Warnf(t.Pos, "#pragma pack takes 1, 2, 4, 8 or 16")
-			}
-		}
-		p.advance()
-	}
-}
-
-// popPack goes back to before the last push, or the last that has a label.
-func (p *Parser) popPack(which token.Token) {
-	for i, saved := range slices.Backward(p.packs) {
-		if which.Is("pop") || saved.label == which.Name {
-			p.pack, p.packs = saved.pack, p.packs[:i]
-			return
-		}
 	}
 }

@@ -76,7 +76,7 @@ func (p *Parser) specifier(s *syntax.Specifiers) {
 		p.expect(token.LParen)
 		s.Attributes = append(s.Attributes, syntax.Attribute{Name: "aligned", Pos: pos, Args: p.arguments(), IsKeyword: true})
 	case kind >= token.Struct:
-		s.Tagged = &syntax.Tagged{Keyword: kind, Pos: pos, Pack: p.pack}
+		s.Tagged = &syntax.Tagged{Keyword: kind, Pos: pos, Pack: p.pack, IsMS: p.msStruct}
 		p.tagged(s.Tagged)
 	case namesBase:
 		s.Basic = kind

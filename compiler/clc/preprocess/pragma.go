@@ -19,7 +19,7 @@ func (p *Preprocessor) pragma(at token.Token, l *lexer) []token.Token {
 		return p.forward(at, l.next(), l, token.NoExpand)
 	case "GCC", "clang":
 		return p.vendorPragma(at, l)
-	case "unroll", "nounroll", "pack":
+	case "unroll", "nounroll", "pack", "options", "align", "ms_struct":
 		return p.forward(at, first, l, 0)
 	}
 	return nil

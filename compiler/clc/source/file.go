@@ -6,6 +6,9 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Pos is a byte of some file in a Set. The zero Pos is nowhere.
@@ -23,7 +26,7 @@ type Text struct {
 
 // NewText prepares the bytes of a file for the lexer.
 func NewText(raw []byte) *Text {
-	data := strings.TrimPrefix(string(raw), "\uFEFF")
+	data, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(raw)) // which replaces what it cannot decode
 	if strings.Contains(data, "\r") {
 		data = strings.ReplaceAll(strings.ReplaceAll(data, "\r\n", "\n"), "\r", "\n")
 	}

@@ -164,6 +164,8 @@ type Tagged struct {
 	Attributes []Attribute
 	// Pack is the alignment to which #pragma pack limits the members, or zero.
 	Pack int64
+	// IsMS says that #pragma ms_struct is on.
+	IsMS bool
 }
 
 // Declarator declares one name, which is nil if it is abstract.
@@ -203,7 +205,7 @@ type Attribute struct {
 // KnownAttribute reports whether an attribute has an effect. Others are skipped.
 func KnownAttribute(name string) bool {
 	switch name {
-	case "aligned", "packed", "overloadable", "weak", "ext_vector_type", "vector_size", "mode", "cleanup", "opencl_unroll_hint",
+	case "aligned", "packed", "ms_struct", "overloadable", "weak", "ext_vector_type", "vector_size", "mode", "cleanup", "opencl_unroll_hint",
 		"alias", "transparent_union", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}
