@@ -5,6 +5,7 @@ package ir
 type Op uint8
 
 // The operations. Each comment gives the operands, and the fields of Value that apply.
+// Their order means nothing: traits.go says what they have in common.
 const (
 	OpInvalid Op = iota // a removed value
 
@@ -165,113 +166,9 @@ const (
 	OpPrefetch // pointer: a hint, marked Volatile, that never faults
 	OpPermute  // I32 or I64 value, I32 lanes: each lane takes the lane that it names, modulo their number
 
-	opCount
+	// NumOps sizes tables by operation.
+	NumOps
 )
-
-// traits are the facts about an operation that passes ask for.
-type traits uint8
-
-const (
-	commutes traits = 1 << iota // in its first two operands
-	reads
-	writes
-	converges // its result or effect depends on which work-items run it together
-)
-
-const variadic = -1
-
-var ops = [opCount]struct {
-	name     string
-	operands int
-	traits   traits
-}{
-	OpInvalid: {"invalid", variadic, 0},
-	OpConst:   {"const", 0, 0}, OpUndef: {"undef", 0, 0}, OpParam: {"param", 0, 0}, OpVariable: {"variable", 0, 0},
-	OpPhi: {"phi", variadic, 0},
-
-	OpAdd: {"add", 2, commutes}, OpSub: {"sub", 2, 0}, OpMul: {"mul", 2, commutes},
-	OpMulHiS: {"mulhis", 2, commutes}, OpMulHiU: {"mulhiu", 2, commutes},
-	OpDivS: {"divs", 2, 0}, OpDivU: {"divu", 2, 0}, OpRemS: {"rems", 2, 0}, OpRemU: {"remu", 2, 0},
-	OpAnd: {"and", 2, commutes}, OpOr: {"or", 2, commutes}, OpXor: {"xor", 2, commutes},
-	OpShl: {"shl", 2, 0}, OpShrS: {"shrs", 2, 0}, OpShrU: {"shru", 2, 0}, OpRotl: {"rotl", 2, 0},
-	OpMinS: {"mins", 2, commutes}, OpMinU: {"minu", 2, commutes},
-	OpMaxS: {"maxs", 2, commutes}, OpMaxU: {"maxu", 2, commutes},
-	OpAbs: {"abs", 1, 0}, OpClz: {"clz", 1, 0}, OpCtz: {"ctz", 1, 0}, OpPopcount: {"popcount", 1, 0},
-
-	OpFAdd: {"fadd", 2, commutes}, OpFSub: {"fsub", 2, 0}, OpFMul: {"fmul", 2, commutes}, OpFDiv: {"fdiv", 2, 0},
-	OpFMA: {"fma", 3, commutes}, OpFNeg: {"fneg", 1, 0}, OpFAbs: {"fabs", 1, 0}, OpFSqrt: {"fsqrt", 1, 0},
-	OpFMin: {"fmin", 2, commutes}, OpFMax: {"fmax", 2, commutes},
-	OpFloor: {"floor", 1, 0}, OpCeil: {"ceil", 1, 0}, OpFTrunc: {"ftrunc", 1, 0}, OpRint: {"rint", 1, 0},
-
-	OpApproxRcp: {"approxrcp", 1, 0}, OpApproxRsqrt: {"approxrsqrt", 1, 0},
-	OpApproxExp2: {"approxexp2", 1, 0}, OpApproxLog2: {"approxlog2", 1, 0},
-	OpApproxSin: {"approxsin", 1, 0}, OpApproxCos: {"approxcos", 1, 0},
-
-	OpEq: {"eq", 2, commutes}, OpNe: {"ne", 2, commutes},
-	OpLtS: {"lts", 2, 0}, OpLeS: {"les", 2, 0}, OpLtU: {"ltu", 2, 0}, OpLeU: {"leu", 2, 0},
-	OpFEq: {"feq", 2, commutes}, OpFNe: {"fne", 2, commutes}, OpFLt: {"flt", 2, 0}, OpFLe: {"fle", 2, 0},
-	OpSelect: {"select", 3, 0},
-
-	OpTrunc: {"trunc", 1, 0}, OpZExt: {"zext", 1, 0}, OpSExt: {"sext", 1, 0},
-	OpFToS: {"ftos", 1, 0}, OpFToU: {"ftou", 1, 0}, OpSToF: {"stof", 1, 0}, OpUToF: {"utof", 1, 0},
-	OpFConvert: {"fconvert", 1, 0}, OpBitcast: {"bitcast", 1, 0},
-	OpPtrToInt: {"ptrtoint", 1, 0}, OpIntToPtr: {"inttoptr", 1, 0}, OpSpaceCast: {"spacecast", 1, 0},
-	OpBuild: {"build", variadic, 0}, OpExtract: {"extract", 1, 0},
-
-	OpAddress: {"address", variadic, 0}, OpInSpace: {"inspace", 1, 0},
-	OpLoad: {"load", 1, reads}, OpStore: {"store", 2, writes},
-	OpMemCopy: {"memcopy", 3, reads | writes}, OpMemSet: {"memset", 3, writes},
-	OpAtomic: {"atomic", variadic, reads | writes}, OpFence: {"fence", 0, reads | writes},
-	OpImageDescriptor: {"imagedescriptor", 1, 0},
-	OpTextureRead:     {"textureread", variadic, reads}, OpTextureWrite: {"texturewrite", variadic, writes},
-	OpTextureSize: {"texturesize", 1, 0}, OpFilter: {"filter", 3, reads},
-	OpStandard: {"standard", variadic, 0},
-	OpCall:     {"call", variadic, reads | writes | converges},
-
-	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},
-	OpArgument: {"argument", 0, 0}, OpLocalArgument: {"localargument", 0, 0},
-
-	OpBarrier:         {"barrier", 0, reads | writes | converges},
-	OpSubGroupBarrier: {"subgroupbarrier", 0, reads | writes | converges},
-	OpSubGroupLane:    {"subgrouplane", 0, 0},
-	OpShuffle:         {"shuffle", 2, converges}, OpBallot: {"ballot", 1, converges},
-
-	OpSplat: {"splat", 1, 0}, OpIota: {"iota", 0, 0},
-	OpMaskBits: {"maskbits", 1, 0}, OpAny: {"any", 1, 0}, OpAll: {"all", 1, 0},
-	OpMaskedLoad: {"maskedload", 2, reads}, OpMaskedStore: {"maskedstore", 3, writes},
-	OpGather: {"gather", 3, reads}, OpScatter: {"scatter", 4, writes},
-	OpGatherQuads: {"gatherquads", 3, reads}, OpWord: {"word", 1, 0},
-	OpScatterQuads: {"scatterquads", 7, writes},
-	OpPrefetch:     {"prefetch", 1, reads},
-	OpPermute:      {"permute", 2, 0},
-}
-
-func (op Op) String() string { return ops[op].name }
-
-// Commutes reports whether the first two operands may swap.
-func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
-
-// Reads reports whether the operation may read memory.
-func (op Op) Reads() bool { return ops[op].traits&reads != 0 }
-
-// Writes reports whether the operation may write memory, or order accesses to it.
-func (op Op) Writes() bool { return ops[op].traits&writes != 0 }
-
-// Converges reports whether the operation must keep the conditions under which it runs.
-func (op Op) Converges() bool { return ops[op].traits&converges != 0 }
-
-// IsPure reports whether the operation may be repeated, dropped or run anywhere
-// that its operands are available.
-func (op Op) IsPure() bool { return op > OpPhi && ops[op].traits&^commutes == 0 }
-
-// IsLeaf reports whether the operation's values belong to no block.
-func (op Op) IsLeaf() bool { return op >= OpConst && op <= OpVariable }
-
-// IsComparison reports whether the operation compares two operands.
-func (op Op) IsComparison() bool { return op >= OpEq && op <= OpFLe }
-
-// IsConversion reports whether the operation changes its one operand's type.
-func (op Op) IsConversion() bool { return op >= OpTrunc && op <= OpSpaceCast }
 
 // Flags are promises about a value, or licences for it.
 type Flags uint16

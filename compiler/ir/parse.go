@@ -358,7 +358,7 @@ func (p *bodyParser) value(b *Block) {
 
 // opNamed returns OpInvalid for an unknown name.
 func opNamed(name string) Op {
-	for op := range opCount {
+	for op := range NumOps {
 		if ops[op].name == name {
 			return op
 		}

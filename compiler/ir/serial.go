@@ -36,7 +36,7 @@ func Decode(data []byte) (m *Module, err error) {
 type codec struct {
 	wire
 	ops       []Op
-	opIndex   [opCount]int
+	opIndex   [NumOps]int
 	layouts   table[*Layout] // nil first, then each after its members
 	variables table[*Variable]
 	functions table[*Function]
@@ -74,7 +74,7 @@ func (c *codec) module(m *Module) {
 }
 
 func (c *codec) opTable(m *Module) {
-	used := [opCount]bool{OpConst: true, OpUndef: true, OpVariable: true}
+	used := [NumOps]bool{OpConst: true, OpUndef: true, OpVariable: true}
 	for _, f := range m.Functions {
 		for _, b := range f.Blocks {
 			for v := range b.All {
@@ -83,7 +83,7 @@ func (c *codec) opTable(m *Module) {
 		}
 	}
 	var names []string
-	for op := range opCount {
+	for op := range NumOps {
 		if used[op] && !c.reading {
 			c.opIndex[op], names = len(names), append(names, op.String())
 		}
@@ -91,7 +91,7 @@ func (c *codec) opTable(m *Module) {
 	list(&c.wire, &names, func(name *string) {
 		texts(&c.wire, name)
 		op := opNamed(*name)
-		if c.reading && (op == OpInvalid || op >= OpSplat) {
+		if c.reading && (op == OpInvalid || op.Is(GangOp)) {
 			c.refuse("%q is no operation", *name)
 		}
 		c.ops = append(c.ops, op)

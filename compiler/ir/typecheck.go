@@ -14,9 +14,6 @@ func (t Type) isScalarPointer() bool { return t.IsPointer() && !t.IsVector() }
 
 func (t Type) isNumber() bool { return t.IsInt() || t.IsFloat() }
 
-// isAccess reports whether the operation needs an Align.
-func (op Op) isAccess() bool { return op >= OpLoad && op <= OpAtomic }
-
 // isWholeVariableAccess reports whether v loads or stores all of a private
 // variable. Only so may a Bool be in memory, until the variable is promoted.
 func (v *Value) isWholeVariableAccess() bool {
@@ -50,15 +47,15 @@ func (v *Value) wellTyped() bool {
 	switch op := v.Op; {
 	case op == OpPhi:
 		return t != Void && v.takesOnly(t)
-	case op <= OpPopcount:
-		return v.takesOnly(t) && (t.IsInt() || t.Kind == KindBool && op >= OpAnd && op <= OpXor)
-	case op <= OpRint:
+	case op.Is(IntegerOp):
+		return v.takesOnly(t) && (t.IsInt() || t.Kind == KindBool && op.Is(Bitwise))
+	case op.Is(FloatOp):
 		return v.takesOnly(t) && t.IsFloat()
-	case op <= OpApproxCos:
+	case op.Is(Approximation):
 		return v.takesOnly(t) && t.Kind == KindF32
 	case op.IsComparison():
 		x := v.Args[0].Type
-		return v.takesOnly(x) && t == Bool.Like(x) && (op >= OpFEq && x.IsFloat() || op < OpFEq && (x.IsInt() || x.IsPointer()))
+		return v.takesOnly(x) && t == Bool.Like(x) && (op.Is(FloatComparison) && x.IsFloat() || op.Is(IntegerComparison) && (x.IsInt() || x.IsPointer()))
 	case op == OpSelect:
 		return v.takes(Bool, t, t) || v.takes(Bool.Like(t), t, t)
 	case op.IsConversion():
@@ -68,12 +65,12 @@ func (v *Value) wellTyped() bool {
 	case op == OpExtract:
 		x := v.Args[0].Type
 		return x.IsVector() && t == x.Elem() && uint32(v.Index) < uint32(x.Lanes)
-	case op <= OpFence:
+	case op.Is(MemoryOp):
 		return v.wellTypedMemory()
-	case op < OpSplat:
-		return v.wellTypedKernel()
+	case op.Is(GangOp):
+		return v.wellTypedGang()
 	}
-	return v.wellTypedGang()
+	return v.wellTypedKernel()
 }
 
 func converts(op Op, from, to Type) bool {

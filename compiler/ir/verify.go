@@ -110,7 +110,7 @@ func (c *verifier) definitions() error {
 		for v := range b.All {
 			index++
 			switch {
-			case v.Op == OpInvalid || v.Op >= opCount || v.Op.IsLeaf() || (v.Op == OpPhi) != (index <= 0):
+			case v.Op == OpInvalid || v.Op >= NumOps || v.Op.IsLeaf() || (v.Op == OpPhi) != (index <= 0):
 				return fmt.Errorf("%v: %%%d is removed, a leaf or a misplaced phi", b, v.ID)
 			case v.Block != b || v.ID >= c.numValues || c.defined[v.ID] != nil:
 				return fmt.Errorf("%v: %%%d is listed twice or names another block", b, v.ID)
@@ -207,7 +207,7 @@ func (c *verifier) uses() error {
 const atExit = 1<<31 - 1
 
 func (c *verifier) value(v *Value) (problem string) {
-	want := ops[v.Op].operands
+	want := v.Op.Operands()
 	if v.Op == OpPhi {
 		want = len(v.Block.Preds)
 	}
@@ -226,7 +226,7 @@ func (c *verifier) value(v *Value) (problem string) {
 	switch {
 	case v.Op == OpCall && (v.Callee == nil || c.members != nil && !c.members[v.Callee]):
 		return "the callee is not in the module"
-	case v.Op.isAccess() && !v.isWholeVariableAccess() && (v.Align <= 0 || v.Align&(v.Align-1) != 0):
+	case v.Op.Is(Access) && !v.isWholeVariableAccess() && (v.Align <= 0 || v.Align&(v.Align-1) != 0):
 		return "the alignment is no power of two"
 	case !v.Type.valid() || !v.wellTyped():
 		return fmt.Sprintf("its attributes or the types %v do not suit the operation", operandTypes(v))

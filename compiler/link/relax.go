@@ -14,7 +14,7 @@ func Relaxed(m *ir.Module, maths ir.Flags) *ir.Module {
 				if v.Op == ir.OpFMul && maths&ir.Unsafe != 0 {
 					v.Flags |= ir.Contract // a sum under FP_CONTRACT OFF still lacks it
 				}
-				if v.Op >= ir.OpFAdd && v.Op <= ir.OpRint || v.Op >= ir.OpFEq && v.Op <= ir.OpFLe ||
+				if v.Op.Is(ir.FloatOp|ir.FloatComparison) ||
 					v.Op == ir.OpCall && v.Callee.Linkage == ir.Builtin {
 					v.Flags |= maths
 				}

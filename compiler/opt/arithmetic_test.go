@@ -26,7 +26,7 @@ func result(f *ir.Function, params ...uint64) uint64 {
 func TestDivisionByConstants(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 3000 {
-		typ, op := integerTypes[r.IntN(len(integerTypes))], ir.OpDivS+ir.Op(r.IntN(4))
+		typ, op := integerTypes[r.IntN(len(integerTypes))], ir.Ops(ir.Division)[r.IntN(4)]
 		divisor, mask := max(interestingBits(r)>>r.IntN(3)&typ.Mask(), 1), typ.Mask()>>(r.IntN(2)*r.IntN(typ.Bits()))
 		f := storing(func(b *ir.Builder) *ir.Value {
 			return b.Binary(op, b.Binary(ir.OpAnd, b.Params[0], b.Const(typ, mask)), b.Const(typ, divisor))

@@ -14,7 +14,7 @@ type counter struct {
 func counterOf(loop *ir.Loop) (c counter, ok bool) {
 	latch := loop.Latches[0]
 	stay, test := stayingSide(loop, latch), latch.Control
-	if stay < 0 || !isIntegerComparison(test.Op) || test.Args[0].Type.Bits() < 32 {
+	if stay < 0 || !test.Op.Is(ir.IntegerComparison) || test.Args[0].Type.Bits() < 32 {
 		return c, false
 	}
 	tested := test.Args[0]

@@ -30,7 +30,7 @@ func TestPartlyUnrolledLoopsRunAsOften(t *testing.T) {
 		done:
 			store 0:ptr.global, %%more align=4
 			return
-		}`, stepText, ir.OpEq+ir.Op(r.IntN(6)), []string{tested + ", %bound", "%bound, " + tested}[r.IntN(2)], []string{"loop done", "done loop"}[r.IntN(2)]))
+		}`, stepText, ir.Ops(ir.IntegerComparison)[r.IntN(6)], []string{tested + ", %bound", "%bound, " + tested}[r.IntN(2)], []string{"loop done", "done loop"}[r.IntN(2)]))
 		changed := f.Clone()
 		if unrollCountingLoops(changed, unrollFactor) {
 			unrolled++

@@ -6,10 +6,12 @@ import (
 	"gocl/compiler/ir"
 )
 
+var quotientOf = [ir.NumOps]ir.Op{ir.OpRemS: ir.OpDivS, ir.OpRemU: ir.OpDivU}
+
 // expandDivisions divides by constants through multiplication, after Granlund and
 // Montgomery, and takes a remainder from the quotient where both are needed.
 func expandDivisions(f *ir.Function) bool {
-	isDivision := func(v *ir.Value) bool { return v.Op >= ir.OpDivS && v.Op <= ir.OpRemU }
+	isDivision := func(v *ir.Value) bool { return v.Op.Is(ir.Division) }
 	if !holdsAny(f.Blocks, isDivision) {
 		return false
 	}
@@ -26,7 +28,7 @@ func expandDivisions(f *ir.Function) bool {
 	ranges, paired, bounds := Ranges(f), newTable[bool](f), newTable[uint64](f)
 	for v := range eachValue(f.Blocks) {
 		if isDivision(v) {
-			paired[v.ID], bounds[v.ID] = quotients[division{v.Op - 2, v.Args[0], v.Args[1]}], ranges.Of(v.Args[0]).UMax
+			paired[v.ID], bounds[v.ID] = quotients[division{quotientOf[v.Op], v.Args[0], v.Args[1]}], ranges.Of(v.Args[0]).UMax
 		}
 	}
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -39,11 +41,11 @@ func expandDivisions(f *ir.Function) bool {
 		case y.IsConst() && y.Bits != 0:
 			quotient = quotientByConstant(b, v, bounds[v.ID])
 		case paired[v.ID]:
-			quotient = b.Binary(v.Op-2, x, y)
+			quotient = b.Binary(quotientOf[v.Op], x, y)
 		default:
 			return nil
 		}
-		if v.Op <= ir.OpDivU {
+		if quotientOf[v.Op] == ir.OpInvalid {
 			return quotient
 		}
 		remainder := b.Binary(ir.OpSub, x, b.Binary(ir.OpMul, quotient, y))

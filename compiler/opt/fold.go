@@ -16,7 +16,7 @@ func isFoldable(v *ir.Value) bool {
 	if v.Op == ir.OpBitcast {
 		return v.Type.Lanes == v.Args[0].Type.Lanes
 	}
-	return v.Op >= ir.OpAdd && v.Op <= ir.OpRint || v.Op >= ir.OpEq && v.Op <= ir.OpFConvert
+	return v.Op.Is(ir.IntegerOp|ir.FloatOp|ir.Comparison|ir.IntegerConversion|ir.FloatConversion) || v.Op == ir.OpSelect
 }
 
 // evaluate returns one lane of a foldable value, given that lane of its operands.
@@ -24,9 +24,9 @@ func evaluate(v *ir.Value, x operands) uint64 {
 	from := v.Args[0].Type
 	var result uint64
 	switch op := v.Op; {
-	case op <= ir.OpPopcount:
+	case op.Is(ir.IntegerOp):
 		result = evaluateInteger(op, from, x[0], x[1])
-	case op <= ir.OpRint:
+	case op.Is(ir.FloatOp):
 		result = evaluateFloat(op, from, x)
 	case op.IsComparison():
 		if compare(op, from, x[0], x[1]) {

@@ -11,7 +11,7 @@ import (
 // An FMA that may come apart is allowed the two roundings that F32 gives it.
 func PromoteHalf(f *ir.Function) bool {
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		isArithmetic := v.Op >= ir.OpFAdd && v.Op <= ir.OpFLe || v.Op >= ir.OpFToS && v.Op <= ir.OpFConvert
+		isArithmetic := v.Op.Is(ir.FloatOp | ir.FloatComparison | ir.FloatConversion)
 		if !isArithmetic || !isHalf(v) && !slices.ContainsFunc(v.Args, isHalf) {
 			return nil
 		}

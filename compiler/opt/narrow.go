@@ -24,7 +24,7 @@ func (s *simplifier) combineInteger(v *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) proveFlags(v, x, y *ir.Value) *ir.Value {
-	if v.Op > ir.OpMul && v.Op != ir.OpShl || v.Has(noWrap) {
+	if !v.Op.Is(ir.Modular) && v.Op != ir.OpShl || v.Has(noWrap) {
 		return nil
 	}
 	if equal := s.numbers.find(v); equal != nil {
@@ -41,8 +41,7 @@ func (s *simplifier) proveFlags(v, x, y *ir.Value) *ir.Value {
 
 // isModular reports whether the low 32 bits of v depend only on those of its operands.
 func isModular(v *ir.Value) bool {
-	return v.Op >= ir.OpAdd && v.Op <= ir.OpMul || v.Op >= ir.OpAnd && v.Op <= ir.OpXor ||
-		hasConst(v, ir.OpShl) && v.Args[1].Bits < 32
+	return v.Op.Is(ir.Modular|ir.Bitwise) || hasConst(v, ir.OpShl) && v.Args[1].Bits < 32
 }
 
 const maxNarrowingDepth = 6
@@ -130,7 +129,7 @@ func (s *simplifier) narrowComparison(v, x, y *ir.Value) *ir.Value {
 		return nil
 	case ir.OpZExt:
 		if isSignedComparison(op) {
-			op += ir.OpLtU - ir.OpLtS
+			op = op.Twin()
 		}
 	}
 	// Sign extension keeps both orders.

@@ -95,7 +95,7 @@ func (g *generator) condition(depth int) *ir.Value {
 		return g.BinaryInt(ir.OpXor, both, g.Int64N(2))
 	}
 	t := pick(g, integerTypes...)
-	return g.Binary(ir.OpEq+ir.Op(g.IntN(6)), g.integer(t, depth-1), g.integer(t, depth-1))
+	return g.Binary(pick(g, ir.Ops(ir.IntegerComparison)...), g.integer(t, depth-1), g.integer(t, depth-1))
 }
 
 func (g *generator) leaf(t ir.Type) *ir.Value {
@@ -125,20 +125,20 @@ func (g *generator) integer(t ir.Type, depth int) *ir.Value {
 		other := pick(g, y, y, g.Binary(ir.OpSub, g.Int(t, 0), x), g.BinaryInt(ir.OpAdd, y, 1))
 		swap, order := g.IntN(2), g.IntN(2)
 		compared, chosen := [...]*ir.Value{x, y}, [...]*ir.Value{x, other}
-		return g.Select(g.Binary(ir.OpEq+ir.Op(g.IntN(6)), compared[swap], compared[1-swap]), chosen[order], chosen[1-order])
+		return g.Select(g.Binary(pick(g, ir.Ops(ir.IntegerComparison)...), compared[swap], compared[1-swap]), chosen[order], chosen[1-order])
 	case 4:
 		count, mask := g.leaf(t), int64(t.Bits()-1)
 		back := g.BinaryInt(ir.OpAnd, g.Binary(ir.OpSub, g.Int(t, int64(t.Bits())), count), mask)
 		return g.Binary(pick(g, ir.OpOr, ir.OpXor, ir.OpAdd), g.Binary(ir.OpShl, x, g.BinaryInt(ir.OpAnd, count, mask)), g.Binary(ir.OpShrU, x, back))
 	case 5:
-		return g.Unary(ir.OpAbs+ir.Op(g.IntN(4)), x)
+		return g.Unary(pick(g, ir.OpAbs, ir.OpClz, ir.OpCtz, ir.OpPopcount), x)
 	}
-	op := pick(g, ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpAdd+ir.Op(g.IntN(20)), ir.OpAdd+ir.Op(g.IntN(20)), ir.OpAdd+ir.Op(g.IntN(20)))
+	op := pick(g, ir.OpAdd, ir.OpSub, ir.OpAnd, pick(g, binaryOps...), pick(g, binaryOps...), pick(g, binaryOps...))
 	y := g.integer(t, depth-1-g.IntN(3))
 	switch {
-	case op >= ir.OpDivS && op <= ir.OpRemU:
+	case op.Is(ir.Division):
 		y = g.Select(g.BinaryInt(ir.OpLeU, g.BinaryInt(ir.OpAdd, y, 1), 1), g.Int(t, 7), y)
-	case op >= ir.OpShl && op <= ir.OpShrU:
+	case op.Is(ir.Shift):
 		y = g.BinaryInt(ir.OpAnd, y, int64(t.Bits()-1))
 	}
 	return g.Binary(op, x, y)
@@ -239,7 +239,7 @@ func (g *generator) loop(depth int) {
 	header.Unroll = pick[int32](g, 0, 0, 0, never, 3, ir.UnrollFully)
 	g.Jump(header)
 	g.Block = header
-	g.Branch(g.Binary(ir.OpLtS+ir.Op(g.IntN(4)), g.get(counter), end), body, exit)
+	g.Branch(g.Binary(pick(g, ir.OpLtS, ir.OpLeS, ir.OpLtU, ir.OpLeU), g.get(counter), end), body, exit)
 	labels := g.labels
 	g.counters, g.labels = append(g.counters, counter), []*ir.Block{latch, exit}
 	g.arm(body, latch, depth)
@@ -399,3 +399,5 @@ func assertClosed(t *testing.T, f *ir.Function, forest *ir.LoopForest) {
 		}
 	}
 }
+
+var binaryOps = slices.DeleteFunc(ir.Ops(ir.IntegerOp), func(op ir.Op) bool { return op.Operands() != 2 })

@@ -97,7 +97,7 @@ func (t *RangeTable) derive(v *ir.Value) Range {
 		if last, fits := signedResult(ir.OpMul, v.Type, v.Scale, int64(v.Type.Lanes)-1); fits {
 			r.Min, r.Max = min(last, 0), max(last, 0)
 		}
-	case len(v.Args) == 2 && v.Op <= ir.OpPopcount:
+	case len(v.Args) == 2 && v.Op.Is(ir.IntegerOp):
 		return binaryRange(v, t.At(v.Args[0], v.Block), t.At(v.Args[1], v.Block))
 	case len(v.Args) == 1 && v.Args[0].Type.Kind <= ir.KindI64:
 		return unaryRange(v, t.At(v.Args[0], v.Block))
@@ -226,8 +226,6 @@ func outcomesOf(op ir.Op) outcomes {
 	return less | same
 }
 
-func isIntegerComparison(op ir.Op) bool { return op >= ir.OpEq && op <= ir.OpLeU }
-
 func isSignedComparison(op ir.Op) bool { return op == ir.OpLtS || op == ir.OpLeS }
 
 // fact says how a value compares with another in the blocks that one dominates.
@@ -287,7 +285,7 @@ func (t *RangeTable) consequences(condition *ir.Value, holds bool, depth int, le
 		learn(condition, fact{other: t.f.Bool(holds), outcomes: same})
 	}
 	switch op := condition.Op; {
-	case isIntegerComparison(op) && condition.Args[0].Type.IsInt():
+	case op.Is(ir.IntegerComparison) && condition.Args[0].Type.IsInt():
 		x, y, o := condition.Args[0].Current(), condition.Args[1].Current(), outcomesOf(op)
 		if !holds {
 			o ^= anyOutcome

@@ -74,7 +74,7 @@ func isUnsafeDivision(v *ir.Value) bool {
 }
 
 func mayReassociate(v *ir.Value) bool {
-	return isAssociative(v.Op) && v.Flags&noWrap == 0 || (v.Op == ir.OpFAdd || v.Op == ir.OpFMul) && v.Has(ir.Unsafe)
+	return v.Op.Is(ir.Associative) && v.Flags&noWrap == 0 || (v.Op == ir.OpFAdd || v.Op == ir.OpFMul) && v.Has(ir.Unsafe)
 }
 
 // shortenChains turns (x op a) op b into x op (a op b) where x is ready last, so that
@@ -105,7 +105,7 @@ func shortenChains(f *ir.Function) bool {
 		}
 		return v.Args[0], v.Args[1]
 	}
-	isPlain := func(v *ir.Value) bool { return isAssociative(v.Op) && v.Flags == 0 && v.Type.IsInt() }
+	isPlain := func(v *ir.Value) bool { return v.Op.Is(ir.Associative) && v.Flags == 0 && v.Type.IsInt() }
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if timed(b, v); !isPlain(v) {
 			return nil

@@ -162,9 +162,9 @@ func (s *simplifier) rule(v *ir.Value) *ir.Value {
 		}
 	}
 	switch op := v.Op; {
-	case op <= ir.OpPopcount:
+	case op.Is(ir.IntegerOp):
 		return s.integer(v)
-	case op <= ir.OpRint:
+	case op.Is(ir.FloatOp):
 		return s.float(v)
 	case op.IsComparison():
 		return s.comparison(v)
@@ -174,7 +174,7 @@ func (s *simplifier) rule(v *ir.Value) *ir.Value {
 		return s.conversion(v)
 	case op == ir.OpExtract:
 		return plainLane(s.Function, v.Args[0], int(v.Index))
-	case op >= ir.OpAddress && op <= ir.OpAtomic:
+	case op.Is(ir.MemoryOp):
 		return s.memory(v)
 	}
 	return s.gang(v)

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"gocl/compiler/ir"
 )
@@ -38,7 +39,7 @@ func (s *simplifier) logicOfPair(v, x, y *ir.Value) *ir.Value {
 		return otherOperand(y, ir.OpXor, x)
 	case otherOperand(y, v.Op, x) != nil:
 		return y
-	case otherOperand(y, ir.OpAnd+ir.OpOr-v.Op, x) != nil:
+	case y.Op != v.Op && (y.Op == ir.OpAnd || y.Op == ir.OpOr) && slices.Contains(y.Args, x):
 		return x
 	case v.Op == ir.OpOr && hasConst(x, ir.OpAnd) && hasConst(y, ir.OpAnd) && x.Args[0] == y.Args[0]:
 		return s.withConst(ir.OpAnd, x.Args[0], x.Args[1].Bits|y.Args[1].Bits)
@@ -96,7 +97,7 @@ func (s *simplifier) demand(v *ir.Value, wanted uint64) *ir.Value {
 // demandThrough is demand, which also drops the masks on the operands of a sum
 // or a product of which only the low bits are wanted.
 func (s *simplifier) demandThrough(v *ir.Value, wanted uint64) *ir.Value {
-	if v.Op < ir.OpAdd || v.Op > ir.OpMul || !s.usedOnce(v) {
+	if !v.Op.Is(ir.Modular) || !s.usedOnce(v) {
 		return s.demand(v, wanted)
 	}
 	low := lowBits(bits.Len64(wanted))

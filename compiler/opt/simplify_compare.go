@@ -4,7 +4,7 @@ import "gocl/compiler/ir"
 
 func (s *simplifier) comparison(v *ir.Value) *ir.Value {
 	x, y := v.Args[0], v.Args[1]
-	if !isIntegerComparison(v.Op) {
+	if !v.Op.Is(ir.IntegerComparison) {
 		return s.floatComparison(v, x, y)
 	}
 	holds, possible := outcomesOf(v.Op), s.mayCompare(v, x, y)
@@ -99,9 +99,9 @@ func (s *simplifier) orderWithConst(v, x, y *ir.Value) *ir.Value {
 	isStrict := outcomesOf(v.Op) == less
 	switch {
 	case !isStrict && y.IsConst():
-		return s.withConst(v.Op-1, x, y.Bits+1)
+		return s.withConst(inverses[v.Op], x, y.Bits+1)
 	case !isStrict:
-		return s.binary(v.Op-1, s.Const(x.Type, x.Bits-1), y)
+		return s.binary(inverses[v.Op], s.Const(x.Type, x.Bits-1), y)
 	case v.Op == ir.OpLtU && y.IsInt(1):
 		return s.withConst(ir.OpEq, x, 0)
 	case v.Op == ir.OpLtU && x.IsInt(0):
@@ -110,20 +110,15 @@ func (s *simplifier) orderWithConst(v, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-// inverse returns the comparison that holds when op does not, with the operands
-// swapped; or OpInvalid. An order of floats has none, because of NaN.
-func inverse(op ir.Op) ir.Op {
-	switch op {
-	case ir.OpEq, ir.OpLtS, ir.OpLtU, ir.OpFEq:
-		return op + 1
-	case ir.OpNe, ir.OpLeS, ir.OpLeU, ir.OpFNe:
-		return op - 1
-	}
-	return ir.OpInvalid
+// inverses has the comparison that holds when another does not, with the operands
+// swapped. An order of floats has none, because of NaN.
+var inverses = [ir.NumOps]ir.Op{
+	ir.OpEq: ir.OpNe, ir.OpLtS: ir.OpLeS, ir.OpLtU: ir.OpLeU, ir.OpFEq: ir.OpFNe,
+	ir.OpNe: ir.OpEq, ir.OpLeS: ir.OpLtS, ir.OpLeU: ir.OpLtU, ir.OpFNe: ir.OpFEq,
 }
 
 func (s *simplifier) invert(comparison *ir.Value) *ir.Value {
-	if op := inverse(comparison.Op); op != ir.OpInvalid {
+	if op := inverses[comparison.Op]; op != ir.OpInvalid {
 		return s.flagged(op, comparison.Flags, comparison.Args[1], comparison.Args[0])
 	}
 	return nil
@@ -186,9 +181,9 @@ func (s *simplifier) selectionIdiom(condition, x, y *ir.Value) *ir.Value {
 		return nil
 	case isSignedComparison(op):
 		lower, upper = ir.OpMinS, ir.OpMaxS
-	case op >= ir.OpFLt && condition.Has(ir.Finite|ir.NoSignedZeros):
+	case (op == ir.OpFLt || op == ir.OpFLe) && condition.Has(ir.Finite|ir.NoSignedZeros):
 		lower, upper = ir.OpFMin, ir.OpFMax
-	case op >= ir.OpFEq:
+	case op.Is(ir.FloatComparison):
 		return nil
 	}
 	// Making a comparison strict has moved its constant by one.

@@ -147,7 +147,7 @@ func (s *simplifier) floatConversion(v, x *ir.Value) *ir.Value {
 	switch {
 	case x.Op == ir.OpFConvert && x.Args[0].Type == v.Type && x.Type.Kind > v.Type.Kind:
 		return x.Args[0]
-	case v.Type.Kind != ir.KindF32 || x.Op < ir.OpFAdd || x.Op > ir.OpRint || x.Op == ir.OpFMA:
+	case v.Type.Kind != ir.KindF32 || !x.Op.Is(ir.FloatOp) || x.Op == ir.OpFMA:
 		return nil
 	}
 	var singles [2]*ir.Value

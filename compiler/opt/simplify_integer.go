@@ -79,13 +79,9 @@ func eitherWay(x, y *ir.Value, rule func(x, y *ir.Value) *ir.Value) *ir.Value {
 	return rule(y, x)
 }
 
-func isAssociative(op ir.Op) bool {
-	return op == ir.OpAdd || op == ir.OpMul || op >= ir.OpAnd && op <= ir.OpXor || op >= ir.OpMinS && op <= ir.OpMaxU
-}
-
 // gatherConstants turns (a op c1) op c2 into a op (c1 op c2).
 func (s *simplifier) gatherConstants(v, x, y *ir.Value) *ir.Value {
-	if !y.IsConst() || !isAssociative(v.Op) || !hasConst(x, v.Op) {
+	if !y.IsConst() || !v.Op.Is(ir.Associative) || !hasConst(x, v.Op) {
 		return nil
 	}
 	flags, inner := v.Flags&x.Flags, x.Args[1]

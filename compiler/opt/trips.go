@@ -107,7 +107,7 @@ func (r *rehearsal) value(v *ir.Value, depth int) symbol {
 	if args[0].base == nil && args[1].base == nil && args[2].base == nil {
 		return symbol{offset: signed(v.Type, evaluate(v, x)), known: true}
 	}
-	if isIntegerComparison(v.Op) && v.Args[0].Type.IsInt() && (args[0].base == nil) != (args[1].base == nil) {
+	if v.Op.Is(ir.IntegerComparison) && v.Args[0].Type.IsInt() && (args[0].base == nil) != (args[1].base == nil) {
 		return r.compareRanges(v, args[0], args[1])
 	}
 	return compareSymbols(v.Op, args[0], args[1])
@@ -149,7 +149,7 @@ func (s symbol) plus(sum *ir.Value, n int64, flags ir.Flags) symbol {
 func compareSymbols(op ir.Op, x, y symbol) symbol {
 	needs := ir.NoUnsignedWrap
 	switch {
-	case !isIntegerComparison(op) || x.base != y.base:
+	case !op.Is(ir.IntegerComparison) || x.base != y.base:
 		return symbol{}
 	case op == ir.OpEq || op == ir.OpNe:
 		needs = 0

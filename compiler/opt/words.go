@@ -45,7 +45,7 @@ func TellingWords(f *ir.Function) (offsets []uint32) {
 	arguments, sources := integerSources(f)
 	var deciding, strides uint64
 	for v := range eachValue(f.Blocks) {
-		if v.Op >= ir.OpDivS && v.Op <= ir.OpRemU {
+		if v.Op.Is(ir.Division) {
 			deciding |= sources[v.Args[1].ID]
 		} else if v.Op == ir.OpMul {
 			strides |= sources[v.ID]

@@ -52,7 +52,7 @@ func (b *body) arithmetic(o operation) *ir.Value {
 	operand := func(i int) *ir.Value { return b.leaf(o.word(i)) }
 	if op := binaryOp(o.op); op != ir.OpInvalid {
 		x, y := operand(0), operand(1)
-		if op >= ir.OpShl && op <= ir.OpShrU {
+		if op.Is(ir.Shift) {
 			y = b.Resize(ir.OpZExt, x.Type, y)
 		}
 		return b.flagged(o.id, b.Binary(op, x, y))

@@ -37,7 +37,7 @@ func (l *lowering) fusedCondition(v *ir.Value) condition {
 			return l.maskTest(complement, v.Op == ir.OpAny).not()
 		}
 		return l.maskTest(l.partsOf(v.Args[0]), v.Op == ir.OpAll)
-	case v.Op >= ir.OpEq && v.Op <= ir.OpLeU:
+	case v.Op.Is(ir.IntegerComparison):
 		return l.comparison(v.Op, v.Args[0], v.Args[1])
 	case v.Op.IsComparison():
 		return l.maskTest(parts{l.forms[v.ID].spread}, false)

@@ -15,9 +15,9 @@ func (l *lowering) floatOp(v *ir.Value) parts {
 		return l.fusedMultiplyAdd(v)
 	}
 	size, sign := laneBytes(v.Type), uint64(1)<<(v.Type.Bits()-1)
-	approximations := [2]*x86.VecOp{x86.VRCPPS, x86.VRSQRTPS}
+	reciprocal, reciprocalRoot := x86.VRCPPS, x86.VRSQRTPS
 	if l.avx512 {
-		approximations = [2]*x86.VecOp{x86.VRCP14PS, x86.VRSQRT14PS}
+		reciprocal, reciprocalRoot = x86.VRCP14PS, x86.VRSQRT14PS
 	}
 	return l.mapLanes(v, func(x ...virtual) virtual {
 		switch v.Op {
@@ -27,8 +27,10 @@ func (l *lowering) floatOp(v *ir.Value) parts {
 			return l.commutative(x86.VPAND, x[0], l.filled(size, sign-1))
 		case ir.OpFMin, ir.OpFMax:
 			return l.extreme(v, x[0], x[1])
-		case ir.OpApproxRcp, ir.OpApproxRsqrt:
-			return l.unary(approximations[v.Op-ir.OpApproxRcp], x[0])
+		case ir.OpApproxRcp:
+			return l.unary(reciprocal, x[0])
+		case ir.OpApproxRsqrt:
+			return l.unary(reciprocalRoot, x[0])
 		}
 		return l.unaryWith(widths{x86.VROUNDPS, x86.VROUNDPD}.of(v.Type), x[0], roundings[v.Op])
 	})

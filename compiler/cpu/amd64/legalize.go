@@ -86,12 +86,12 @@ func (z legalizer) expand(v *ir.Value) *ir.Value {
 		return z.to(ir.OpIntToPtr, v.Type, sum)
 	case op == ir.OpAddress && len(v.Args) > 1 && !isAddressScale(v.Scale):
 		v.Args[1], v.Scale = z.times(v.Args[1], v.Scale), 1
-	case op >= ir.OpGather && op <= ir.OpScatterQuads && op != ir.OpWord:
+	case op.Is(ir.Indexed):
 		// AVX-512 has no way to gather words and double words but its own instructions.
 		if v.Args[1].Op != ir.OpIota && (v.Scale != int64(int32(v.Scale)) || z.avx512 && hasHardwareLanes(v) && !isAddressScale(v.Scale)) {
 			v.Args[1], v.Scale = z.times(z.to(ir.OpSExt, ir.I64, v.Args[1]), v.Scale), 1
 		}
-	case op >= ir.OpAdd && op <= ir.OpPopcount && v.Type.IsInt(), op == ir.OpLtS, op == ir.OpLeS:
+	case op.Is(ir.IntegerOp) && v.Type.IsInt(), op == ir.OpLtS, op == ir.OpLeS:
 		if v.Args[0].Type.Bits() < 32 {
 			return z.narrow(v)
 		}
@@ -136,12 +136,12 @@ func (z legalizer) integer(v *ir.Value) *ir.Value {
 	isVector, is64 := x.Type.IsVector(), x.Type.Bits() == 64
 	lacking := !isVector || is64 && !z.avx512 // minimum, maximum and absolute value
 	switch op := v.Op; {
-	case lacking && op >= ir.OpMinS && op <= ir.OpMaxU:
+	case lacking && op.Is(ir.MinMax):
 		less := ir.OpLtS
 		if op == ir.OpMinU || op == ir.OpMaxU {
 			less = ir.OpLtU
 		}
-		if op >= ir.OpMaxS {
+		if op == ir.OpMaxS || op == ir.OpMaxU {
 			return z.Select(z.op(less, x, y), y, x)
 		}
 		return z.Select(z.op(less, x, y), x, y)
@@ -155,7 +155,7 @@ func (z legalizer) integer(v *ir.Value) *ir.Value {
 	case op == ir.OpShrS && is64 && !z.avx512:
 		sign := z.to(ir.OpSExt, ir.I64, z.with(ir.OpLtS, x, 0))
 		return z.op(ir.OpXor, z.op(ir.OpShrU, z.op(ir.OpXor, x, sign), y), sign)
-	case op >= ir.OpDivS && op <= ir.OpRemU:
+	case op.Is(ir.Division):
 		return z.divide(op, x, y)
 	case op == ir.OpClz && !z.avx512:
 		return z.leadingZeros(x)

@@ -87,7 +87,7 @@ func (l *lowering) ternaryLogic(root *ir.Value) parts {
 	var t logicTree
 	for t = t.absorb(root); ; {
 		i := slices.IndexFunc(t.inputs, func(v *ir.Value) bool {
-			return v.Op >= ir.OpAnd && v.Op <= ir.OpXor && v.Block == l.block && l.uses[v.ID] == 1 && len(t.absorb(v).inputs) <= 3
+			return v.Op.Is(ir.Bitwise) && v.Block == l.block && l.uses[v.ID] == 1 && len(t.absorb(v).inputs) <= 3
 		})
 		if i < 0 || len(t.inner) == 8 {
 			break

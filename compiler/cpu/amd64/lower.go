@@ -157,7 +157,7 @@ func (l *lowering) lowerValue(v *ir.Value) parts {
 		return parts{l.pointer(v)}
 	case op == ir.OpArgument:
 		return l.load(v, address{base: l.scalar(l.source.Params[0]), disp: int32(v.Offset)})
-	case op >= ir.OpLoad && op <= ir.OpFence, op >= ir.OpMaskedLoad && op <= ir.OpPrefetch:
+	case op.Is(ir.Access | ir.GangMemory), op == ir.OpFence:
 		return l.memory(v)
 	case op == ir.OpAny, op == ir.OpAll:
 		return parts{l.materialize(l.fusedCondition(v))}

@@ -46,7 +46,7 @@ func (l *lowering) compare(v *ir.Value) parts {
 		switch {
 		case t.IsFloat():
 			return l.compareFloats(t, x[0], x[1], predicates[v.Op])
-		case l.avx512 && v.Op >= ir.OpLtU:
+		case l.avx512 && v.Op.Is(ir.Unsigned):
 			return l.compareWith(widths{x86.VPCMPUD, x86.VPCMPUQ}.of(t), x[0], x[1], predicates[v.Op])
 		case l.avx512:
 			return l.compareWith(widths{x86.VPCMPD, x86.VPCMPQ}.of(t), x[0], x[1], predicates[v.Op])
@@ -67,7 +67,7 @@ func (l *lowering) compare(v *ir.Value) parts {
 // compareIntegers makes do with AVX2's equality and signed order; the result may be the opposite.
 func (l *lowering) compareIntegers(op ir.Op, t ir.Type, x, y virtual) (mask virtual, opposite bool) {
 	equals, greater := widths{x86.VPCMPEQD, x86.VPCMPEQQ}.of(t), widths{x86.VPCMPGTD, x86.VPCMPGTQ}.of(t)
-	switch unsigned := op >= ir.OpLtU; {
+	switch unsigned := op.Is(ir.Unsigned); {
 	case op == ir.OpEq || op == ir.OpNe:
 		return l.commutative(equals, x, y), op == ir.OpNe
 	case unsigned && t.Bits() == 64:

@@ -131,9 +131,9 @@ func (p *processor) checkBinary(o operation) {
 
 func TestArithmetic(t *testing.T) {
 	eachISA(t, func(p *processor) {
-		for op := ir.OpAdd; op <= ir.OpFLe; op++ {
+		for _, op := range ir.Ops(ir.IntegerOp | ir.FloatOp | ir.Comparison) {
 			types, reference := floats, floatResult
-			if op <= ir.OpPopcount || op >= ir.OpEq && op <= ir.OpLeU {
+			if op.Is(ir.IntegerOp | ir.IntegerComparison) {
 				types, reference = integers, integerResult
 			}
 			for _, t := range types {
@@ -142,8 +142,8 @@ func TestArithmetic(t *testing.T) {
 					o.to = ir.Bool
 				}
 				switch {
-				case op == ir.OpFMA, op >= ir.OpApproxRcp && op <= ir.OpApproxCos:
-				case op >= ir.OpAbs && op <= ir.OpPopcount, op >= ir.OpFNeg && op <= ir.OpFSqrt, op >= ir.OpFloor && op <= ir.OpRint:
+				case op == ir.OpFMA:
+				case op.Operands() == 1:
 					o.build = func(k kernel, x, _ *ir.Value) *ir.Value { return k.Unary(op, x) }
 					p.checkUnary(o)
 				default:

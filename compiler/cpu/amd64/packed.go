@@ -144,7 +144,7 @@ func (l *lowering) computePacked(v *ir.Value, t ir.Type) parts {
 	switch {
 	case v.Op == ir.OpSelect && !l.avx512:
 		return l.choosePacked(v, t)
-	case v.Op >= ir.OpShl && v.Op <= ir.OpShrU && v.Args[1].IsConst() && v.Args[1].Bits < uint64(t.Bits()):
+	case v.Op.Is(ir.Shift) && v.Args[1].IsConst() && v.Args[1].Bits < uint64(t.Bits()):
 		return l.shiftPacked(v, t)
 	}
 	return nil
@@ -179,7 +179,7 @@ func fitsWithin(v *ir.Value, t ir.Type, extension ir.Op, depth int) bool {
 		return v.Args[0].Type.Bits() <= t.Bits()
 	case op == ir.OpSplat, op == ir.OpShrS, op == ir.OpShrU && !signed:
 		return operand(0)
-	case op >= ir.OpAnd && op <= ir.OpXor, op >= ir.OpMinS && op <= ir.OpMaxU:
+	case op.Is(ir.Bitwise | ir.MinMax):
 		return operand(0) && operand(1)
 	}
 	return false
@@ -205,7 +205,7 @@ func packedForm(v *ir.Value, t ir.Type) (op *x86.VecOp, operands []*ir.Value) {
 			return map[ir.Op]*x86.VecOp{ir.OpSExt: x86.VPMULHW, ir.OpZExt: x86.VPMULHUW}[order(product.Args, t, true)], product.Args
 		}
 		return nil, nil
-	case v.Op < ir.OpMinS || v.Op > ir.OpMaxU:
+	case !v.Op.Is(ir.MinMax):
 		return packedOps[v.Op].of(t), v.Args
 	}
 	if op, operands = saturating(v, t); op != nil {
@@ -215,7 +215,7 @@ func packedForm(v *ir.Value, t ir.Type) (op *x86.VecOp, operands []*ir.Value) {
 	case ir.OpSExt:
 		return packedOps[v.Op].of(t), v.Args
 	case ir.OpZExt:
-		return packedOps[map[bool]ir.Op{true: ir.OpMinU, false: ir.OpMaxU}[v.Op <= ir.OpMinU]].of(t), v.Args
+		return packedOps[map[bool]ir.Op{true: v.Op, false: v.Op.Twin()}[v.Op.Is(ir.Unsigned)]].of(t), v.Args
 	}
 	return nil, nil
 }
@@ -225,7 +225,7 @@ func saturating(v *ir.Value, t ir.Type) (op *x86.VecOp, operands []*ir.Value) {
 	inner, limit, highest := v.Args[0], v.Args[1], int64(t.Mask())
 	switch {
 	case v.Type.Bits() == t.Bits():
-	case v.Op <= ir.OpMinU && limit.IsInt(highest) && inner.Op == ir.OpAdd && order(inner.Args, t, false) == ir.OpZExt:
+	case (v.Op == ir.OpMinS || v.Op == ir.OpMinU) && limit.IsInt(highest) && inner.Op == ir.OpAdd && order(inner.Args, t, false) == ir.OpZExt:
 		return bySize{x86.VPADDUSB, x86.VPADDUSW}.of(t), inner.Args
 	case v.Op == ir.OpMaxS && limit.IsInt(0) && inner.Op == ir.OpSub && order(inner.Args, t, false) == ir.OpZExt:
 		return bySize{x86.VPSUBUSB, x86.VPSUBUSW}.of(t), inner.Args
@@ -266,10 +266,10 @@ func (l *lowering) shiftPacked(v *ir.Value, t ir.Type) parts {
 // choosePacked selects by a comparison of packed values.
 func (l *lowering) choosePacked(v *ir.Value, t ir.Type) parts {
 	test := v.Args[0]
-	if test.Op < ir.OpEq || test.Op > ir.OpLeU || !test.Type.IsVector() || !test.Args[0].Type.IsInt() {
+	if !test.Op.Is(ir.IntegerComparison) || !test.Type.IsVector() || !test.Args[0].Type.IsInt() {
 		return nil
 	}
-	extension := order(test.Args, t, test.Op < ir.OpLtU)
+	extension := order(test.Args, t, !test.Op.Is(ir.Unsigned))
 	if extension == ir.OpInvalid {
 		return nil
 	}

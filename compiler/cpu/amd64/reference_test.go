@@ -57,7 +57,7 @@ func integerResult(op ir.Op, x, y number) (result uint64, defined bool) {
 		ir.OpCtz: min(uint64(bits.TrailingZeros64(a)), width), ir.OpPopcount: uint64(bits.OnesCount64(a)),
 		ir.OpEq: boolBits(a == b), ir.OpNe: boolBits(a != b), ir.OpLtS: boolBits(sa < sb), ir.OpLeS: boolBits(sa <= sb),
 		ir.OpLtU: boolBits(a < b), ir.OpLeU: boolBits(a <= b),
-	}[op], op < ir.OpShl || op > ir.OpShrU || b < width
+	}[op], !op.Is(ir.Shift) || b < width
 }
 
 // floatResult rounds through a double, which is wide enough to round the same.
@@ -65,7 +65,7 @@ func floatResult(op ir.Op, x, y number) (result uint64, defined bool) {
 	a, b := x.float(), y.float()
 	switch op {
 	case ir.OpFEq, ir.OpFNe, ir.OpFLt, ir.OpFLe:
-		return boolBits([]bool{a == b, a != b, a < b, a <= b}[op-ir.OpFEq]), true
+		return boolBits(map[ir.Op]bool{ir.OpFEq: a == b, ir.OpFNe: a != b, ir.OpFLt: a < b, ir.OpFLe: a <= b}[op]), true
 	case ir.OpFMin, ir.OpFMax:
 		if math.IsNaN(a) || b < a == (op == ir.OpFMin) && !math.IsNaN(b) {
 			return y.bits, a != b

@@ -42,9 +42,9 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 		return l.compare(v)
 	case op == ir.OpSelect:
 		return l.choose(v)
-	case op >= ir.OpAnd && op <= ir.OpXor:
+	case op.Is(ir.Bitwise):
 		return l.bitwise(v)
-	case op >= ir.OpShl && op <= ir.OpRotl && v.Args[1].IsConst():
+	case (op.Is(ir.Shift) || op == ir.OpRotl) && v.Args[1].IsConst():
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.shift(op, v.Type, x[0], uint8(v.Args[1].Bits)) })
 	case op == ir.OpMul && v.Type.Bits() == 64:
 		return l.multiply64(v)
@@ -57,7 +57,8 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.popcount(v.Type, x[0]) })
 	case op == ir.OpPermute:
 		return l.permute(v)
-	case op == ir.OpFMA, op == ir.OpFNeg, op == ir.OpFAbs, op >= ir.OpFMin && op <= ir.OpApproxRsqrt:
+	case op == ir.OpFMA, op == ir.OpFNeg, op == ir.OpFAbs, op == ir.OpFMin, op == ir.OpFMax,
+		op.Is(ir.Rounding), op == ir.OpApproxRcp, op == ir.OpApproxRsqrt:
 		return l.floatOp(v)
 	}
 	op := direct[v.Op].of(v.Type)

@@ -143,7 +143,7 @@ func (a *shapes) isBoundsCheck(v *ir.Value, wanted bool, depth int) bool {
 
 // isRangeTest reports whether a value orders an exact stride against a uniform value.
 func (a *shapes) isRangeTest(v *ir.Value) bool {
-	if v.Op < ir.OpLtS || v.Op > ir.OpLeU || !v.Args[0].Type.IsInt() || v.Args[0].Type.Bits() < 32 {
+	if !v.Op.Is(ir.IntegerComparison) || v.Op.Commutes() || !v.Args[0].Type.IsInt() || v.Args[0].Type.Bits() < 32 {
 		return false
 	}
 	x, y := a.shape(v.Args[0]), a.shape(v.Args[1])
@@ -205,7 +205,7 @@ func (w *widener) rangeOf(v *ir.Value) (r rangeTest) {
 	}
 	if !isID(x, 0) {
 		order := ir.OpLeS
-		if v.Op >= ir.OpLtU {
+		if v.Op.Is(ir.Unsigned) {
 			order = ir.OpLeU
 		}
 		r.ordered = []*ir.Value{w.Binary(order, low, high)}

@@ -40,7 +40,7 @@ func widenCounters(f *ir.Function) (changed bool) {
 			b.Block.Append(wide[v])
 		case v.Op == ir.OpSExt && wide[v.Args[0]] != nil:
 			return wide[v.Args[0]]
-		case v.Op >= ir.OpEq && v.Op <= ir.OpLeU && (wide[v.Args[0]] != nil || wide[v.Args[1]] != nil):
+		case v.Op.Is(ir.IntegerComparison) && (wide[v.Args[0]] != nil || wide[v.Args[1]] != nil):
 			return b.Binary(v.Op, widened(v.Args[0]), widened(v.Args[1])) // sign extension keeps both orders
 		}
 		return v

@@ -131,7 +131,7 @@ func (w *widener) isHarmless(n *node) bool {
 	cost := 0
 	for _, v := range b.Values {
 		switch {
-		case !v.Op.IsPure(), v.Op >= ir.OpDivS && v.Op <= ir.OpRemU:
+		case !v.Op.IsPure(), v.Op.Is(ir.Division):
 			return false
 		case v.Op == ir.OpFDiv || v.Op == ir.OpFSqrt:
 			cost += budget / 2

@@ -240,8 +240,10 @@ func isLike(v, model *ir.Value) bool {
 
 // isPackable reports whether an operation is arithmetic that vectors have too.
 func isPackable(v *ir.Value) bool {
-	divides64 := v.Op >= ir.OpDivS && v.Op <= ir.OpRemU && v.Type.Bits() == 64
-	return v.Op >= ir.OpAdd && v.Op <= ir.OpBitcast && !divides64 && !v.Type.IsPointer()
+	divides64 := v.Op.Is(ir.Division) && v.Type.Bits() == 64
+	isArithmetic := v.Op.Is(ir.IntegerOp|ir.FloatOp|ir.Approximation|ir.Comparison|ir.IntegerConversion|ir.FloatConversion) ||
+		v.Op == ir.OpSelect || v.Op == ir.OpBitcast
+	return isArithmetic && !divides64 && !v.Type.IsPointer()
 }
 
 // alignedOperands is operands, with those that commute swapped to match the first lane's.

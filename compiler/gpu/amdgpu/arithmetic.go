@@ -10,6 +10,18 @@ func (e *emitter) binary(opcode string, v *ir.Value) string {
 	return e.define("%s %s, %s", opcode, e.typed(v.Args[0]), e.name(v.Args[1]))
 }
 
+// mnemonics names instructions and intrinsics.
+var mnemonics = [ir.NumOps]string{
+	ir.OpShl: "shl", ir.OpShrS: "ashr", ir.OpShrU: "lshr",
+	ir.OpMinS: "smin", ir.OpMinU: "umin", ir.OpMaxS: "smax", ir.OpMaxU: "umax", ir.OpAbs: "abs", ir.OpClz: "ctlz", ir.OpCtz: "cttz",
+	ir.OpDivS: "sdiv", ir.OpDivU: "udiv", ir.OpRemS: "srem", ir.OpRemU: "urem",
+	ir.OpApproxRcp: "rcp", ir.OpApproxRsqrt: "rsqrt", ir.OpApproxExp2: "exp2",
+	ir.OpApproxLog2: "log2", ir.OpApproxSin: "sin", ir.OpApproxCos: "cos",
+	ir.OpFMin: "minnum", ir.OpFMax: "maxnum", ir.OpFloor: "floor", ir.OpCeil: "ceil", ir.OpFTrunc: "trunc", ir.OpRint: "rint",
+	ir.OpEq: "icmp eq", ir.OpNe: "icmp ne", ir.OpLtS: "icmp slt", ir.OpLeS: "icmp sle", ir.OpLtU: "icmp ult", ir.OpLeU: "icmp ule",
+	ir.OpFEq: "fcmp oeq", ir.OpFNe: "fcmp une", ir.OpFLt: "fcmp olt", ir.OpFLe: "fcmp ole",
+}
+
 func (e *emitter) integer(v *ir.Value) string {
 	t := v.Type
 	switch v.Op {
@@ -20,13 +32,13 @@ func (e *emitter) integer(v *ir.Value) string {
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return e.divide(v)
 	case ir.OpShl, ir.OpShrS, ir.OpShrU:
-		return e.freeze(t, e.binary([...]string{"shl", "ashr", "lshr"}[v.Op-ir.OpShl], v))
+		return e.freeze(t, e.binary(mnemonics[v.Op], v))
 	case ir.OpRotl:
 		return e.intrinsic("", "fshl", t, []*ir.Value{v.Args[0], v.Args[0], v.Args[1]})
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
-		return e.intrinsic("", [...]string{"smin", "umin", "smax", "umax"}[v.Op-ir.OpMinS], t, v.Args)
+		return e.intrinsic("", mnemonics[v.Op], t, v.Args)
 	case ir.OpAbs, ir.OpClz, ir.OpCtz:
-		return e.intrinsic("", [...]string{"abs", "ctlz", "cttz"}[v.Op-ir.OpAbs], t, v.Args, "i1 false")
+		return e.intrinsic("", mnemonics[v.Op], t, v.Args, "i1 false")
 	case ir.OpPopcount:
 		return e.intrinsic("", "ctpop", t, v.Args)
 	}
@@ -50,7 +62,7 @@ func (e *emitter) divide(v *ir.Value) string {
 		overflows := e.define("and i1 %s, %s", e.define("icmp eq %s, %s", e.typed(x), lowest), e.define("icmp eq %s, -1", e.typed(y)))
 		undefined = e.define("or i1 %s, %s", undefined, overflows)
 	}
-	opcode := [...]string{"sdiv", "udiv", "srem", "urem"}[v.Op-ir.OpDivS]
+	opcode := mnemonics[v.Op]
 	return e.define("%s %s, %s", opcode, e.typed(x), e.choose(undefined, v.Type, "1", e.name(y)))
 }
 
@@ -71,11 +83,11 @@ func (e *emitter) float(v *ir.Value) string {
 	case ir.OpFAbs:
 		return e.intrinsic("", "fabs", t, v.Args)
 	case ir.OpApproxRcp, ir.OpApproxRsqrt:
-		return e.define("call float @gocl.%s.f32(%s)", [...]string{"rcp", "rsqrt"}[v.Op-ir.OpApproxRcp], e.typed(v.Args[0]))
+		return e.define("call float @gocl.%s.f32(%s)", mnemonics[v.Op], e.typed(v.Args[0]))
 	case ir.OpApproxExp2, ir.OpApproxLog2, ir.OpApproxSin, ir.OpApproxCos:
-		return e.intrinsic("afn ", [...]string{"exp2", "log2", "sin", "cos"}[v.Op-ir.OpApproxExp2], t, v.Args)
+		return e.intrinsic("afn ", mnemonics[v.Op], t, v.Args)
 	}
-	return e.intrinsic("", [...]string{"minnum", "maxnum", "floor", "ceil", "trunc", "rint"}[v.Op-ir.OpFMin], t, v.Args)
+	return e.intrinsic("", mnemonics[v.Op], t, v.Args)
 }
 
 // divideOrRoot computes F16 in F32, which is precise enough to round correctly.

@@ -102,9 +102,9 @@ func (e *emitter) value(v *ir.Value) string {
 		return e.load(v)
 	case v.Type.IsVector():
 		return e.unsupported(v)
-	case op >= ir.OpAdd && op <= ir.OpPopcount:
+	case op.Is(ir.IntegerOp):
 		return e.integer(v)
-	case op >= ir.OpFAdd && op <= ir.OpApproxCos:
+	case op.Is(ir.FloatOp | ir.Approximation):
 		return e.float(v)
 	case op.IsComparison():
 		return e.compare(v)
@@ -114,7 +114,7 @@ func (e *emitter) value(v *ir.Value) string {
 		return e.choose(e.name(v.Args[0]), v.Type, e.name(v.Args[1]), e.name(v.Args[2]))
 	case op == ir.OpExtract:
 		return e.lane(v.Args[0], int(v.Index))
-	case op >= ir.OpAddress && op <= ir.OpFence, op == ir.OpArgument, op == ir.OpLocalArgument:
+	case op.Is(ir.MemoryOp), op == ir.OpArgument, op == ir.OpLocalArgument:
 		return e.memory(v)
 	}
 	return e.group(v)
@@ -130,11 +130,9 @@ func (e *emitter) unsupported(v *ir.Value) string {
 func (e *emitter) compare(v *ir.Value) string {
 	x, predicate := v.Args[0], v.Op
 	if gpu.IsShortPointer(x.Type) && (predicate == ir.OpLtU || predicate == ir.OpLeU) {
-		predicate -= ir.OpLtU - ir.OpLtS // so that a loop may step below address zero
+		predicate = predicate.Twin() // so that a loop may step below address zero
 	}
-	return e.define("%s %s, %s", [...]string{
-		"icmp eq", "icmp ne", "icmp slt", "icmp sle", "icmp ult", "icmp ule", "fcmp oeq", "fcmp une", "fcmp olt", "fcmp ole",
-	}[predicate-ir.OpEq], e.typed(x), e.name(v.Args[1]))
+	return e.define("%s %s, %s", mnemonics[predicate], e.typed(x), e.name(v.Args[1]))
 }
 
 func (e *emitter) group(v *ir.Value) string {

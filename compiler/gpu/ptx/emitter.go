@@ -195,9 +195,9 @@ func (e *emitter) scalar(v *ir.Value) string {
 		}
 	}
 	switch op := v.Op; {
-	case op >= ir.OpAdd && op <= ir.OpPopcount:
+	case op.Is(ir.IntegerOp):
 		return e.integer(v)
-	case op >= ir.OpFAdd && op <= ir.OpApproxCos:
+	case op.Is(ir.FloatOp | ir.Approximation):
 		return e.float(v)
 	case op.IsComparison():
 		return e.compare(v)

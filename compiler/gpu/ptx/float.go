@@ -6,11 +6,19 @@ func floatSuffix(t ir.Type) string {
 	return [...]string{".f16", ".f32", ".f64"}[t.Kind-ir.KindF16]
 }
 
+var mnemonics = [ir.NumOps]string{
+	ir.OpFAdd: "add", ir.OpFSub: "sub", ir.OpFMul: "mul",
+	ir.OpFloor: "cvt.rmi", ir.OpCeil: "cvt.rpi", ir.OpFTrunc: "cvt.rzi", ir.OpRint: "cvt.rni",
+	ir.OpApproxRcp: "rcp", ir.OpApproxRsqrt: "rsqrt", ir.OpApproxExp2: "ex2",
+	ir.OpApproxLog2: "lg2", ir.OpApproxSin: "sin", ir.OpApproxCos: "cos",
+	ir.OpFEq: "setp.eq", ir.OpFNe: "setp.neu", ir.OpFLt: "setp.lt", ir.OpFLe: "setp.le",
+}
+
 func (e *emitter) float(v *ir.Value) string {
 	suffix := floatSuffix(v.Type)
 	switch v.Op {
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul:
-		name := [...]string{"add", "sub", "mul"}[v.Op-ir.OpFAdd]
+		name := mnemonics[v.Op]
 		if v.Has(ir.Contract) {
 			return e.apply(v, name+suffix) // the driver fuses only what names no rounding
 		}
@@ -18,9 +26,9 @@ func (e *emitter) float(v *ir.Value) string {
 	case ir.OpFMA:
 		return e.apply(v, "fma.rn"+suffix)
 	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint:
-		return e.apply(v, [...]string{"cvt.rmi", "cvt.rpi", "cvt.rzi", "cvt.rni"}[v.Op-ir.OpFloor]+suffix+suffix)
+		return e.apply(v, mnemonics[v.Op]+suffix+suffix)
 	case ir.OpApproxRcp, ir.OpApproxRsqrt, ir.OpApproxExp2, ir.OpApproxLog2, ir.OpApproxSin, ir.OpApproxCos:
-		return e.apply(v, [...]string{"rcp", "rsqrt", "ex2", "lg2", "sin", "cos"}[v.Op-ir.OpApproxRcp]+".approx.ftz.f32")
+		return e.apply(v, mnemonics[v.Op]+".approx.ftz.f32")
 	}
 	if v.Type == ir.F16 {
 		return e.scarceHalf(v)

@@ -223,5 +223,5 @@ func (e *emitter) compare(v *ir.Value) string {
 	case ir.OpLeS, ir.OpLeU:
 		return e.onExtended(v, "setp.le", s)
 	}
-	return e.apply(v, [...]string{"setp.eq", "setp.neu", "setp.lt", "setp.le"}[v.Op-ir.OpFEq]+floatSuffix(t))
+	return e.apply(v, mnemonics[v.Op]+floatSuffix(t))
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // coreOps holds the operations that are one instruction, with the same operands.
-var coreOps = [ir.OpExtract + 1]spv.Op{
+var coreOps = [ir.NumOps]spv.Op{
 	ir.OpAdd: spv.OpIAdd, ir.OpSub: spv.OpISub, ir.OpMul: spv.OpIMul,
 	ir.OpDivS: spv.OpSDiv, ir.OpDivU: spv.OpUDiv, ir.OpRemS: spv.OpSRem, ir.OpRemU: spv.OpUMod,
 	ir.OpAnd: spv.OpBitwiseAnd, ir.OpOr: spv.OpBitwiseOr, ir.OpXor: spv.OpBitwiseXor,
@@ -24,7 +24,7 @@ var coreOps = [ir.OpExtract + 1]spv.Op{
 var logicalOps = [...]spv.Op{ir.OpAnd: spv.OpLogicalAnd, ir.OpOr: spv.OpLogicalOr, ir.OpXor: spv.OpLogicalNotEqual}
 
 // standardNames holds the operations that are a function of OpenCL.std.
-var standardNames = [ir.OpExtract + 1]string{
+var standardNames = [ir.NumOps]string{
 	ir.OpMulHiS: "s_mul_hi", ir.OpMulHiU: "u_mul_hi", ir.OpRotl: "rotate", ir.OpAbs: "s_abs",
 	ir.OpMinS: "s_min", ir.OpMinU: "u_min", ir.OpMaxS: "s_max", ir.OpMaxU: "u_max",
 	ir.OpClz: "clz", ir.OpCtz: "ctz", ir.OpPopcount: "popcount",
@@ -57,14 +57,14 @@ func (e *emitter) arithmetic(v *ir.Value) id {
 	switch {
 	case v.Op == ir.OpExtract:
 		return e.emit(spv.OpCompositeExtract, e.typeOf(v), e.operand(v.Args[0]), uint32(v.Index))
-	case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU:
+	case v.Op.Is(ir.Division):
 		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeDivisor(v.Args[1]))
-	case v.Op >= ir.OpShl && v.Op <= ir.OpShrU:
+	case v.Op.Is(ir.Shift):
 		return e.emit(coreOps[v.Op], e.typeOf(v), e.operand(v.Args[0]), e.safeCount(v.Args[1]))
 	case standardNames[v.Op] != "":
 		function, _ := spv.ExtendedNumber(standardNames[v.Op])
 		return e.standard(v, function)
-	case v.Type.Kind == ir.KindBool && v.Op <= ir.OpXor:
+	case v.Type.Kind == ir.KindBool && v.Op.Is(ir.Bitwise):
 		return e.emit(logicalOps[v.Op], e.typeOf(v), e.operands(v)...)
 	}
 	return e.emit(coreOps[v.Op], e.typeOf(v), e.operands(v)...)

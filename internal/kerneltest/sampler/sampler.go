@@ -110,12 +110,12 @@ func (b *builder) try(op ir.Op, attributes ir.Attributes, result ir.Type, operan
 
 func (b *builder) arithmetic() {
 	for _, t := range append(stored[:len(stored):len(stored)], ir.Bool) {
-		for op := ir.OpAdd; op <= ir.OpApproxCos; op++ {
+		for _, op := range ir.Ops(ir.IntegerOp | ir.FloatOp | ir.Approximation) {
 			for count := 1; count <= 3; count++ {
 				b.try(op, ir.Attributes{}, t, []ir.Type{t, t, t}[:count]...)
 			}
 		}
-		for op := ir.OpEq; op <= ir.OpFLe; op++ {
+		for _, op := range ir.Ops(ir.Comparison) {
 			b.try(op, ir.Attributes{}, ir.Bool, t, t)
 		}
 		b.try(ir.OpSelect, ir.Attributes{}, t, ir.Bool, t, t)
@@ -133,7 +133,7 @@ func (b *builder) arithmetic() {
 }
 
 func (b *builder) conversions() {
-	for op := ir.OpTrunc; op <= ir.OpSpaceCast; op++ {
+	for _, op := range ir.Ops(ir.Conversion) {
 		for _, to := range stored {
 			for _, from := range append(stored[:len(stored):len(stored)], ir.Bool) {
 				b.try(op, ir.Attributes{}, to, from)
