@@ -51,6 +51,27 @@ func (b *Block) AddEdge(succ *Block) {
 	succ.Preds = append(succ.Preds, b)
 }
 
+// AddPredLike adds a predecessor whose phi operands are those of the
+// predecessor like, passed through operand. The caller mends pred.Succs.
+func (b *Block) AddPredLike(pred, like *Block, operand func(*Value) *Value) {
+	if len(b.Phis) > 0 {
+		i := b.PredIndex(like)
+		for _, phi := range b.Phis {
+			phi.Args = append(phi.Args, operand(phi.Args[i]))
+		}
+	}
+	b.Preds = append(b.Preds, pred)
+}
+
+// Incoming returns the operands of the block's phis on the edge from pred.
+func (b *Block) Incoming(pred *Block) (values []*Value) {
+	i := b.PredIndex(pred)
+	for _, phi := range b.Phis {
+		values = append(values, phi.Args[i])
+	}
+	return values
+}
+
 // RemovePred drops a predecessor and its phi operands. The caller mends pred.Succs.
 func (b *Block) RemovePred(pred *Block) {
 	i := b.PredIndex(pred)

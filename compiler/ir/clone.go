@@ -32,63 +32,115 @@ func (f *Function) CopyValue(v *Value) *Value {
 // args for its parameters, and returns the new blocks in the source's order.
 // A private variable that share selects is not copied, but used as it is.
 func (f *Function) CopyBody(source *Function, args []*Value, share func(*Variable) bool) []*Block {
-	values, blocks := make([]*Value, source.numValues), make([]*Block, source.numBlocks)
+	c := NewCopier(source, f)
 	for i, param := range source.Params {
-		values[param.ID] = args[i]
+		c.values[param.ID] = args[i]
 	}
 	for _, private := range source.Privates {
 		switch address := source.leaves[leafKey{op: OpVariable, typ: Pointer(Private), variable: private}]; {
 		case address == nil:
 		case !share(private):
 			own := *private
-			f.Privates, values[address.ID] = append(f.Privates, &own), f.AddressOf(&own)
+			f.Privates, c.values[address.ID] = append(f.Privates, &own), f.AddressOf(&own)
 		case !slices.Contains(f.Privates, private):
 			f.Privates = append(f.Privates, private)
 		}
 	}
-	start := len(f.Blocks)
-	for _, b := range source.Blocks {
-		c := f.NewBlock()
-		c.Exit, c.Cold, c.Unroll, c.Cases = b.Exit, b.Cold, b.Unroll, slices.Clone(b.Cases)
-		c.Phis, c.Values = f.copyValues(b.Phis, c, values), f.copyValues(b.Values, c, values)
-		blocks[b.ID] = c
-	}
-	operand := func(v *Value) *Value {
-		if values[v.ID] == nil && v.Op.IsLeaf() {
-			values[v.ID] = f.leaf(leafKey{v.Op, v.Type, v.Bits, v.Variable})
-		}
-		return values[v.ID]
-	}
-	for _, b := range source.Blocks {
-		c := blocks[b.ID]
-		c.Succs, c.Preds = mapBlocks(b.Succs, blocks), mapBlocks(b.Preds, blocks)
-		if b.Control != nil {
-			c.Control = operand(b.Control)
-		}
-		for v := range c.All {
-			for i, arg := range v.Args {
-				v.Args[i] = operand(arg)
-			}
-		}
-	}
-	return f.Blocks[start:len(f.Blocks):len(f.Blocks)]
+	return c.Copy(source.Blocks, nil)
 }
 
-func (f *Function) copyValues(source []*Value, into *Block, copies []*Value) []*Value {
-	values := make([]*Value, len(source))
+// Copier copies regions of a function's present blocks, into the same function or another.
+type Copier struct {
+	from, into *Function
+	region     []*Block
+	// values and blocks hold, by ID, the latest copies.
+	values []*Value
+	blocks []*Block
+}
+
+// NewCopier returns a copier. Both functions may be the same.
+func NewCopier(from, into *Function) *Copier {
+	return &Copier{from: from, into: into, values: make([]*Value, from.numValues), blocks: make([]*Block, from.numBlocks)}
+}
+
+// Copy copies a region that is entered only at its first block, and returns the copies in its order.
+// The first copy has no predecessor yet and no phis: entering gives the values that stand for those.
+// Edges that leave the region, or go back to its first block, lead to the original blocks, whose
+// phis get operands for them. Other uses outside the region are the caller's to mend.
+func (c *Copier) Copy(region []*Block, entering []*Value) []*Block {
+	for _, b := range c.region {
+		c.blocks[b.ID] = nil
+	}
+	c.region = region
+	start := len(c.into.Blocks)
+	for i, b := range region {
+		copied := c.into.NewBlock()
+		c.blocks[b.ID], copied.Exit, copied.Cold, copied.Cases = copied, b.Exit, b.Cold, slices.Clone(b.Cases)
+		if i > 0 {
+			copied.Unroll, copied.Phis = b.Unroll, c.copyValues(b.Phis, copied)
+		}
+		copied.Values = c.copyValues(b.Values, copied)
+	}
+	for i, v := range entering {
+		c.values[region[0].Phis[i].ID] = v
+	}
+	for _, b := range region {
+		c.connect(b, c.blocks[b.ID])
+	}
+	return slices.Clip(c.into.Blocks[start:])
+}
+
+// Block returns the latest copy of a block in the latest region, or else nil.
+func (c *Copier) Block(b *Block) *Block {
+	if int(b.ID) >= len(c.blocks) {
+		return nil
+	}
+	return c.blocks[b.ID]
+}
+
+// Value returns what stands for a value in the latest copy.
+func (c *Copier) Value(v *Value) *Value {
+	switch {
+	case c.from == c.into && (v.Block == nil || c.Block(v.Block) == nil):
+		return v
+	case c.values[v.ID] == nil && v.Op.IsLeaf():
+		c.values[v.ID] = c.into.leaf(leafKey{v.Op, v.Type, v.Bits, v.Variable})
+	}
+	return c.values[v.ID]
+}
+
+func (c *Copier) copyValues(source []*Value, into *Block) []*Value {
+	copies := make([]*Value, len(source))
 	for i, v := range source {
-		c := f.CopyValue(v)
-		c.Block, values[i], copies[v.ID] = into, c, c
+		copies[i] = c.into.CopyValue(v)
+		copies[i].Block, c.values[v.ID] = into, copies[i]
 	}
-	return values
+	return copies
 }
 
-func mapBlocks(source, copies []*Block) []*Block {
-	blocks := make([]*Block, len(source))
-	for i, b := range source {
-		blocks[i] = copies[b.ID]
+func (c *Copier) connect(b, copied *Block) {
+	for v := range copied.All {
+		for i, arg := range v.Args {
+			v.Args[i] = c.Value(arg)
+		}
 	}
-	return blocks
+	if b.Control != nil {
+		copied.Control = c.Value(b.Control)
+	}
+	if b != c.region[0] {
+		copied.Preds = make([]*Block, len(b.Preds))
+		for i, pred := range b.Preds {
+			copied.Preds[i] = c.Block(pred)
+		}
+	}
+	copied.Succs = slices.Clone(b.Succs)
+	for i, succ := range b.Succs {
+		if inside := c.Block(succ); inside != nil && succ != c.region[0] {
+			copied.Succs[i] = inside
+		} else {
+			succ.AddPredLike(copied, b, c.Value)
+		}
+	}
 }
 
 // Relink points the function's calls and variable addresses to what callee and

@@ -124,7 +124,7 @@ func mergeJoin(b *ir.Block) bool {
 	}
 	for i, pred := range b.Preds {
 		replaceSucc(pred, b, succ)
-		addPredLike(succ, pred, b, func(v *ir.Value) *ir.Value {
+		succ.AddPredLike(pred, b, func(v *ir.Value) *ir.Value {
 			if v.Block == b {
 				return v.Args[i]
 			}
@@ -142,7 +142,7 @@ func bypass(pred, empty *ir.Block) bool {
 	direct := slices.Index(pred.Succs, succ)
 	if direct < 0 {
 		replaceSucc(pred, empty, succ)
-		addPredLike(succ, pred, empty, unchanged)
+		succ.AddPredLike(pred, empty, unchanged)
 		return true
 	}
 	i, j := succ.PredIndex(pred), succ.PredIndex(empty)

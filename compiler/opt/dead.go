@@ -9,7 +9,7 @@ import (
 // RemoveDead removes the values on which no effect and no block's exit depends,
 // cycles of phis too, and the private variables that only they used.
 func RemoveDead(f *ir.Function) (changed bool) {
-	live := liveValues(f)
+	live := table[bool](f.Live(ir.IsObserved, nil))
 	isDead := func(v *ir.Value) bool { return !live[v.ID] }
 	for _, b := range f.Blocks {
 		before := len(b.Phis) + len(b.Values)
@@ -18,31 +18,6 @@ func RemoveDead(f *ir.Function) (changed bool) {
 	}
 	f.Privates = slices.DeleteFunc(f.Privates, func(private *ir.Variable) bool { return !live.get(f.AddressOf(private)) })
 	return changed
-}
-
-func liveValues(f *ir.Function) table[bool] {
-	live := newTable[bool](f)
-	var work []*ir.Value
-	need := func(v *ir.Value) {
-		if v != nil && !live[v.ID] {
-			live[v.ID], work = true, append(work, v)
-		}
-	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Values {
-			if v.HasEffect() {
-				need(v)
-			}
-		}
-		for need(b.Control); len(work) > 0; {
-			v := work[len(work)-1]
-			work = work[:len(work)-1]
-			for _, arg := range v.Args {
-				need(arg)
-			}
-		}
-	}
-	return live
 }
 
 // removeEmptyLoops skips the loops that have no effect and no result. C lets them
@@ -73,7 +48,7 @@ func removeEmptyLoops(f *ir.Function) (changed bool) {
 			preheader := loop.Preheader()
 			cutOff(preheader)
 			preheader.Exit, preheader.Succs = ir.Jump, exits
-			addPredLike(exits[0], preheader, exits[0].Preds[0], unchanged)
+			exits[0].AddPredLike(preheader, exits[0].Preds[0], unchanged)
 			changed = true
 		}
 	}

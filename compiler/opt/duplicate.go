@@ -8,6 +8,7 @@ import (
 
 // duplicator gives edges their own copies of the blocks that they lead to.
 type duplicator struct {
+	*ir.Copier
 	f      *ir.Function
 	copies table[[]definition] // by the original value
 }
@@ -20,30 +21,16 @@ type definition struct {
 
 // copyFor leads pred to a copy of b, which it returns.
 func (d *duplicator) copyFor(pred, b *ir.Block) *ir.Block {
-	c, index := d.f.NewBlock(), b.PredIndex(pred)
-	define := func(v, copied *ir.Value) { d.copies.set(v, append(d.copies.get(v), definition{c, copied})) }
-	operand := func(v *ir.Value) *ir.Value {
-		if v.Block != b {
-			return v
-		}
-		return d.copies[v.ID][len(d.copies[v.ID])-1].value
+	// A phi of its own keeps each operand a use, which finish may have to mend.
+	phis := b.Incoming(pred)
+	for i, operand := range phis {
+		phis[i] = d.f.NewValue(ir.OpPhi, operand.Type, operand)
 	}
-	for _, phi := range b.Phis {
-		// A phi of its own keeps the operand a use, which finish may have to mend.
-		define(phi, c.NewPhi(phi.Type, phi.Args[index]))
-	}
-	for _, v := range b.Values {
-		copied := d.f.CopyValue(v)
-		for i, arg := range v.Args {
-			copied.Args[i] = operand(arg)
-		}
-		c.Append(copied)
-		define(v, copied)
-	}
-	c.Exit, c.Control, c.Cold = b.Exit, operand(b.Control), b.Cold
-	c.Preds, c.Succs, c.Cases = []*ir.Block{pred}, slices.Clone(b.Succs), slices.Clone(b.Cases)
-	for _, succ := range c.Succs {
-		addPredLike(succ, c, b, operand)
+	c := d.Copy([]*ir.Block{b}, phis)[0]
+	c.Phis, c.Preds = phis, []*ir.Block{pred}
+	for v := range b.All {
+		d.Value(v).Block = c
+		d.copies.set(v, append(d.copies.get(v), definition{c, d.Value(v)}))
 	}
 	replaceSucc(pred, b, c)
 	b.RemovePred(pred)
@@ -78,8 +65,9 @@ const maxRotatedHeader = 32
 // rotateLoops moves a loop's test from its top to its bottom, and a copy ahead
 // of it. The body then runs whenever the loop is entered, so its loads may hoist.
 func rotateLoops(f *ir.Function) (changed bool) {
-	d := duplicator{f: f}
-	for _, loop := range canonicalLoops(f).Loops {
+	nest := canonicalLoops(f)
+	d := duplicator{Copier: ir.NewCopier(f, f), f: f}
+	for _, loop := range nest.Loops {
 		header := loop.Header
 		stay := stayingSide(loop, header)
 		if stay < 0 || stayingSide(loop, loop.Latches[0]) >= 0 || len(header.Values) > maxRotatedHeader ||
@@ -123,7 +111,7 @@ func threadJumps(f *ir.Function) (changed bool) {
 			}
 		}
 	}
-	d := duplicator{f: f}
+	d := duplicator{Copier: ir.NewCopier(f, f), f: f}
 	for _, b := range forest.Order {
 		if loop := forest.Of(b); spins[b.ID] || loop != nil && loop.Header == b || !isThreadable(b) {
 			continue

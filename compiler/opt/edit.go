@@ -135,18 +135,6 @@ func takenBy(b *ir.Block, control uint64) *ir.Block {
 // replaceSucc points a block's edge to old at another block. The caller mends Preds.
 func replaceSucc(b, old, succ *ir.Block) { b.Succs[slices.Index(b.Succs, old)] = succ }
 
-// addPredLike gives succ a predecessor whose phi operands are those of the
-// predecessor like, passed through operand. The caller mends pred.Succs.
-func addPredLike(succ, pred, like *ir.Block, operand func(*ir.Value) *ir.Value) {
-	if len(succ.Phis) > 0 {
-		i := succ.PredIndex(like)
-		for _, phi := range succ.Phis {
-			phi.Args = append(phi.Args, operand(phi.Args[i]))
-		}
-	}
-	succ.Preds = append(succ.Preds, pred)
-}
-
 func unchanged(v *ir.Value) *ir.Value { return v }
 
 // splitPreds leads the predecessors that pick selects, of which there must be

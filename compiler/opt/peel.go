@@ -26,7 +26,7 @@ func (p *pipeline) peelFirstTrips(f *ir.Function) bool {
 			chosen = append(chosen, unrolling{loop: loop, test: loop.Latches[0]})
 		}
 	}
-	return nest.unrollEach(f, chosen, (*loopCopier).peel)
+	return nest.unrollEach(f, chosen, func(c *loopCopier) { c.addIterations(c.loop.Preheader(), 1) })
 }
 
 // isFirstTripTest reports whether a condition compares a rising counter with its first value.
@@ -45,15 +45,4 @@ func isFirstTripTest(loop *ir.Loop, condition *ir.Value) bool {
 		}
 	}
 	return false
-}
-
-func (c *loopCopier) peel() {
-	header, preheader := c.loop.Header, c.loop.Preheader()
-	c.tail, c.carried, c.tests = preheader, c.incoming(preheader), nil
-	c.addIteration()
-	header.RemovePred(preheader)
-	c.continueAt(header)
-	for i, phi := range header.Phis {
-		phi.Args = append(phi.Args, c.carried[i])
-	}
 }

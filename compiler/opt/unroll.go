@@ -103,7 +103,7 @@ func (n loopNest) unrollEach(f *ir.Function, chosen []unrolling, unroll func(*lo
 		picked[u.loop.Index] = true
 	}
 	n.close(f, func(loop *ir.Loop) bool { return picked[loop.Index] })
-	c := &loopCopier{f: f, values: newTable[*ir.Value](f), blocks: make([]*ir.Block, f.NumBlocks())}
+	c := &loopCopier{Copier: ir.NewCopier(f, f), f: f}
 	for _, c.unrolling = range chosen {
 		unroll(c)
 	}
@@ -114,92 +114,24 @@ func (n loopNest) unrollEach(f *ir.Function, chosen []unrolling, unroll func(*lo
 // loopCopier lays iterations of a closed loop end to end.
 type loopCopier struct {
 	unrolling
+	*ir.Copier
 	f *ir.Function
-	// values and blocks give the latest copy of each of the loop's.
-	values table[*ir.Value]
-	blocks []*ir.Block
-	// tail is the block whose edge to the loop's header is to lead to the next
-	// iteration, with carried for the phis. The header does not list it.
-	tail    *ir.Block
-	carried []*ir.Value
-	tests   []*ir.Block
+	// tail is the predecessor of the header ahead of which the next iteration goes.
+	tail  *ir.Block
+	tests []*ir.Block
 }
 
-func (c *loopCopier) operand(v *ir.Value) *ir.Value {
-	if isInvariant(c.loop, v) {
-		return v
-	}
-	return c.values[v.ID]
-}
-
-// incoming returns the operands of the header's phis on one edge.
-func (c *loopCopier) incoming(pred *ir.Block) (values []*ir.Value) {
-	i := c.loop.Header.PredIndex(pred)
-	for _, phi := range c.loop.Header.Phis {
-		values = append(values, c.operand(phi.Args[i]))
-	}
-	return values
-}
-
-// continueAt leads the tail to a block.
-func (c *loopCopier) continueAt(b *ir.Block) {
-	replaceSucc(c.tail, c.loop.Header, b)
-	b.Preds = append(b.Preds, c.tail)
-}
-
-func (c *loopCopier) addIteration() {
+// addIterations puts copies of the loop's body on the edge from a block to its header.
+func (c *loopCopier) addIterations(from *ir.Block, count int) {
 	header := c.loop.Header
-	for i, phi := range header.Phis {
-		c.values[phi.ID] = c.carried[i]
-	}
-	for _, b := range c.loop.Blocks {
-		c.copyBlock(b)
-	}
-	for _, b := range c.loop.Blocks {
-		c.connect(b, c.blocks[b.ID])
-	}
-	c.continueAt(c.blocks[header.ID])
-	c.tail, c.carried = c.blocks[c.loop.Latches[0].ID], c.incoming(c.loop.Latches[0])
-	c.tests = append(c.tests, c.blocks[c.test.ID])
-}
-
-func (c *loopCopier) copyBlock(b *ir.Block) {
-	copied := c.f.NewBlock()
-	c.blocks[b.ID], copied.Exit, copied.Cold, copied.Cases = copied, b.Exit, b.Cold, slices.Clone(b.Cases)
-	if b != c.loop.Header {
-		copied.Unroll = b.Unroll
-		for _, phi := range b.Phis {
-			c.values[phi.ID] = copied.NewPhi(phi.Type, phi.Args...)
-		}
-	}
-	copied.Values = make([]*ir.Value, 0, len(b.Values))
-	for _, v := range b.Values {
-		c.values[v.ID] = c.f.CopyValue(v)
-		copied.Append(c.values[v.ID])
-	}
-}
-
-func (c *loopCopier) connect(b, copied *ir.Block) {
-	for v := range copied.All {
-		for i, arg := range v.Args {
-			v.Args[i] = c.operand(arg)
-		}
-	}
-	if b.Control != nil {
-		copied.Control = c.operand(b.Control)
-	}
-	if b != c.loop.Header {
-		for _, pred := range b.Preds {
-			copied.Preds = append(copied.Preds, c.blocks[pred.ID])
-		}
-	}
-	for _, succ := range b.Succs {
-		if !c.loop.Contains(succ) {
-			addPredLike(succ, copied, b, c.operand)
-		} else if succ != c.loop.Header {
-			succ = c.blocks[succ.ID]
-		}
-		copied.Succs = append(copied.Succs, succ)
+	c.tail, c.tests = from, nil
+	for range count {
+		entering := header.Incoming(c.tail)
+		header.RemovePred(c.tail)
+		first := c.Copy(c.loop.Blocks, entering)[0]
+		replaceSucc(c.tail, header, first)
+		first.Preds = []*ir.Block{c.tail}
+		c.tail, c.tests = c.Block(c.loop.Latches[0]), append(c.tests, c.Block(c.test))
 	}
 }
 
@@ -215,13 +147,8 @@ func (c *loopCopier) decide() (last *ir.Block, stay int) {
 }
 
 func (c *loopCopier) unrollFully() {
-	preheader := c.loop.Preheader()
-	c.tail, c.carried, c.tests = preheader, c.incoming(preheader), nil
-	c.loop.Header.RemovePred(preheader)
-	for range c.count {
-		c.addIteration()
-	}
-	c.continueAt(c.f.NewBlock())
+	c.addIterations(c.loop.Preheader(), c.count)
+	cutOff(c.tail.SplitEdge(slices.Index(c.tail.Succs, c.loop.Header)))
 	last, stay := c.decide()
 	jumpTo(last, last.Succs[1-stay])
 }
@@ -295,20 +222,17 @@ func (c *loopCopier) unrollPartly() {
 	for _, phi := range header.Phis {
 		top.NewPhi(phi.Type)
 	}
-	enter(b.Block, c.incoming(b.Block))
-	top.Exit, top.Succs = ir.Jump, []*ir.Block{header}
+	enter(b.Block, header.Incoming(b.Block))
+	ir.At(top).Jump(header)
+	for i, phi := range header.Phis {
+		phi.Args = append(phi.Args, top.Phis[i])
+	}
 	if header.Unroll != 0 { // without a hint, a GPU's driver may unroll further
 		top.Unroll = never
 	}
 	header.Unroll = never
-	c.tail, c.carried, c.tests = top, top.Phis, nil
-	for range c.count {
-		c.addIteration()
-	}
-	c.continueAt(header)
-	for i, phi := range header.Phis {
-		phi.Args = append(phi.Args, c.carried[i])
-	}
+	c.addIterations(top, c.count)
+	carried := header.Incoming(c.tail)
 	last, _ := c.decide()
-	enter(last, c.carried)
+	enter(last, carried)
 }

@@ -61,51 +61,10 @@ func weighRegion(a *shapes, region []*ir.Block, budget int) (size int, worthwhil
 // copyForPartialGangs leaves a region, which the edge b.Succs[side] dominates,
 // to the gangs in which every lane takes that edge, and copies it for the others.
 func copyForPartialGangs(b *ir.Block, side int, region []*ir.Block, width int) {
-	f := b.Func
-	blocks, values := map[*ir.Block]*ir.Block{}, map[*ir.Value]*ir.Value{}
-	for _, original := range region {
-		c := f.NewBlock()
-		blocks[original] = c
-		for v := range original.All {
-			values[v] = f.CopyValue(v)
-			if values[v].Block = c; v.Op == ir.OpPhi {
-				c.Phis = append(c.Phis, values[v])
-			} else {
-				c.Append(values[v])
-			}
-		}
-	}
-	copied := func(v *ir.Value) *ir.Value {
-		if c := values[v]; c != nil {
-			return c
-		}
-		return v
-	}
+	f, whole := b.Func, region[0]
+	copied := ir.NewCopier(f, f).Copy(region, whole.Incoming(b))[0]
 	partial := b.SplitAt(len(b.Values))
-	for _, original := range region {
-		c := blocks[original]
-		c.Exit, c.Control, c.Cold = original.Exit, copied(original.Control), original.Cold
-		for v := range c.All {
-			for i, arg := range v.Args {
-				v.Args[i] = copied(arg)
-			}
-		}
-		for _, pred := range original.Preds {
-			c.Preds = append(c.Preds, blocks[pred])
-		}
-		for _, succ := range original.Succs {
-			if inside := blocks[succ]; inside != nil {
-				c.Succs = append(c.Succs, inside)
-				continue
-			}
-			for _, phi := range succ.Phis {
-				phi.Args = append(phi.Args, copied(phi.Args[succ.PredIndex(original)]))
-			}
-			c.AddEdge(succ)
-		}
-	}
-	whole := region[0]
-	partial.Succs[side], blocks[whole].Preds[0], whole.Preds = blocks[whole], partial, nil
+	partial.Succs[side], copied.Preds, whole.Preds = copied, []*ir.Block{partial}, nil
 	builder, condition := ir.At(b), f.Bool(true)
 	if partial.Exit == ir.Branch {
 		if condition = partial.Control; side == 1 {

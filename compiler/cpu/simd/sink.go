@@ -108,31 +108,7 @@ func isMovable(v *ir.Value) bool { return v.Op.IsPure() && v.Op != ir.OpWord }
 
 // neededWhenHot marks, by ID, the values that something outside cold blocks needs.
 func neededWhenHot(f *ir.Function) []bool {
-	hot := make([]bool, f.NumValues())
-	var work []*ir.Value
-	mark := func(v *ir.Value) {
-		if v != nil && !hot[v.ID] {
-			hot[v.ID], work = true, append(work, v)
-		}
-	}
-	for _, b := range f.Blocks {
-		if b.Cold {
-			continue
-		}
-		mark(b.Control)
-		for v := range b.All {
-			if !isMovable(v) {
-				mark(v)
-			}
-		}
-	}
-	for len(work) > 0 {
-		v := work[len(work)-1]
-		if work = work[:len(work)-1]; v.Block != nil && !v.Block.Cold {
-			for _, arg := range v.Args {
-				mark(arg)
-			}
-		}
-	}
-	return hot
+	return f.Live(
+		func(v *ir.Value, in *ir.Block, isControl bool) bool { return !in.Cold && (isControl || !isMovable(v)) },
+		func(v *ir.Value, _ int) bool { return !v.Block.Cold })
 }

@@ -1,0 +1,37 @@
+package ir
+
+// Live says, by ID, which values the roots depend on, themselves included. isRoot is asked
+// about each value in a block, and about each block's Control, with that block. needs,
+// unless nil, says whether a live value depends on one of its operands.
+func (f *Function) Live(isRoot func(v *Value, in *Block, isControl bool) bool, needs func(v *Value, operand int) bool) []bool {
+	live := make([]bool, f.numValues)
+	var work []*Value
+	mark := func(v *Value) {
+		if !live[v.ID] {
+			live[v.ID], work = true, append(work, v)
+		}
+	}
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			if isRoot(v, b, false) {
+				mark(v)
+			}
+		}
+		if b.Control != nil && isRoot(b.Control, b, true) {
+			mark(b.Control)
+		}
+		for len(work) > 0 {
+			v := work[len(work)-1]
+			work = work[:len(work)-1]
+			for i, arg := range v.Args {
+				if needs == nil || needs(v, i) {
+					mark(arg)
+				}
+			}
+		}
+	}
+	return live
+}
+
+// IsObserved selects, for Live, the roots that make up what a function does: its effects and its control flow.
+func IsObserved(v *Value, _ *Block, isControl bool) bool { return isControl || v.HasEffect() }
