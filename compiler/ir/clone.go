@@ -14,6 +14,7 @@ func (f *Function) Clone() *Function {
 	}
 	clone := NewFunction(f.Name, f.Result, params...)
 	clone.Linkage, clone.Pos, clone.Kernel, clone.Pointees = f.Linkage, f.Pos, f.Kernel, slices.Clone(f.Pointees)
+	clone.Hints = f.Hints
 	for i, param := range f.Params {
 		clone.Params[i].Attributes, clone.Params[i].Pos = param.Attributes, param.Pos
 	}

@@ -45,10 +45,21 @@ type Relocation struct {
 	Addend int64
 }
 
+// Hints are the source's wishes for a function. They never change what it means.
+type Hints uint8
+
+// The hints.
+const (
+	AlwaysInline Hints = 1 << iota
+	NoInline
+	NoOptimize // -cl-opt-disable; a kernel's hint holds for all that it calls
+)
+
 // Function is a kernel, a function or the declaration of one.
 type Function struct {
 	Name    string
 	Linkage Linkage
+	Hints   Hints
 	Pos     Pos
 	Result  Type
 	Params  []*Value

@@ -192,11 +192,13 @@ func (p *parser) linkage() Linkage {
 	return Linkage(p.oneOf(linkageNames[:]))
 }
 
-func (p *parser) flags() (flags Flags) {
-	for slices.Contains(flagNames[:], p.token) {
-		flags |= 1 << p.oneOf(flagNames[:])
+func (p *parser) flags() Flags { return Flags(p.bits(flagNames[:])) }
+
+func (p *parser) bits(names []string) (set uint) {
+	for slices.Contains(names, p.token) {
+		set |= 1 << p.oneOf(names)
 	}
-	return flags
+	return set
 }
 
 func (p *parser) declarations() {
@@ -254,7 +256,7 @@ func (p *parser) function(isKernel bool) {
 	body := bodyParser{parser: p, f: f, values: map[string]*Value{}, blocks: map[string]*Block{}, privates: map[string]*Variable{}}
 	p.expect("(")
 	p.list(")", body.param)
-	f.Result, f.Linkage = p.typ(), p.linkage()
+	f.Result, f.Linkage, f.Hints = p.typ(), p.linkage(), Hints(p.bits(hintNames[:]))
 	if isKernel {
 		f.Kernel = impliedKernel(f)
 	}

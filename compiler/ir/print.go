@@ -39,6 +39,7 @@ var (
 	orderNames   = [...]string{"relaxed", "acquire", "release", "acqrel", "seqcst"}
 	scopeNames   = [...]string{"workitem", "subgroup", "workgroup", "device", "system"}
 	exitNames    = [...]string{"unreachable", "jump", "branch", "switch", "return"}
+	hintNames    = [...]string{"alwaysinline", "noinline", "nooptimize"}
 	linkageNames = [...]string{"internal", "exported", "weak", "imported", "builtin"}
 )
 
@@ -147,13 +148,14 @@ func (p *printer) function(f *Function) {
 			p.printf(", ")
 		}
 		p.printf("%%%d %v", param.ID, param.Type)
-		p.flags(param.Flags)
+		p.bits(uint(param.Flags), flagNames[:])
 		if i < len(f.Pointees) && f.Pointees[i] != nil {
 			p.printf(" to %v", f.Pointees[i])
 		}
 	}
 	p.printf(") %v", f.Result)
 	p.linkage(f.Linkage)
+	p.bits(uint(f.Hints), hintNames[:])
 	if len(f.Blocks) == 0 {
 		p.printf("\n")
 		return
@@ -248,12 +250,12 @@ func (p *printer) attributes(v *Value) {
 	number("offset", v.Offset)
 	number("align", int64(v.Align))
 	number("max", int64(v.Bits))
-	p.flags(v.Flags)
+	p.bits(uint(v.Flags), flagNames[:])
 }
 
-func (p *printer) flags(flags Flags) {
-	for bit, name := range flagNames {
-		if flags&(1<<bit) != 0 {
+func (p *printer) bits(set uint, names []string) {
+	for bit, name := range names {
+		if set&(1<<bit) != 0 {
 			p.printf(" %s", name)
 		}
 	}

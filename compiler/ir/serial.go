@@ -10,7 +10,7 @@ import (
 // Encode returns the serial form of a module that Verify accepts. It only reads
 // the module, and equal modules give equal bytes.
 func (m *Module) Encode() []byte {
-	c := &codec{}
+	c := &codec{wire: wire{version: serialVersion}}
 	c.put(serialVersion)
 	c.module(m)
 	return c.data
@@ -20,8 +20,8 @@ func (m *Module) Encode() []byte {
 func Decode(data []byte) (m *Module, err error) {
 	defer catch(&err)
 	c, decoded := &codec{wire: wire{data: data, reading: true}}, &Module{}
-	if version := c.get(); version != serialVersion {
-		return nil, fmt.Errorf("IR of version %d, but this release reads up to %d", version, serialVersion)
+	if c.version = c.get(); c.version < 1 || c.version > serialVersion {
+		return nil, fmt.Errorf("IR of version %d, but this release reads up to %d", c.version, serialVersion)
 	}
 	if c.module(decoded); len(c.data) > 0 {
 		c.refuse("%d bytes follow it", len(c.data))
@@ -155,6 +155,9 @@ func (c *codec) signature(pointer **Function) {
 	w, f := &c.wire, record(c, pointer)
 	texts(w, &f.Name)
 	bounded(w, Builtin, &f.Linkage)
+	if w.version >= 2 {
+		bounded(w, 1<<len(hintNames)-1, &f.Hints)
+	}
 	w.pos(&f.Pos)
 	w.typ(&f.Result)
 	list(w, &f.Params, func(param **Value) {

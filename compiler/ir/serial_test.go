@@ -75,11 +75,15 @@ func TestSerialFormRoundTrips(t *testing.T) {
 
 // The stored files never change: they stand for binaries that users have saved.
 func TestEveryVersionStillLoads(t *testing.T) {
-	m, err := Decode(read(t, "sample.v1"))
-	if err != nil {
-		t.Fatal(err)
+	want := renumbered(sample(t))
+	for _, name := range []string{"sample.v2", "sample.v1"} {
+		m, err := Decode(read(t, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		assertSame(t, renumbered(m), want)
+		want.Functions[1].Hints = 0 // which version 1 lacks
 	}
-	assertSame(t, renumbered(m), renumbered(sample(t)))
 	for name := range strings.FieldsSeq(string(read(t, "ops.v1"))) {
 		if opNamed(name) == OpInvalid {
 			t.Errorf("operation %q is no longer known", name)

@@ -18,13 +18,16 @@ import (
 // testdata holds a module of each version to enforce that. A new field needs a
 // new version, under which the code below reads it. Gang operations are never
 // stored, and may change freely.
-const serialVersion = 1
+//
+// Version 2 adds Function.Hints.
+const serialVersion = 2
 
 // wire reads or writes, so that one description of a record serves both ways.
 // Writing never stores to the record, which may be shared.
 type wire struct {
 	data    []byte
 	reading bool
+	version int64
 }
 
 func (w *wire) refuse(format string, args ...any) {
