@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gocl/hw"
+	"gocl/internal/jit"
 )
 
 // Limits that are the same on all devices.
@@ -86,7 +87,7 @@ func (d *Device) executionInfo(param uint32) any {
 	case DeviceMaxWorkGroupSizes:
 		return widen(d.info.MaxGroupSize)
 	case DevicePreferredWorkGroupSizeMultiple:
-		return d.lanes()
+		return jit.Lanes(d.info)
 	case DeviceMaxNumSubGroups:
 		return uint32(ceilDiv(uint64(d.info.MaxGroupItems), d.subGroupSize()))
 	case DeviceSubGroupIndependentForwardProgress:

@@ -81,14 +81,8 @@ func (k *Kernel) codeFor(device *Device) (*kernelCode, error) {
 	return k.code[i], nil
 }
 
-// groupLimit is the most work-items that the device and the kernel's private memory allow in a group.
-func (k *kernelCode) groupLimit() uint64 {
-	limit := k.executable.device.info.MaxGroupItems
-	return uint64(min(limit, cmp.Or(k.MaxGroupItems, limit)))
-}
-
 func (k *kernelCode) maxGroupItems() uint64 {
-	limit := k.groupLimit()
+	limit := k.jit.GroupLimit()
 	if required := product(widen3(k.RequiredGroupSize)); required != 0 {
 		return min(required, limit)
 	}
@@ -115,7 +109,7 @@ func (k *Kernel) GroupInfo(device *Device, param uint32) (any, error) {
 	case KernelCompileWorkGroupSize:
 		return widen(code.RequiredGroupSize), nil
 	case KernelPreferredWorkGroupSizeMultiple:
-		return min(cmp.Or(uint64(code.LockStep), code.executable.device.lanes()), code.maxGroupItems()), nil
+		return min(code.jit.PreferredMultiple(), code.maxGroupItems()), nil
 	case KernelPrivateMemSize:
 		return uint64(code.PrivateBytes), nil
 	case KernelLocalMemSize:

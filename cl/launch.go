@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"gocl/hw"
+	"gocl/internal/jit"
 	"gocl/target"
 )
 
@@ -14,7 +15,7 @@ type launch struct {
 	code *kernelCode
 	plan *plan
 	// full runs the groups of the grid's local size; partial, the smaller ones at its ends.
-	full, partial hw.Symbol
+	full, partial jit.Code
 	// block is the argument block, in words so that it is aligned.
 	block []uint64
 	// pointers keeps Go memory alive that the block names.
@@ -72,26 +73,22 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 		return err
 	}
 	l := &c.launch
-	l.code, l.plan, l.partial = code, p, nil
+	l.code, l.plan = code, p
 	c.operation, c.prints = l, code.UsesPrintf
 	if l.textures, err = c.chooseTextures(k, code); err != nil {
 		return err
 	}
-	v := p.variant
+	request := jit.Launch{Variant: p.variant}
+	v := &request.Variant
 	v.Textures, l.staged = l.textures, nil
-	if v.DistinctBuffers, err = c.bindArguments(k); err != nil {
+	if v.DistinctBuffers, request.BufferBytes, err = c.bindArguments(k); err != nil {
 		return err
 	}
 	c.meetsHost, c.followsPointers = l.hw.MeetsHost, len(l.pointers) > 0 || k.indirect != 0
 	v.AlignedBuffers = l.hasAlignedBuffers()
-	l.noteFormats(k, &v)
-	if err := l.chooseCode(&v); err != nil {
+	l.noteFormats(k, v)
+	if err := l.chooseCode(r, &request); err != nil {
 		return err
-	}
-	if p.axis != code.axis.Load() { // compiling has just shown a better shape for the groups
-		if err := l.replan(r, &v); err != nil {
-			return err
-		}
 	}
 	*l.implicit() = l.plan.implicit
 	if code.UsesSegment {
@@ -102,30 +99,23 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	return err
 }
 
-func (l *launch) replan(r *NDRange, v *target.Variant) (err error) {
-	if l.plan, err = l.code.planFor(r, l.plan.device); err != nil {
-		return err
+func (l *launch) chooseCode(r *NDRange, request *jit.Launch) (err error) {
+	request.Arguments, request.LocalBytes = l.hw.Arguments, int(l.hw.LocalArgumentBytes)
+	for {
+		p := l.plan
+		request.Items, request.Uniform = p.items, p.uniform
+		request.Variant.GroupSize, request.Variant.Whole = p.variant.GroupSize, p.variant.Whole
+		if l.full, l.partial, err = l.code.jit.Choose(request); err != nil {
+			return &Error{OutOfResources, err}
+		}
+		if p.axis == l.code.jit.Axis() {
+			return nil
+		}
+		// Compiling has just shown a better shape for the groups.
+		if l.plan, err = l.code.planFor(r, p.device); err != nil {
+			return err
+		}
 	}
-	v.GroupSize, v.Whole = l.plan.variant.GroupSize, l.plan.variant.Whole
-	return l.chooseCode(v)
-}
-
-func (l *launch) chooseCode(v *target.Variant) error {
-	code, p := l.code, l.plan
-	room := p.device.info.Target.MaxLocalBytes - int(l.hw.LocalArgumentBytes)
-	full, err := code.choose(v, p.items, room, !p.uniform && p.items < largeLaunch)
-	if err != nil {
-		return err
-	}
-	l.full = code.refine(full, l.hw.Arguments, p.items, room).symbol
-	if p.uniform {
-		return nil
-	}
-	partial, err := code.fit(generalOf(v), room)
-	if err == nil {
-		l.partial = partial.symbol
-	}
-	return err
 }
 
 func (l *launch) implicit() *target.Implicit { return (*target.Implicit)(unsafe.Pointer(&l.block[0])) }
@@ -145,32 +135,32 @@ func (l *launch) hasAlignedBuffers() bool {
 	return bits%target.BufferAlign == 0
 }
 
-// bindArguments makes the block, and reports whether the kernel's buffers are distinct.
-func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
+// bindArguments makes the block, and returns whether the kernel's buffers are distinct, and their size.
+func (c *command) bindArguments(k *Kernel) (distinct bool, bytes uint64, err error) {
 	l, q := &c.launch, c.queue
 	l.block = slices.Grow(l.block[:0], len(k.block)/8)[:len(k.block)/8]
 	l.hw.Arguments = View[byte](Slice(l.block))
 	copy(l.hw.Arguments[target.ImplicitSize:], k.block[target.ImplicitSize:])
 	var local uint64
-	l.reached, l.hw.BufferBytes, distinct = l.reached[:0], 0, k.indirect == 0
+	l.reached, distinct = l.reached[:0], k.indirect == 0
 	l.hw.MeetsHost = l.code.Waits || q.context.shared.atomics.Load() || k.indirect&systemSVM != 0
 	for i := range k.args {
 		switch a, p := &k.args[i], &l.code.Args[i]; {
 		case a.mem != nil:
 			var data span
 			if *l.slot(p), data, err = c.bindMem(a.mem, p); err != nil {
-				return false, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
+				return false, 0, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
 			}
 			distinct = distinct && a.mem.storage.shared == nil && !data.overlapsAny(l.reached)
-			l.reached, l.hw.BufferBytes = append(l.reached, data), l.hw.BufferBytes+data.size()
+			l.reached, bytes = append(l.reached, data), bytes+data.size()
 		case a.pointer != nil:
 			allocation := q.context.shared.find(Unsized(a.pointer).address())
 			l.hw.MeetsHost = l.hw.MeetsHost || allocation == nil
 			if !q.reaches(a.pointer, allocation) {
-				return false, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
+				return false, 0, k.refuse(InvalidOperation, i, "points at memory that %s cannot reach", q.device.info.Name)
 			}
 			if allocation != nil {
-				l.hw.BufferBytes += allocation.size()
+				bytes += allocation.size()
 			}
 			l.pointers, distinct = append(l.pointers, a.pointer), false
 		case p.Kind == target.LocalArg:
@@ -180,10 +170,10 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, err error) {
 		}
 	}
 	if need, limit := l.code.localBytes(local), q.device.info.Target.MaxLocalBytes; need > uint64(limit) {
-		return false, Errorf(OutOfResources, "kernel %s needs %d bytes of local memory; the device has %d", l.code.Name, need, limit)
+		return false, 0, Errorf(OutOfResources, "kernel %s needs %d bytes of local memory; the device has %d", l.code.Name, need, limit)
 	}
 	l.hw.LocalArgumentBytes = uint32(local)
-	return distinct, nil
+	return distinct, bytes, nil
 }
 
 // noteFormats has a variant promise the formats and samplers of the arguments.
@@ -240,7 +230,7 @@ func (l *launch) submit(q hw.Queue, printf hw.Address) error {
 
 func (l *launch) submitPieces(q hw.Queue) error {
 	if p := l.plan; p.groups[0] != 0 {
-		l.hw.Kernel, l.hw.Groups, l.hw.GroupSize = l.full, p.groups, p.variant.GroupSize
+		l.hw.Kernel, l.hw.Selector, l.hw.Groups, l.hw.GroupSize = l.full.Symbol, l.full.Selector, p.groups, p.variant.GroupSize
 		return q.Launch(&l.hw)
 	}
 	return l.cut(q, 2, l.full)
@@ -248,10 +238,10 @@ func (l *launch) submitPieces(q hw.Queue) error {
 
 // cut submits the pieces, each of equal groups and within the device's limits,
 // that make up the dimensions up to dim. The block holds the piece's place in the others.
-func (l *launch) cut(q hw.Queue, dim int, symbol hw.Symbol) error {
+func (l *launch) cut(q hw.Queue, dim int, code jit.Code) error {
 	g, implicit := &l.plan.grid, l.implicit()
 	if dim < 0 {
-		l.hw.Kernel, l.hw.GroupSize = symbol, implicit.GroupSize
+		l.hw.Kernel, l.hw.Selector, l.hw.GroupSize = code.Symbol, code.Selector, implicit.GroupSize
 		return q.Launch(&l.hw)
 	}
 	local := g.local[dim]
@@ -259,13 +249,13 @@ func (l *launch) cut(q hw.Queue, dim int, symbol hw.Symbol) error {
 		left := g.global[dim] - first*local
 		groups, size := min(end-first, uint64(l.plan.device.info.MaxGroups[dim])), local
 		if left < local {
-			size, symbol = left, l.partial
+			size, code = left, l.partial
 		} else if (groups-1)*local > left-local {
 			groups-- // the last is smaller
 		}
 		implicit.FirstGroup[dim], implicit.FirstID[dim] = first, g.offset[dim]+first*local
 		implicit.GroupSize[dim], l.hw.Groups[dim] = uint32(size), uint32(groups)
-		if err := l.cut(q, dim-1, symbol); err != nil {
+		if err := l.cut(q, dim-1, code); err != nil {
 			return err
 		}
 		first += groups

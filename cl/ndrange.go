@@ -64,12 +64,12 @@ func (g *grid) checkLocal(k *kernelCode) error {
 			return Errorf(InvalidWorkItemSize, "local_work_size[%d] is %d; the device allows %d", i, size, info.MaxGroupSize[i])
 		}
 	}
-	if items := g.local[0] * g.local[1] * g.local[2]; items == 0 || items > k.groupLimit() {
+	if items := g.local[0] * g.local[1] * g.local[2]; items == 0 || items > k.jit.GroupLimit() {
 		if product(g.global) == 0 && items == 0 {
 			return nil
 		}
 		return Errorf(InvalidWorkGroupSize, "local_work_size %d does not have between 1 and %d work-items, as kernel %s needs",
-			g.local, k.groupLimit(), k.Name)
+			g.local, k.jit.GroupLimit(), k.Name)
 	}
 	if k.UniformGroups && !g.uniform() {
 		return Errorf(InvalidWorkGroupSize, "local_work_size %d does not divide global_work_size %d, and kernel %s needs uniform groups",
@@ -85,4 +85,23 @@ func (g *grid) uniform() bool {
 		}
 	}
 	return true
+}
+
+// SuggestLocalSize returns the group size that a kernel which asks for it sees in a launch without one.
+func (q *Queue) SuggestLocalSize(kernel *Kernel, r NDRange) ([]uint64, error) {
+	var g grid
+	code, err := q.codeOf(kernel)
+	if err == nil {
+		err = g.set(NDRange{Offset: r.Offset, Global: r.Global}, code)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if product(g.global) == 0 {
+		return nil, Errorf(InvalidGlobalWorkSize, "global_work_size %d has a zero", g.global)
+	}
+	if g.local[0] == 0 {
+		g.local = code.jit.DefaultGroupSize(q.device.info, g.global)
+	}
+	return g.local[:g.dimensions], nil
 }

@@ -11,7 +11,7 @@ type plan struct {
 	items       uint64
 	uniform     bool
 	// axis is the kernel's when the plan was made.
-	axis int32
+	axis int
 	// variant has the promises that do not depend on the arguments.
 	variant target.Variant
 	// implicit describes the first piece, which has groups if it is the only one.
@@ -28,7 +28,7 @@ func (k *kernelCode) planFor(r *NDRange, d *Device) (*plan, error) {
 		hash = (hash + size) * 0x9e3779b97f4a7c15
 	}
 	slot := &k.plans[hash>>(64-planBits)]
-	last, axis := slot.Load(), k.axis.Load()
+	last, axis := slot.Load(), k.jit.Axis()
 	if last != nil && (last.device != d || last.axis != axis) {
 		last = nil
 	}
@@ -48,7 +48,7 @@ func (k *kernelCode) planFor(r *NDRange, d *Device) (*plan, error) {
 	if last != nil && last.asked.global == p.asked.global && last.asked.local == p.asked.local {
 		p.grid.local = last.grid.local // only the offset differs, so skip the search
 	} else {
-		k.group(&p.grid, d, int(axis))
+		p.grid.local = k.jit.GroupSize(d.info, p.grid.global, p.grid.local, axis)
 	}
 	p.derive()
 	slot.Store(p)

@@ -70,11 +70,11 @@ func (x *executable) driverVariable(name string) (hw.Address, error) {
 		if x.kernels[i].Unusable != nil {
 			continue
 		}
-		loaded, err := x.kernels[i].general(&target.Variant{})
+		program, err := x.kernels[i].jit.Program()
 		if err != nil {
-			return 0, err
+			return 0, &Error{OutOfResources, err}
 		}
-		if symbol, found := loaded.program.Symbol(name); found {
+		if symbol, found := program.Symbol(name); found {
 			address, _, _ := symbol.Variable()
 			return address, nil
 		}

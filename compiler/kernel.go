@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"gocl/compiler/cache"
 	"gocl/compiler/cpu/amd64"
@@ -29,8 +27,6 @@ type Kernel struct {
 
 	mutex    sync.Mutex
 	variants []variant
-	// codeBytes is the size of the latest image.
-	codeBytes atomic.Int64
 }
 
 type variant struct {
@@ -79,10 +75,6 @@ func (k *Kernel) HasImage(v target.Variant) bool {
 	k.mutex.Unlock()
 	return known || cache.FromSettings().Has(k.keyOf("image", v))
 }
-
-// Effort guesses how long another variant takes to compile, from the size of the
-// last. Before the first it is zero.
-func (k *Kernel) Effort() time.Duration { return time.Duration(k.codeBytes.Load()) * time.Microsecond }
 
 // images returns copies of the images made so far, without their Kernel.
 func (k *Kernel) images() []target.Image {
@@ -140,7 +132,6 @@ func (k *Kernel) keyOf(kind string, v target.Variant) cache.Key {
 // adopt completes an image that was made or loaded for the kernel.
 func (k *Kernel) adopt(image *target.Image) *target.Image {
 	image.Kernel = k.Kernel
-	k.codeBytes.Store(int64(len(image.Code)))
 	return image
 }
 

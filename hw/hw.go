@@ -133,11 +133,28 @@ type Launch struct {
 	Arguments []byte
 	// LocalArgumentBytes is the memory that the local arguments need together.
 	LocalArgumentBytes uint32
-	// BufferBytes is the size of the buffers and allocations that the arguments name.
-	BufferBytes uint64
+	// Selector, unless nil, may offer faster code than Kernel. A driver may ignore it.
+	Selector Selector
 	// MeetsHost says that the kernel may wait for the host, through memory that
 	// they share, so that Launch must neither run it on the calling thread nor wait for it.
 	MeetsHost bool
+}
+
+// Selector chooses code for the groups of a launch while that runs. All its codes give the same results.
+type Selector interface {
+	Select() Selection
+	// Ran reports the time of some groups that Best ran while there was no rival.
+	Ran(busy time.Duration)
+	// Compared reports a rival's time over Best's, on neighbouring groups.
+	Compared(rival Symbol, ratio float64)
+}
+
+// Selection holds for the next few groups.
+type Selection struct {
+	// Rival, unless nil, is to take turns with Best.
+	Best, Rival Symbol
+	// Timed asks for the reports, and for the rival's turns.
+	Timed bool
 }
 
 // The kinds of failure, for errors.Is. A driver's error wraps one of them where

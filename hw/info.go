@@ -27,7 +27,9 @@ type Info struct {
 
 	MemoryBytes, MaxAllocation uint64
 	CacheBytes, CacheLine      uint64
-	ErrorCorrection            bool
+	// ResidentBytes is the data that a CPU's caches keep from one command to the next.
+	ResidentBytes   uint64
+	ErrorCorrection bool
 	// HostMemory says that kernels reach all of the process's memory, coherently.
 	HostMemory bool
 	// SharedMemory says that Allocate offers that kind; ConcurrentShared, that

@@ -1,7 +1,5 @@
 package hw
 
-import "gocl/target"
-
 // Partitioner is a Device whose compute units can be used apart.
 type Partitioner interface {
 	// Partition returns a device of count units from first on. It shares memory
@@ -32,14 +30,4 @@ type Idler interface {
 type Prefetcher interface {
 	// Prefetch moves a part of an allocation to the device or the host. It leaves other kinds of memory alone.
 	Prefetch(start Address, size uint64, toHost bool) error
-}
-
-// Tuner is a Program that races its code against its image's Rivals, once it has
-// run for long enough to repay that, and keeps the fastest.
-type Tuner interface {
-	// Tune must come before the first launch. It calls compile, and tells keep of each
-	// winner that suits all launches, on other goroutines and perhaps after Close.
-	Tune(compile func(target.Tuning) (*target.Image, error), keep func(*target.Image))
-	// Best returns the fastest tuning so far.
-	Best() target.Tuning
 }

@@ -74,6 +74,9 @@ type device struct {
 }
 
 func newDevice(info hw.Info, memory *heap) *device {
+	// A server's large cache is shared with cores that the device does not have.
+	const leastShare, sharePerCore = 16 << 20, 3 << 20
+	info.ResidentBytes = min(info.CacheBytes/2, max(leastShare, sharePerCore*uint64(info.ComputeUnits)))
 	return &device{heap: memory, info: info, pool: newPool(info.ComputeUnits)}
 }
 

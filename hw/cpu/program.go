@@ -28,23 +28,10 @@ type kernel struct {
 	// itemTime holds the bits of a float64: the nanoseconds that a work-item
 	// took in recent launches, or zero before the first.
 	itemTime atomic.Uint64
-	// contest is nil unless the image has rivals.
-	contest *contest
 }
 
 // Load implements hw.Device.
 func (d *device) Load(image *target.Image) (hw.Program, error) {
-	k, err := load(image)
-	if err != nil {
-		return nil, err
-	}
-	if len(image.Hints.Tunings) > 0 || image.Hints.CanStream {
-		k.contest = newContest(k, image)
-	}
-	return k, nil
-}
-
-func load(image *target.Image) (*kernel, error) {
 	if len(image.Code) == 0 || image.StackBytes < 0 || image.LocalBytes < 0 {
 		return nil, fmt.Errorf("%w: the image is malformed", hw.ErrInvalidImage)
 	}
@@ -90,9 +77,6 @@ func (k *kernel) Symbol(name string) (hw.Symbol, bool) {
 }
 
 func (k *kernel) Close() error {
-	if k.contest != nil {
-		k.contest.close()
-	}
 	k.code.unmap()
 	return nil
 }

@@ -29,7 +29,7 @@ type runner struct {
 	stack, local mapping
 	// grid is the running task's, with the code that was chosen.
 	grid C.gocl_grid
-	heat heat
+	race race
 }
 
 // spareRunners serves the threads that submit and wait. Workers keep their own.
@@ -56,14 +56,6 @@ func (r *runner) giveBack() {
 	spareRunners.Lock()
 	spareRunners.list = append(spareRunners.list, r)
 	spareRunners.Unlock()
-}
-
-// run runs a task's groups from first up to end, with the fastest code known.
-func (r *runner) run(t *task, first, end uint64) error {
-	if c := t.kernel.contest; c != nil {
-		return r.runCode(c.fastest(t), t, first, end)
-	}
-	return r.runCode(t.kernel, t, first, end)
 }
 
 func (r *runner) runCode(code *kernel, t *task, first, end uint64) error {

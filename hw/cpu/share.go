@@ -175,7 +175,7 @@ func (h *helper) help(q *queue, position uint64) bool {
 		if s.failed.Load() {
 			continue
 		}
-		if err := h.runner.race(t, t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
+		if err := h.runner.runTimed(t, t.first+first*s.grain, min(t.first+end*s.grain, t.end)); err != nil {
 			s.failed.Store(true)
 			q.fail(err)
 		}

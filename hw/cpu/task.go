@@ -18,15 +18,15 @@ type task struct {
 	next *task
 
 	kernel *kernel
-	grid   C.gocl_grid
+	// selector is nil unless the launch has one.
+	selector hw.Selector
+	grid     C.gocl_grid
 	// The groups from first up to end remain to be run.
 	first, end uint64
 	// groupItems is the size of a group, or zero for a transfer, whose time is not learned.
 	groupItems float64
 	// nanoseconds predicts one core's time for the whole grid.
 	nanoseconds float64
-	// overflows says that the caches cannot keep a kernel's buffers for the next one.
-	overflows bool
 	// storage holds the arguments, and stays with the task when that is used again.
 	storage []byte
 
@@ -53,7 +53,7 @@ func (t *task) prepare(k *kernel, width, height, depth uint64, argumentBytes int
 	}
 	start := uintptr(unsafe.Pointer(&t.storage[0]))
 	aligned := target.AlignUp(start, target.LocalAlign)
-	t.kernel, t.first, t.end = k, 0, width*height*depth
+	t.kernel, t.selector, t.first, t.end = k, nil, 0, width*height*depth
 	t.grid = C.gocl_grid{arguments: C.uintptr_t(aligned), width: C.uint64_t(width), height: C.uint64_t(height)}
 	return t.storage[aligned-start:][:argumentBytes]
 }
@@ -74,7 +74,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	t := q.newTask()
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
-	t.nanoseconds, t.overflows = k.predict(t.items()), q.overflows(l.BufferBytes)
+	t.nanoseconds, t.selector = k.predict(t.items()), l.Selector
 	if k.waits {
 		q.lastWaiting = q.submitted.Load() + 1
 	}
@@ -86,13 +86,6 @@ func (q *queue) Launch(l *hw.Launch) error {
 	return nil
 }
 
-// overflows reports whether so many bytes would push one another out of the caches.
-// A server's large cache is shared with cores that the device does not have.
-func (q *queue) overflows(bytes uint64) bool {
-	const leastShare, sharePerCore = 16 << 20, 3 << 20
-	return bytes > min(q.info.CacheBytes/2, max(leastShare, sharePerCore*uint64(q.info.ComputeUnits)))
-}
-
 // newTransfer returns a task that moves size bytes, rows and slices, and its arguments.
 func (q *queue) newTransfer(k *kernel, size [3]uint64) (*task, *C.gocl_transfer) {
 	t := q.newTask()
@@ -101,7 +94,7 @@ func (q *queue) newTransfer(k *kernel, size [3]uint64) (*task, *C.gocl_transfer)
 	rows := size[1] * size[2]
 	t.groupItems, t.nanoseconds = 0, float64(rows)*(rowTime+byteTime*float64(size[0]))
 	arguments.row_bytes, arguments.stream = C.uint64_t(size[0]), 0
-	if size[0] >= pageSize && q.overflows(size[0]*rows) {
+	if size[0] >= pageSize && size[0]*rows > q.info.ResidentBytes {
 		arguments.stream = 1
 	}
 	return t, arguments
