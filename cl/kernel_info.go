@@ -91,7 +91,7 @@ func (k *kernelCode) maxGroupItems() uint64 {
 
 // localBytes returns the kernel's local memory, given that of its arguments.
 func (k *kernelCode) localBytes(arguments uint64) uint64 {
-	if arguments == 0 {
+	if !k.HasLocalArgs() {
 		return uint64(k.LocalBytes)
 	}
 	return target.AlignUp(uint64(k.LocalBytes), target.LocalAlign) + arguments

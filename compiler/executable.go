@@ -8,6 +8,7 @@ import (
 	"gocl/compiler/clc"
 	"gocl/compiler/ir"
 	"gocl/compiler/link"
+	"gocl/compiler/opt"
 	"gocl/compiler/options"
 	"gocl/target"
 )
@@ -18,7 +19,14 @@ const (
 	maxInlinedValues = 1 << 23
 	maxPrivateBytes  = 16 << 20
 	maxLocalBytes    = 1 << 30
+	// minGroupItems is the widest gang that a kernel can need.
+	minGroupItems = 32
 )
+
+func requiredItems(k *target.Kernel) int {
+	size := k.RequiredGroupSize
+	return int(min(uint64(size[0])*uint64(size[1])*uint64(size[2]), target.MaxGroupItems))
+}
 
 // executable is a linked module that is ready for the optimiser, which only reads it.
 type executable struct {
@@ -60,7 +68,7 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 	if e.segment, e.offsets, err = analysis.LayOutSegment(m); err != nil {
 		found.Add("", "%v", err)
 	}
-	facts := analysis.NewFacts(e.offsets)
+	facts := analysis.NewFacts(t, e.offsets, opt.WaitFinder{}.Waits)
 	for _, f := range m.Functions {
 		if f.Kernel == nil {
 			continue
@@ -72,6 +80,8 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 			found.Add(at, "kernel '%s' has more than %d operations once its calls are inlined", k.Name, maxInlinedValues)
 		case k.PrivateBytes > maxPrivateBytes:
 			found.Add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
+		case k.MaxGroupItems != 0 && k.MaxGroupItems < max(minGroupItems, requiredItems(k)):
+			found.Add(at, "kernel '%s' has so much private memory that only %d work-items fit a group", k.Name, k.MaxGroupItems)
 		case k.LocalBytes > maxLocalBytes:
 			found.Add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
 		case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != t.SubGroupSize:

@@ -21,6 +21,13 @@ const (
 // MaxGangWidth is the most work-items that a CPU runs together. A mask's bits then fit an integer.
 const MaxGangWidth = 64
 
+// CPULockStep is Kernel.LockStep for most kernels with local memory. It is the narrowest that
+// GPUs have taught programs to expect, half of NVIDIA's warp, since wider gangs spill registers.
+const CPULockStep = 16
+
+// CPUFrameBytes bounds Image.StackBytes.
+const CPUFrameBytes = 1 << 30
+
 // SmallestPage is the least memory that a CPU protects as one.
 const SmallestPage = 4096
 

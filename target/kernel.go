@@ -1,5 +1,7 @@
 package target
 
+import "slices"
+
 // Kernel is a kernel's signature, and the facts about its body that hold for
 // every variant.
 //
@@ -28,6 +30,8 @@ type Kernel struct {
 	UsesSubGroups bool
 	UsesPrintf    bool
 	UsesSegment   bool
+	// NeedsOrder says that a CPU must run the work-items of a group in the order of their linear ids.
+	NeedsOrder bool
 	// Waits says that some loop may end only when another work-item, or the host, changes memory.
 	Waits bool
 	// MaxGroupItems, unless zero, is the largest group whose private memory fits the target.
@@ -35,6 +39,11 @@ type Kernel struct {
 	// LockStep, unless zero, is the number of consecutive work-items that run in step in every variant.
 	// Applications take the preferred multiple of the group size for that, so it is the one to report.
 	LockStep int
+}
+
+// HasLocalArgs reports whether a launch may add local memory, used or not.
+func (k *Kernel) HasLocalArgs() bool {
+	return slices.ContainsFunc(k.Args, func(a Arg) bool { return a.Kind == LocalArg })
 }
 
 // ArgKind says what an argument's slot in the block holds.

@@ -2,6 +2,8 @@
 package analysis
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 
 	"gocl/compiler/ir"
@@ -11,7 +13,9 @@ import (
 // Facts works out what target.Kernel says of a kernel's body. The module
 // has no recursion and no undefined function.
 type Facts struct {
+	target    *target.Target
 	segment   map[*ir.Variable]int64
+	waits     func(*ir.Function) bool
 	summaries map[*ir.Function]*summary
 }
 
@@ -20,8 +24,9 @@ type summary struct {
 	// values counts the operations with every call inlined.
 	values                  int64
 	privateBytes            int64
-	locals                  []*ir.Variable
+	locals, largePrivates   []*ir.Variable
 	groups, subGroups       bool
+	barriers                bool
 	usesPrintf, usesSegment bool
 	// written says, for each parameter, whether memory may be written through it.
 	written []bool
@@ -29,9 +34,9 @@ type summary struct {
 	needed []bool
 }
 
-// NewFacts takes the offsets of the variables in the program's segment.
-func NewFacts(segment map[*ir.Variable]int64) *Facts {
-	return &Facts{segment, map[*ir.Function]*summary{}}
+// NewFacts takes the offsets of the variables in the program's segment, and what says which functions have a waiting loop.
+func NewFacts(t *target.Target, segment map[*ir.Variable]int64, waits func(*ir.Function) bool) *Facts {
+	return &Facts{t, segment, waits, map[*ir.Function]*summary{}}
 }
 
 // FillIn completes a kernel's target.Kernel, and returns its inlined size.
@@ -39,18 +44,50 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 	s, k := ff.summarize(f), f.Kernel
 	k.LocalBytes, k.PrivateBytes = int(PackedSize(s.locals)), int(s.privateBytes)
 	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
-	k.SeesGroups = s.groups || s.subGroups || len(s.locals) > 0
+	k.NeedsOrder = slices.ContainsFunc(s.locals, func(v *ir.Variable) bool { return v.Name == ir.GroupSlots })
+	k.Waits = ff.waits(f)
+	usesLocal := len(s.locals) > 0 || k.HasLocalArgs()
+	// Which work-items may wait for which depends on their groups.
+	k.SeesGroups = s.groups || s.subGroups || usesLocal || k.Waits
 	for i := range k.Args {
 		switch arg := &k.Args[i]; arg.Kind {
-		case target.LocalArg:
-			k.SeesGroups = true
 		case target.GlobalArg, target.ConstantArg:
 			arg.Unwritten = !s.written[i]
 		case target.ImageArg:
 			arg.Unwritten = arg.Access == target.ReadOnly
 		}
 	}
+	if k.LockStep, k.MaxGroupItems = 0, 0; ff.target.ISA.IsCPU() {
+		k.MaxGroupItems = maxGroupItems(s)
+		if usesLocal {
+			k.LockStep = lockStep(k, ff.target)
+		}
+	}
 	return s.values
+}
+
+func lockStep(k *target.Kernel, t *target.Target) int {
+	switch {
+	case k.UsesSubGroups:
+		return cmp.Or(k.RequiredSubGroupSize, t.SubGroupSize)
+	case k.Waits:
+		return 1
+	}
+	return target.CPULockStep
+}
+
+// largePrivate is the size from which all calls of a function share its variable. The
+// smaller ones, and the values that wait at barriers, are left a part of the frame.
+const largePrivate = 1 << 10
+
+// maxGroupItems counts on a CPU thread keeping the private memory of a whole group, since it takes turns at barriers.
+func maxGroupItems(s *summary) int {
+	const smallPrivates = target.CPUFrameBytes / 8 / target.MaxGroupItems
+	fitting := target.CPUFrameBytes / (PackedSize(s.largePrivates) + smallPrivates)
+	if fitting >= target.MaxGroupItems || !s.barriers && fitting >= target.MaxGangWidth {
+		return 0
+	}
+	return 1 << (bits.Len64(uint64(fitting)|1) - 1)
 }
 
 func (ff *Facts) summarize(f *ir.Function) *summary {
@@ -78,6 +115,11 @@ func (ff *Facts) summarize(f *ir.Function) *summary {
 		}
 	}
 	s.privateBytes = min(s.privateBytes+PackedSize(f.Privates), saturation)
+	for _, v := range f.Privates {
+		if v.Layout.Size > largePrivate {
+			s.largePrivates = append(s.largePrivates, v)
+		}
+	}
 	s.written = writtenParams(f, func(callee *ir.Function) []bool { return ff.summaries[callee].written })
 	ff.summaries[f] = s
 	return s
@@ -88,7 +130,12 @@ func (ff *Facts) note(s *summary, v *ir.Value) {
 	case ir.OpCall:
 		s.include(ff.summarize(v.Callee))
 	case ir.OpBarrier:
-		s.groups = true
+		s.groups, s.barriers = true, true
+	case ir.OpAtomic, ir.OpFence:
+		s.groups = s.groups || v.Scope == ir.ScopeWorkGroup || v.Scope == ir.ScopeSubGroup
+	case ir.OpLoad, ir.OpStore:
+		// Old kernels pass values within a group, or a warp, through volatile memory.
+		s.groups = s.groups || v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private
 	case ir.OpSubGroupBarrier, ir.OpSubGroupLane, ir.OpShuffle, ir.OpBallot:
 		s.subGroups = true
 	case ir.OpWorkItem:
@@ -107,16 +154,19 @@ func (ff *Facts) noteOperand(s *summary, v *ir.Value) {
 		return
 	}
 	if v.Variable.Space == ir.Local {
-		s.addLocal(v.Variable)
+		s.locals = with(s.locals, v.Variable)
 	} else if _, shared := ff.segment[v.Variable]; shared {
 		s.usesSegment = true
 	}
 }
 
-func (s *summary) addLocal(v *ir.Variable) {
-	if !slices.Contains(s.locals, v) {
-		s.locals = append(s.locals, v)
+func with(set []*ir.Variable, more ...*ir.Variable) []*ir.Variable {
+	for _, v := range more {
+		if !slices.Contains(set, v) {
+			set = append(set, v)
+		}
 	}
+	return set
 }
 
 func (s *summary) include(callee *summary) {
@@ -124,7 +174,6 @@ func (s *summary) include(callee *summary) {
 	s.privateBytes = max(s.privateBytes, callee.privateBytes)
 	s.groups, s.subGroups = s.groups || callee.groups, s.subGroups || callee.subGroups
 	s.usesPrintf, s.usesSegment = s.usesPrintf || callee.usesPrintf, s.usesSegment || callee.usesSegment
-	for _, v := range callee.locals {
-		s.addLocal(v)
-	}
+	s.barriers = s.barriers || callee.barriers
+	s.locals, s.largePrivates = with(s.locals, callee.locals...), with(s.largePrivates, callee.largePrivates...)
 }

@@ -3,7 +3,9 @@ package gpu
 
 import (
 	"fmt"
+	"slices"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -19,42 +21,30 @@ type Variable struct {
 
 // Memory is what a kernel needs besides its argument block.
 type Memory struct {
-	// Variables are Private, Local or Constant, in the order of their first use.
+	// Variables are Private, Local or Constant. The Local ones are in the order of their offsets.
 	Variables []Variable
 	// LocalBytes is target.Image.LocalBytes.
 	LocalBytes        int64
 	HasLocalArguments bool
 }
 
-// MemoryOf finds the memory that a kernel names.
-func MemoryOf(f *ir.Function) (*Memory, error) {
-	m, seen := &Memory{}, make([]bool, f.NumValues())
-	for _, b := range f.Blocks {
-		for v := range b.All {
-			m.HasLocalArguments = m.HasLocalArguments || v.Op == ir.OpLocalArgument
-			for _, arg := range v.Args {
-				if arg.Op != ir.OpVariable || seen[arg.ID] {
-					continue
-				}
-				if arg.Variable.Space == ir.Global || len(arg.Variable.Pointers) > 0 {
-					return nil, fmt.Errorf("variable %s belongs in the program's segment", arg.Variable.Name)
-				}
-				seen[arg.ID] = true
-				m.add(arg.Variable)
-			}
+// MemoryOf finds the memory that a variant of a kernel names.
+func MemoryOf(f *ir.Function, t *target.Target, v target.Variant) (*Memory, error) {
+	locals := analysis.LayOutLocals(analysis.UsedVariables(f, ir.Local), analysis.OwnAlign, analysis.LocalBudget(f.Kernel, t, v))
+	m := &Memory{LocalBytes: locals.Size}
+	for _, variable := range analysis.UsedVariables(f, ir.Private, ir.Local, ir.Constant, ir.Global) {
+		if variable.Space == ir.Global || len(variable.Pointers) > 0 {
+			return nil, fmt.Errorf("variable %s belongs in the program's segment", variable.Name)
 		}
+		if variable.Space == ir.Local { // a vendor's compiler pads them as they come
+			variable, locals.Variables = locals.Variables[0], locals.Variables[1:]
+		}
+		m.Variables = append(m.Variables, Variable{variable, analysis.SizeOf(variable), locals.Offsets[variable]})
 	}
-	m.LocalBytes = target.AlignUp(m.LocalBytes, target.LocalAlign)
+	for _, b := range f.Blocks {
+		m.HasLocalArguments = m.HasLocalArguments || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpLocalArgument })
+	}
 	return m, nil
-}
-
-func (m *Memory) add(variable *ir.Variable) {
-	v := Variable{Variable: variable, Size: max(variable.Layout.Size, 1)}
-	if v.Space == ir.Local {
-		v.LocalOffset = target.AlignUp(m.LocalBytes, v.Align)
-		m.LocalBytes = v.LocalOffset + v.Size
-	}
-	m.Variables = append(m.Variables, v)
 }
 
 // MostItems bounds the size of the groups that a variant may be launched with.

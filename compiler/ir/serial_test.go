@@ -92,8 +92,8 @@ func TestEveryVersionStillLoads(t *testing.T) {
 }
 
 func TestKernelFieldsAreAllStored(t *testing.T) {
-	if k, a := reflect.TypeFor[target.Kernel]().NumField(), reflect.TypeFor[target.Arg]().NumField(); k != 13 || a != 12 {
-		t.Errorf("Kernel has %d fields and Arg %d: store the new ones in wire.kernel, under a new version", k, a)
+	if k, a := reflect.TypeFor[target.Kernel]().NumField(), reflect.TypeFor[target.Arg]().NumField(); k != 17 || a != 12 {
+		t.Errorf("Kernel has %d fields and Arg %d: unless the linker fills the new ones in, store them in wire.kernel, under a new version", k, a)
 	}
 }
 

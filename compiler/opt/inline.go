@@ -67,16 +67,18 @@ func (p *pipeline) callee(source *ir.Function) *ir.Function {
 }
 
 // inlineCalls needs callees that make no calls.
-func inlineCalls(f *ir.Function) (changed bool) {
+func inlineCalls(f *ir.Function) bool { return inlineSome(f, isCall) }
+
+func inlineSome(f *ir.Function, chosen func(*ir.Value) bool) (changed bool) {
 	for _, block := range f.Blocks {
-		first := slices.IndexFunc(block.Values, isCall)
+		first := slices.IndexFunc(block.Values, chosen)
 		if first < 0 {
 			continue
 		}
 		end, cold := block.SplitAt(first), block.Cold
 		values, b := end.Values, ir.At(block)
 		for _, v := range values {
-			if isCall(v) {
+			if chosen(v) {
 				inlineCall(b, v, cold)
 			} else {
 				b.Block.Append(v)

@@ -58,9 +58,6 @@ func (s *isa) lanes() int { return s.bytes / 4 }
 
 func (s *isa) scratch(class regalloc.Class) x86.Reg { return x86.Reg(s.banks[class].Scratch) }
 
-// maxFrame bounds the stack of one thread.
-const maxFrame = 1 << 30
-
 // Compile consumes a kernel that opt.Specialize made.
 func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.Image, error) {
 	image := &target.Image{Kernel: f.Kernel, Variant: variant}
@@ -95,9 +92,9 @@ func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.R
 		vectorised.Rivals = append(vectorised.Rivals, target.Tuning{Unroll: asked.Unroll, Rows: asked.Rows, Narrow: true})
 	}
 	l := lower(vectorised.Func, set, variant.Tuning.Stream && canStream(vectorised.Func))
-	if l.variableBytes > maxFrame {
+	if l.variableBytes > target.CPUFrameBytes {
 		return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
-			f.Name, l.variableBytes>>20, maxFrame>>20)
+			f.Name, l.variableBytes>>20, target.CPUFrameBytes>>20)
 	}
 	regalloc.Allocate(l.code, set.banks)
 	return vectorised, l, nil

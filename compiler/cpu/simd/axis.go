@@ -17,7 +17,7 @@ func (p *plan) chooseAxis(kernel *ir.Function, m Machine) (chosen *shapes, bette
 	g := newGraph(kernel)
 	chosen = findShapes(g, p)
 	others := varyingDimensions(kernel)
-	if others[p.axis] = false; p.subGroups || p.ordered || p.width == 1 || p.items() == 0 || others == [3]bool{} || !chosen.scatters() {
+	if others[p.axis] = false; p.ordered || p.isShortOfFrame() || p.width == 1 || p.items() == 0 || others == [3]bool{} || !chosen.scatters() {
 		return chosen, 0
 	}
 	least := margin * p.cycles(chosen, m)

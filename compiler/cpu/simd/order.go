@@ -9,6 +9,7 @@ import "gocl/compiler/ir"
 // behind its end. So each loop, and all that a block dominates, is contiguous.
 type graph struct {
 	f      *ir.Function
+	dom    *ir.DomTree
 	forest *ir.LoopForest
 	nodes  []*node
 	// of is by block ID; ends is by loop index.
@@ -38,7 +39,7 @@ func (n *node) followsLoop() bool {
 
 func newGraph(f *ir.Function) *graph {
 	dom := f.Dominators()
-	g := &graph{f: f, forest: dom.Loops(), of: make([]*node, f.NumBlocks())}
+	g := &graph{f: f, dom: dom, forest: dom.Loops(), of: make([]*node, f.NumBlocks())}
 	g.ends = make([]*node, len(g.forest.Loops))
 	after := make([][]*node, len(g.ends))
 	for _, b := range dom.Order {

@@ -1,7 +1,11 @@
 package simd
 
 import (
+	"cmp"
+
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
+	"gocl/compiler/opt"
 	"gocl/target"
 )
 
@@ -14,46 +18,79 @@ type plan struct {
 	// it takes consecutive linear ids, whatever rows they are in.
 	axis   int
 	linear bool
-	// barriers and subGroups say that the kernel has such operations.
-	barriers, subGroups bool
-	// ordered says that gangs must run in the order of their linear ids. Code that counts on
-	// that, as the work-group functions do, passes values through volatile local memory.
-	ordered bool
-	// warps says that a gang must be a whole warp.
-	warps bool
+	needs
 }
 
-func makePlan(kernel *ir.Function, t *target.Target, groupSize [3]uint32, m Machine) *plan {
-	p := &plan{width: m.Lanes}
+// needs is what a kernel requires of its gangs.
+type needs struct {
+	// barriers and subGroups say that the kernel has such operations.
+	barriers, subGroups bool
+	// ordered says that gangs must run in the order of their linear ids.
+	ordered bool
+	// inStep, unless zero, is the number of consecutive linear ids that must share a gang.
+	inStep int
+	// privateBytes is the private memory of one work-item.
+	privateBytes int64
+	// mostItems bounds the size of a group.
+	mostItems int
+}
+
+// warpWidth is how many work-items run in step on the GPUs that old programs were written for.
+const warpWidth = 32
+
+func needsOf(kernel *ir.Function, t *target.Target) (n needs) {
+	k := kernel.Kernel
+	for _, b := range kernel.Blocks {
+		for _, v := range b.Values {
+			n.barriers = n.barriers || v.Op == ir.OpBarrier
+			n.subGroups = n.subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
+		}
+	}
+	switch {
+	case n.subGroups:
+		n.inStep = t.SubGroupSize
+	case k.LockStep != 0 && opt.CountsOnWarps(kernel):
+		n.inStep = warpWidth
+	case k.LockStep > 1 && opt.MayRaceInLocalMemory(kernel):
+		n.inStep = k.LockStep
+	}
+	n.ordered, n.privateBytes = k.NeedsOrder || k.Waits || n.inStep != 0, analysis.PackedSize(kernel.Privates)
+	n.mostItems = cmp.Or(k.MaxGroupItems, target.MaxGroupItems)
+	return n
+}
+
+func makePlan(n needs, groupSize [3]uint32, m Machine) *plan {
+	p := &plan{width: m.Lanes, needs: n}
 	for d, size := range groupSize {
 		p.size[d] = int(size)
 	}
 	for p.items() > 1 && p.size[p.axis] == 1 {
 		p.axis++
 	}
-	for _, b := range kernel.Blocks {
-		for _, v := range b.Values {
-			p.barriers = p.barriers || v.Op == ir.OpBarrier
-			p.ordered = p.ordered || v.Op == ir.OpStore && v.Has(ir.Volatile) && v.Args[0].Type.Space == ir.Local
-			p.subGroups = p.subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
-		}
-	}
 	row := p.size[p.axis]
 	switch {
 	case p.subGroups:
-		p.takeInOrder(t.SubGroupSize)
+		p.takeInOrder(p.inStep)
 	case p.items() == 1:
 		p.width = 1
-	case p.ordered && countsOnWarps(kernel):
-		p.warps = true
-		p.takeInOrder(warpWidth)
+	case p.inStep != 0:
+		for p.width < min(p.inStep, cmp.Or(p.items(), p.inStep)) {
+			p.width *= 2
+		}
+		p.takeInOrder(p.width)
 	case row == 0:
 		// Short rows would multiply the state that gangs keep across barriers.
 		p.linear = p.barriers
 	default:
-		p.linear = row != p.items() && 2*row < p.width
+		p.linear = row != p.items() && (2*row < p.width || p.isShortOfFrame())
 	}
 	return p
+}
+
+// isShortOfFrame reports whether idle lanes might overflow the frame, which Kernel.MaxGroupItems sizes for work-items alone.
+func (p *plan) isShortOfFrame() bool {
+	const mostLanesPerItem = 16
+	return p.barriers && p.privateBytes*int64(p.items())*mostLanesPerItem > target.CPUFrameBytes
 }
 
 // takeInOrder makes each gang of so many consecutive linear ids.
@@ -88,10 +125,7 @@ func (p *plan) items() int { return p.size[0] * p.size[1] * p.size[2] }
 
 // gangs bounds the number of gangs in a group that has barriers.
 func (p *plan) gangs() int {
-	items, row := p.items(), p.size[p.axis]
-	if items == 0 {
-		items = target.MaxGroupItems
-	}
+	items, row := cmp.Or(p.items(), p.mostItems), p.size[p.axis]
 	if p.linear {
 		row = items
 	}
@@ -100,3 +134,6 @@ func (p *plan) gangs() int {
 
 // pauses reports whether gangs must wait for one another.
 func (p *plan) pauses() bool { return p.barriers && p.gangs() > 1 }
+
+// mayRunSingly reports whether gangs of one work-item would be right, and may be fast.
+func (p *plan) mayRunSingly() bool { return !p.barriers && p.inStep == 0 }

@@ -3,6 +3,7 @@ package simd
 import (
 	"unsafe"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
 	"gocl/target"
@@ -30,20 +31,19 @@ const noWrap = ir.NoSignedWrap | ir.NoUnsignedWrap
 
 // prepare leaves a kernel with no Local or Private variables, and
 // OpSubGroupLane as the only source of difference between lanes.
-func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
+func prepare(kernel *ir.Function, p *plan, t *target.Target, variant target.Variant) memoryMap {
 	for i := range inputCount {
 		input := kernel.NewValue(ir.OpParam, ir.I32)
 		input.Index = int32(i)
 		kernel.Params = append(kernel.Params, input)
 	}
 	kernel.Params[inputLocal].Type, kernel.Params[inputPrivate].Type = ir.Pointer(ir.Local), ir.Pointer(ir.Private)
+	locals := analysis.LayOutLocals(analysis.UsedVariables(kernel, ir.Local), cacheLineAlign, analysis.LocalBudget(kernel.Kernel, t, variant))
 	kernel.Kernel, kernel.Pointees = nil, nil
 
-	var memory memoryMap
+	memory := memoryMap{localBytes: int(locals.Size)}
 	memory.privateBytes, memory.interleaved = placePrivates(kernel, p.width)
-	memory.localBytes = int(target.AlignUp(placeVariables(kernel, ir.Local, 0, func(b *ir.Builder, offset int64) *ir.Value {
-		return b.Offset(kernel.Params[inputLocal], offset)
-	}), target.LocalAlign))
+	placeVariables(kernel, locals, func(b *ir.Builder, offset int64) *ir.Value { return b.Offset(kernel.Params[inputLocal], offset) })
 
 	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
@@ -61,7 +61,10 @@ func prepare(kernel *ir.Function, p *plan, t *target.Target) memoryMap {
 				return ir.Drop(v)
 			}
 		case ir.OpSubGroupBarrier:
-			return ir.Drop(v) // a gang's accesses happen in order
+			if v.Scope < ir.ScopeDevice {
+				return ir.Drop(v) // a gang's accesses happen in order, and one thread runs the group
+			}
+			return fence(b, v.Scope)
 		}
 		return v
 	})
@@ -86,37 +89,31 @@ func isolateEnds(kernel *ir.Function) bool {
 	return true
 }
 
-// placeVariables gives each variable of a space an offset from start on, puts
-// what addressAt makes of that in place of its address, and returns the end.
-func placeVariables(kernel *ir.Function, space ir.Space, start int64, addressAt func(*ir.Builder, int64) *ir.Value) int64 {
-	entry := kernel.Entry()
-	blocks := kernel.Blocks
-	var found []*ir.Value
-	seen := make([]bool, kernel.NumValues())
-	for _, block := range blocks {
-		for v := range block.All {
-			for _, arg := range v.Args {
-				if arg.Op == ir.OpVariable && arg.Variable.Space == space && !seen[arg.ID] {
-					seen[arg.ID] = true
-					found = append(found, arg)
-				}
-			}
-		}
+// cacheLineAlign keeps a gang's access to a variable within one cache line.
+func cacheLineAlign(v *ir.Variable) int64 {
+	if v.Layout.Size >= frameAlign {
+		return max(analysis.OwnAlign(v), frameAlign)
 	}
+	return analysis.OwnAlign(v)
+}
+
+// placeVariables puts what addressAt makes of each variable's offset in place of its address.
+func placeVariables(kernel *ir.Function, layout analysis.Layout, addressAt func(*ir.Builder, int64) *ir.Value) {
+	entry := kernel.Entry()
 	values := entry.Values
 	entry.Values = nil
-	for _, address := range found {
-		align, size := address.Variable.Align, address.Variable.Layout.Size
-		if space == ir.Local && size >= frameAlign {
-			align = max(align, frameAlign) // so that a gang's access stays in one cache line
-		}
-		offset := target.AlignUp(start, align)
-		start = offset + size
-		address.ReplaceWith(addressAt(ir.At(entry), offset))
+	for _, variable := range layout.Variables {
+		kernel.AddressOf(variable).ReplaceWith(addressAt(ir.At(entry), layout.Offsets[variable]))
 	}
 	entry.Values = append(entry.Values, values...)
 	kernel.Sweep()
-	return start
+}
+
+// fence orders accesses as a barrier of some scope does for other threads.
+func fence(b *ir.Builder, scope ir.Scope) *ir.Value {
+	v := b.Emit(ir.OpFence, ir.Void)
+	v.Order, v.Scope = ir.OrderAcqRel, scope
+	return v
 }
 
 func lane(b *ir.Builder) *ir.Value { return b.Emit(ir.OpSubGroupLane, ir.I32) }

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -11,38 +12,25 @@ import (
 // As on a GPU, the lanes' memory is interleaved word by word, so that an access
 // at the same index in every lane is one vector access. A private pointer is
 // then an offset, which each access turns into an address. That cannot work if a
-// private pointer becomes generic; then each lane gets a piece of its own.
+// private pointer becomes generic, or may come back from memory or an integer as any kind
+// of pointer and with any alignment; then each lane gets a piece of its own.
 func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved bool) {
 	defer func() { kernel.Privates = nil }()
 	if width > 1 {
 		distrustAlignment(kernel)
 	}
 	word, escapes := surveyPrivateUses(kernel)
-	memory := kernel.Params[inputPrivate]
+	layout := analysis.LayOut(analysis.UsedVariables(kernel, ir.Private), analysis.OwnAlign)
 	if escapes || width == 1 {
-		var pieces []*ir.Value
-		size := placeVariables(kernel, ir.Private, 0, func(b *ir.Builder, offset int64) *ir.Value {
-			pieces = append(pieces, b.Address(memory, b.Emit(ir.OpZExt, ir.I64, lane(b)), 0, offset))
-			return pieces[len(pieces)-1]
-		})
-		align := int64(1)
-		for _, variable := range kernel.Privates {
-			align = max(align, variable.Align)
-		}
-		size = target.AlignUp(size, align)
-		for _, piece := range pieces {
-			piece.Scale = size
-		}
-		return size * int64(width), false
+		return placeApart(kernel, layout, width), false
 	}
-
-	const firstOffset = 4096 // not null, and aligned for anything
-	end := placeVariables(kernel, ir.Private, firstOffset, func(b *ir.Builder, offset int64) *ir.Value {
-		return b.Emit(ir.OpIntToPtr, ir.Pointer(ir.Private), b.Int(ir.I64, offset))
-	})
-	if end == firstOffset {
+	if layout.Size == 0 {
 		return 0, false
 	}
+	firstOffset := max(4096, layout.Align) // not null
+	placeVariables(kernel, layout, func(b *ir.Builder, offset int64) *ir.Value {
+		return b.Emit(ir.OpIntToPtr, ir.Pointer(ir.Private), b.Int(ir.I64, firstOffset+offset))
+	})
 	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !accessesPrivate(v) {
 			return v
@@ -55,7 +43,21 @@ func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved boo
 		a.store(v.Args[1], constant-firstOffset)
 		return ir.Drop(v)
 	})
-	return target.AlignUp(end-firstOffset, int64(word.Size())) * int64(width), true
+	return target.AlignUp(layout.Size, int64(word.Size())) * int64(width), true
+}
+
+// placeApart gives each lane's variables their true addresses.
+func placeApart(kernel *ir.Function, layout analysis.Layout, width int) (bytes int64) {
+	piece, padding := target.AlignUp(layout.Size, layout.Align), max(layout.Align-frameAlign, 0)
+	placeVariables(kernel, layout, func(b *ir.Builder, offset int64) *ir.Value {
+		memory := kernel.Params[inputPrivate]
+		if padding > 0 {
+			gap := b.Binary(ir.OpSub, b.Int(ir.I64, 0), b.Emit(ir.OpPtrToInt, ir.I64, memory))
+			memory = b.Address(memory, b.BinaryInt(ir.OpAnd, gap, layout.Align-1), 1, 0)
+		}
+		return b.Address(memory, b.Emit(ir.OpZExt, ir.I64, lane(b)), piece, offset)
+	})
+	return piece*int64(width) + padding
 }
 
 func accessesPrivate(v *ir.Value) bool {
@@ -64,18 +66,25 @@ func accessesPrivate(v *ir.Value) bool {
 
 // surveyPrivateUses returns the word to interleave by: 64 bits if nothing smaller is accessed.
 func surveyPrivateUses(kernel *ir.Function) (word ir.Type, escapes bool) {
+	private, generic := ir.Pointer(ir.Private), ir.Pointer(ir.Generic)
 	word = ir.I64
+	exposed, revived := false, false
 	for _, b := range kernel.Blocks {
 		for _, v := range b.Values {
-			switch {
-			case accessesPrivate(v) && (v.Accessed().Bits() < 64 || v.Align < 8):
+			if accessesPrivate(v) && (v.Accessed().Bits() < 64 || v.Align < 8) {
 				word = ir.I32
-			case v.Op == ir.OpSpaceCast || v.Op == ir.OpAtomic:
-				escapes = escapes || v.Args[0].Type == ir.Pointer(ir.Private) || v.Type == ir.Pointer(ir.Private)
+			}
+			switch v.Op {
+			case ir.OpSpaceCast, ir.OpAtomic:
+				escapes = escapes || v.Args[0].Type == private || v.Type == private
+			case ir.OpPtrToInt, ir.OpStore:
+				exposed = exposed || v.Args[len(v.Args)-1].Type.Elem() == private
+			case ir.OpIntToPtr, ir.OpLoad:
+				revived = revived || v.Type.Elem() == private || v.Type.Elem() == generic
 			}
 		}
 	}
-	return word, escapes
+	return word, escapes || exposed && revived
 }
 
 // privateOffset splits a private pointer into an I32 and a constant.

@@ -21,7 +21,7 @@ const maxJoinedSize = 4000
 
 // joinableRows returns the number of rows to join, which is one if none can be.
 func (p *plan) joinableRows(kernel *ir.Function) int {
-	if p.axis != 0 || p.items() == 0 || p.size[1]%2 != 0 || p.subGroups || p.ordered || len(kernel.Privates) > 0 {
+	if p.axis != 0 || p.items() == 0 || p.size[1]%2 != 0 || p.ordered || len(kernel.Privates) > 0 {
 		return 1
 	}
 	const fewSums = 3 // that leave registers for four rows
@@ -90,7 +90,7 @@ func (p *plan) joinRows(kernel *ir.Function, rows int) bool {
 	together := path{rows: j.rows, heads: map[*ir.Block]*ir.Block{}}
 	j.leave(entry, together)
 	j.follow(j.nodes[1:], together)
-	if j.stuck = j.stuck || j.hasSpinLock(); j.stuck {
+	if j.stuck {
 		kernel.Privates = nil
 	} else {
 		entry.Succs[0].RemovePred(entry)

@@ -4,7 +4,7 @@
 // The lanes that run together are a gang. The steps are:
 //
 //   - rows.go may give each work-item the work of several rows;
-//   - plan.go, warp.go, axis.go and width.go choose how gangs cover a group, and their width;
+//   - plan.go, spin.go, axis.go and width.go choose how gangs cover a group, and their width;
 //   - bounds.go copies code for gangs that pass a bounds check whole;
 //   - prepare.go and private.go express ids and memory in terms of the lane;
 //   - order.go, divergence.go and shape.go find which values and branches differ
@@ -64,7 +64,7 @@ type Result struct {
 func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine, verify bool) (*Result, error) {
 	z := &vectorizer{Machine: m, target: t, verify: verify}
 	p := z.plan(kernel, variant)
-	memory := prepare(kernel, p, t)
+	memory := prepare(kernel, p, t, variant)
 	z.run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
 	if z.failure != nil {
 		return nil, z.failure
@@ -99,14 +99,14 @@ func (z *vectorizer) run(f *ir.Function, step string, passes ...func(*ir.Functio
 // plan makes the choices, and the changes to the kernel that follow from them.
 func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
 	z.run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
-	p, asked := makePlan(kernel, z.target, variant.GroupSize, z.Machine), variant.Tuning
+	p, asked := makePlan(needsOf(kernel, z.target), variant.GroupSize, z.Machine), variant.Tuning
 	rows := p.joinableRows(kernel)
 	if rows > 1 && asked.Rows {
 		if p.joinRows(kernel, rows) {
 			variant.GroupSize[1] /= uint32(rows)
 		}
 		z.run(kernel, "joining rows", confineVectors, isolateEnds, opt.CanonicalizeLoops)
-		p = makePlan(kernel, z.target, variant.GroupSize, z.Machine)
+		p = makePlan(p.needs, variant.GroupSize, z.Machine)
 	}
 	var survey *shapes
 	survey, z.BetterAxis = p.chooseAxis(kernel, z.Machine)

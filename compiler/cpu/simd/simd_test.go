@@ -191,6 +191,10 @@ func TestLocksAmongTheLanesOfAGang(t *testing.T) {
 		"while (atomic_cmpxchg(lock, 0, 1) != 0); *sum += in[id]; atomic_xchg(lock, 0);",
 		"while (atomic_xchg(lock, 1)); *sum += in[id]; mem_fence(CLK_GLOBAL_MEM_FENCE); *lock = 0; barrier(CLK_GLOBAL_MEM_FENCE);",
 		"uint ticket = atomic_inc(out + 2) - 2; while (*lock != ticket); *sum += in[id]; *lock = (ticket + 1) % n;",
+		"uint ticket = atomic_inc(out + 2) - 2; while (*lock != ticket); *sum += in[id]; if (atomic_inc(lock) == n - 1) *lock = 0;",
+		"while (atomic_inc(lock) != 0) {} *sum += in[id]; atomic_xchg(lock, 0);",
+		"uint old; do old = *lock & ~1; while (atomic_cmpxchg(lock, old, 1) != old); *sum += in[id]; atomic_and(lock, ~1);",
+		"local volatile uint go; go = 0; barrier(1); if (get_local_id(0)) while (!go); else go = 1; atomic_add(sum, in[id]);",
 	} {
 		check(t, kernel("uint", "volatile global uint *lock = out, *sum = out + 1;"+body), items, 1, func(in, out []uint32) {
 			for _, x := range in {
@@ -291,7 +295,13 @@ func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
 		*(ulong *)(bytes + id % 7) = in[id] * 0x100000001UL;
 		uchar *p = bytes;
 		for (uint i = 0; i < id % 5; i++) p += 3;
-		out[id] = *(uint *)p ^ *(ushort *)(bytes + 3) ^ ((uint *)(bytes + 1))[id % 4] ^ odd[id % 3];`
+		out[id] = *(uint *)p ^ *(ushort *)(bytes + 3) ^ ((uint *)(bytes + 1))[id % 4] ^ odd[id % 3];
+		#ifdef IN_MEMORY
+		uint *words[16];
+		for (int i = 0; i < 16 + n; i++) words[i] = (uint *)(bytes + i);
+		out[id] ^= *words[id % 16] ^ *(uint *)(bytes + id % 16);
+		#endif
+		`
 	want := func(in, out []uint32) {
 		for id := range out {
 			var odd [3]byte
@@ -307,5 +317,6 @@ func TestMisalignedWordsInPrivateBytesStayInTheirLane(t *testing.T) {
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		d.OnlyCPU("a GPU may fault on a misaligned word")
 		checkOn(d, kernel("uint", body), 0, 1, want)
+		checkOn(d, "#define IN_MEMORY\n"+kernel("uint", body), 0, 1, want)
 	})
 }

@@ -1,36 +1,49 @@
 package simd
 
-import "gocl/compiler/ir"
+import (
+	"slices"
 
-// hasSpinLock reports whether some lanes may wait in a loop for others to change
-// memory. In lock-step that never ends, since a lane that has taken the lock
-// waits for the rest before it goes on to release it. A loop that retries an
-// update with the value that it last saw needs no other lane, and does not count.
-func (a *shapes) hasSpinLock() bool {
-	for _, loop := range a.forest.Loops {
-		polls, retries := false, false
-		for _, b := range loop.Blocks {
-			for _, v := range b.Values {
-				if a.forest.Of(b) == loop && isPoll(v) && !loop.Contains(v.Args[0].Block) {
-					polls = true
-				}
-				retries = retries || v.Op == ir.OpAtomic && v.Atomic == ir.AtomicCompareExchange && loop.Contains(v.Args[1].Block)
-			}
-		}
-		if polls && !retries && a.loops[loop.Index] {
+	"gocl/compiler/analysis"
+	"gocl/compiler/ir"
+)
+
+// waitsWithinGang reports whether some lanes may wait in a loop for what other lanes
+// have yet to write. In lock-step that never ends, since those run only after the loop.
+func (a *shapes) waitsWithinGang() bool {
+	if !a.f.Kernel.Waits {
+		return false
+	}
+	return slices.ContainsFunc(analysis.WaitingLoops(a.dom, a.forest, func(*ir.Function) bool { return true }), func(loop *ir.Loop) bool {
+		if a.loops[loop.Index] {
 			return true
 		}
-	}
-	return false
+		for b := loop.Header; b != a.f.Entry(); b = a.dom.Idom(b) {
+			if fork := b.Preds[0]; len(b.Preds) == 1 && a.branches[a.of[fork.ID].index] && signalsBesides(fork, b) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
-// isPoll reports whether repeating an access changes nothing further.
-func isPoll(v *ir.Value) bool {
-	switch {
-	case v.Op != ir.OpAtomic:
-		return v.Op == ir.OpLoad && v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private
-	case v.Atomic == ir.AtomicAdd:
-		return v.Args[1].IsInt(0)
+// signalsBesides reports whether the lanes that go from a fork to any block but one may, before a barrier, write what others poll.
+func signalsBesides(fork, avoided *ir.Block) bool {
+	seen := map[*ir.Block]bool{avoided: true}
+	var signals func(*ir.Block) bool
+	signals = func(b *ir.Block) bool {
+		if seen[b] {
+			return false
+		}
+		seen[b] = true
+		for _, v := range b.Values {
+			switch {
+			case v.Op == ir.OpBarrier:
+				return false
+			case v.Op == ir.OpFence, v.Op == ir.OpAtomic && v.Atomic != ir.AtomicLoad, v.Op == ir.OpStore && v.Has(ir.Volatile):
+				return true
+			}
+		}
+		return slices.ContainsFunc(b.Succs, signals)
 	}
-	return v.Atomic != ir.AtomicStore && v.Atomic != ir.AtomicFAdd
+	return slices.ContainsFunc(fork.Succs, signals)
 }

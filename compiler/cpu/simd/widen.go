@@ -145,8 +145,7 @@ func (w *widener) lanesOf(v *ir.Value) []*ir.Value {
 
 func (w *widener) barrier(v *ir.Value) {
 	if v.Scope >= ir.ScopeDevice {
-		fence := w.Emit(ir.OpFence, ir.Void)
-		fence.Order, fence.Scope = ir.OrderAcqRel, v.Scope
+		fence(w.Builder, v.Scope)
 	}
 	if w.plan.pauses() {
 		w.repeat(v, ir.Void, nil)

@@ -20,11 +20,8 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	if p.subGroups || p.width == 1 {
 		return nil
 	}
-	if a.hasSpinLock() {
+	if a.waitsWithinGang() {
 		p.width = 1
-		return nil
-	}
-	if p.warps {
 		return nil
 	}
 	type estimate struct {
@@ -40,20 +37,16 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 		}
 		// The estimate is blind to caches, which favour narrow gangs.
 		e.cycles *= 1 + float64(width/m.Lanes)/16
-		if a.f.NumValues() > longKernel && width != m.Lanes || width == target.MaxGangWidth {
+		if a.f.NumValues() > longKernel && width != p.width || width == target.MaxGangWidth {
 			e.cycles *= 2
 		}
 		estimates = append(estimates, e)
 	}
-	privateBytes := int64(0)
-	for _, variable := range a.f.Privates {
-		privateBytes += variable.Layout.Size
-	}
 	const cacheBytes = 256 << 10
-	for width := m.Lanes; width <= target.MaxGangWidth && (width == m.Lanes || p.fills(width) && privateBytes*int64(width) <= cacheBytes); width *= 2 {
+	for width := p.width; width <= target.MaxGangWidth && (width == p.width || p.fills(width) && p.privateBytes*int64(width) <= cacheBytes); width *= 2 {
 		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) })
 	}
-	if !p.barriers {
+	if p.mayRunSingly() {
 		// Loops that gather much, compute little and end unevenly run faster one work-item at a time.
 		consider(1, func(r *region) float64 { return 1.5 * r.scalarCycles(m) })
 	}
@@ -77,7 +70,7 @@ func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []
 	}
 	if len(regions) > 1 {
 		unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow, Rows: asked.Rows}}
-		if !p.barriers && p.width > 1 { // packing may vectorise the loop itself
+		if p.mayRunSingly() && p.width > 1 { // packing may vectorise the loop itself
 			unrolled = append(unrolled, target.Tuning{Width: 1, Unroll: true, Narrow: true})
 		}
 		// Where each lane walks along a row of its own, unrolling merges its loads.

@@ -41,7 +41,7 @@ type Machine struct {
 // Compile makes a code object of a kernel that opt.Specialize has prepared for
 // the same target and variant. It does not change the function.
 func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
-	image, err := Write(f, amdgpu(f.Kernel, t, v))
+	image, err := Write(f, t, v, amdgpu(f.Kernel, t, v))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 
 // Text returns the module that Compile gives to comgr.
 func Text(f *ir.Function, t *target.Target, v target.Variant) ([]byte, error) {
-	image, err := Write(f, amdgpu(f.Kernel, t, v))
+	image, err := Write(f, t, v, amdgpu(f.Kernel, t, v))
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,8 @@ func amdgpu(k *target.Kernel, t *target.Target, v target.Variant) Machine {
 }
 
 // Write returns an image whose Code is the text of a module.
-func Write(f *ir.Function, m Machine) (*target.Image, error) {
-	memory, err := gpu.MemoryOf(f)
+func Write(f *ir.Function, t *target.Target, v target.Variant, m Machine) (*target.Image, error) {
+	memory, err := gpu.MemoryOf(f, t, v)
 	if err != nil {
 		return nil, fmt.Errorf("llvm: %w", err)
 	}

@@ -46,7 +46,7 @@ func buildForHost(t *testing.T, clang string, kernels []*compiler.Kernel, wave i
 	}
 	for _, k := range kernels {
 		file := filepath.Join(folder, k.Name+".ll")
-		image := must(amdgpu.Write(must(k.Optimized(target.Variant{})), machine))
+		image := must(amdgpu.Write(must(k.Optimized(target.Variant{})), target.X86(target.AVX2), target.Variant{}, machine))
 		if err := os.WriteFile(file, image.Code, 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -37,7 +37,7 @@ func planFrames(f *ir.Function, memory *gpu.Memory, t *target.Target, v target.V
 	}
 	fr.stride |= frameAlign
 	// Local arguments may ask for all the memory that the kernel's own variables leave.
-	if len(fr.offsets) == 0 || fr.items() == 0 || memory.HasLocalArguments || fr.stride > maxStaticShared {
+	if len(fr.offsets) == 0 || fr.items() == 0 || f.Kernel.HasLocalArgs() || fr.stride > maxStaticShared {
 		return nil
 	}
 	total := memory.LocalBytes + fr.stride*fr.items()

@@ -49,7 +49,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		return nil, err
 	}
 	e := &emitter{dialect: d, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f), partialSums: findPartialSums(f)}
-	memory, err := gpu.MemoryOf(f)
+	memory, err := gpu.MemoryOf(f, t, v)
 	if err != nil {
 		return nil, fmt.Errorf("ptx: %w", err)
 	}

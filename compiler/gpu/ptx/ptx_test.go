@@ -189,13 +189,17 @@ b0:
 		{"64", "", 32, "st.local.u64"},
 		{"32", "%n = ptrtoint i64 %at", 64, "st.local.u64"},
 		{"32", "store %out, %at align=8", 64, "st.local.u64"},
-		{"32", "%l = localargument ptr.local offset=184", 64, "st.local.u64"},
 	} {
 		f := parse(t, strings.NewReplacer("COUNT", c.count, "MORE", c.more).Replace(text))
 		code := compile(t, f, "sm_90", target.Variant{GroupSize: [3]uint32{c.group, 1, 1}}).Code
 		if !bytes.Contains(code, []byte(c.want)) || bytes.Contains(code, []byte("shared.u64")) {
 			t.Errorf("%+v gives\n%s", c, code)
 		}
+	}
+	f := parse(t, strings.NewReplacer("COUNT", "32", "MORE", "").Replace(text))
+	f.Kernel.Args = append(f.Kernel.Args, target.Arg{Kind: target.LocalArg})
+	if code := compile(t, f, "sm_90", target.Variant{GroupSize: [3]uint32{64, 1, 1}}).Code; bytes.Contains(code, []byte("frames")) {
+		t.Errorf("a local argument, though unused, may need all shared memory:\n%s", code)
 	}
 }
 

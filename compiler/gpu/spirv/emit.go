@@ -47,7 +47,7 @@ type emitter struct {
 // Compile writes the module for a kernel that opt.Specialize has prepared for the
 // same target and variant. It does not change the function.
 func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
-	memory, err := gpu.MemoryOf(f)
+	memory, err := gpu.MemoryOf(f, t, v)
 	if err != nil {
 		return nil, fmt.Errorf("spirv: %w", err)
 	}
