@@ -120,6 +120,5 @@ func (p *pipeline) lowerSegment(f *ir.Function) bool {
 		}
 	})
 	f.Sweep()
-	Simplify(f) // moves the offsets outwards
 	return true
 }

@@ -83,7 +83,7 @@ func TestPromoteHalfKeepsResults(t *testing.T) {
 
 func TestRangesHoldForEveryValue(t *testing.T) {
 	eachRandomKernel(t, func(t *testing.T, seed uint64, f *ir.Function) {
-		for _, pass := range []pass{Promote, rotateLoops, combine}[:1+seed%3] {
+		for _, pass := range []func(*ir.Function) bool{Promote, rotateLoops, combine}[:1+seed%3] {
 			pass(f)
 		}
 		ranges := Ranges(f)

@@ -93,10 +93,6 @@ func (p *pipeline) selectFromSmallArrays(f *ir.Function) bool {
 	if len(f.Privates) == 0 {
 		return false
 	}
-	maxElements := int64(8)
-	if p.Target.ISA.IsCPU() {
-		maxElements = 4 // there, an index that the lanes share costs only a load
-	}
 	f.RemoveUnreachable()
 	uses := findPrivateUses(f)
 	small := map[*private]bool{}
@@ -105,7 +101,7 @@ func (p *pipeline) selectFromSmallArrays(f *ir.Function) bool {
 		small[v] = v.indexed && !v.escapes && !slices.ContainsFunc(v.accesses, func(access *ir.Value) bool {
 			base, _ := ir.SplitOffset(access.Args[0])
 			isSimple := base.Op == ir.OpAddress && base.Args[0].Op == ir.OpVariable && base.Offset == 0 &&
-				base.Scale > 0 && v.Layout.Size/maxElements <= base.Scale
+				base.Scale > 0 && v.Layout.Size/p.SelectedElements <= base.Scale
 			return !isPlainAccess(access) || base.Op != ir.OpVariable && !isSimple
 		})
 	}

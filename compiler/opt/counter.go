@@ -5,9 +5,9 @@ import "gocl/compiler/ir"
 // counter is a phi that takes equal steps towards a bound, at which its loop ends.
 type counter struct {
 	phi, step, bound *ir.Value
-	// goesOn holds the outcomes, of comparing the counter with the bound, that stay in the loop.
-	goesOn outcomes
-	signed bool
+	// continues holds the outcomes, of comparing the counter with the bound, that stay in the loop.
+	continues outcomes
+	signed    bool
 }
 
 // counterOf looks at the test in a canonical loop's latch, which may come before or after the step.
@@ -18,11 +18,11 @@ func counterOf(loop *ir.Loop) (c counter, ok bool) {
 		return c, false
 	}
 	tested := test.Args[0]
-	if c.bound, c.goesOn, c.signed = test.Args[1], outcomesOf(test.Op), isSignedComparison(test.Op); stay == 1 {
-		c.goesOn ^= anyOutcome
+	if c.bound, c.continues, c.signed = test.Args[1], outcomesOf(test.Op), isSignedComparison(test.Op); stay == 1 {
+		c.continues ^= anyOutcome
 	}
 	if isInvariant(loop, tested) {
-		tested, c.bound, c.goesOn = c.bound, tested, c.goesOn.mirrored()
+		tested, c.bound, c.continues = c.bound, tested, c.continues.mirrored()
 	}
 	for _, c.phi = range loop.Header.Phis {
 		if next := c.phi.Args[loop.Header.PredIndex(latch)]; tested == next || tested == c.phi {
@@ -30,7 +30,7 @@ func counterOf(loop *ir.Loop) (c counter, ok bool) {
 				c.step = stepOf(c.phi, next)
 			}
 			if c.step != nil {
-				return c, isInvariant(loop, c.step) && isInvariant(loop, c.bound) && c.goesOn != same
+				return c, isInvariant(loop, c.step) && isInvariant(loop, c.bound) && c.continues != same
 			}
 		}
 	}
@@ -45,15 +45,15 @@ func constantStride(pointer, next *ir.Value) *ir.Value {
 	return nil
 }
 
-// lasts returns a function that tests, at b's place when it is called, whether a
+// hasStepsLeft returns a function that tests, at b's place when it is called, whether a
 // value of the counter is more than so many steps short of the bound. What does not
 // depend on that value is computed at once. A step that is huge, or that leads away
 // from the bound, never passes.
-func (c counter) lasts(b *ir.Builder, steps int) func(value *ir.Value) *ir.Value {
+func (c counter) hasStepsLeft(b *ir.Builder, steps int) func(value *ir.Value) *ir.Value {
 	const maxStep = 1 << 24
 	t, step := c.step.Type, c.step
 	number := func(v *ir.Value) *ir.Value { return reinterpret(b, t, v) }
-	falls := c.goesOn&less == 0 || c.goesOn == less|greater && step.IsConst() && step.Signed() < 0
+	falls := c.continues&less == 0 || c.continues == less|greater && step.IsConst() && step.Signed() < 0
 	if falls {
 		step = b.Binary(ir.OpSub, b.Int(t, 0), step)
 	}
@@ -65,7 +65,7 @@ func (c counter) lasts(b *ir.Builder, steps int) func(value *ir.Value) *ir.Value
 		}
 		return b.Binary(op, x, y)
 	}
-	if c.goesOn == less|greater {
+	if c.continues == less|greater {
 		span = b.Select(modest, span, b.Int(t, -1))
 		return func(value *ir.Value) *ir.Value {
 			return b.Binary(ir.OpLtU, span, ahead(ir.OpSub, bound, number(value)))

@@ -2,14 +2,14 @@ package opt
 
 import "gocl/compiler/ir"
 
-func fusing(licence ir.Flags) pass {
-	return func(f *ir.Function) bool { return fuseMultiplies(f, licence) }
-}
+func fuseContracted(f *ir.Function) bool { return fuseMultiplies(f, ir.Contract) }
 
-// fuseMultiplies makes an FMA of a sum and a product that both have the licence,
+func fuseUnsafe(f *ir.Function) bool { return fuseMultiplies(f, ir.Contract|ir.Unsafe) }
+
+// fuseMultiplies makes an FMA of a sum and a product that both have the flags which allow it,
 // if the product then goes: every use of it must be such a sum.
-func fuseMultiplies(f *ir.Function, licence ir.Flags) bool {
-	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(licence) }
+func fuseMultiplies(f *ir.Function, allowed ir.Flags) bool {
+	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(allowed) }
 	if !holdsAny(f.Blocks, isSum) {
 		return false
 	}
@@ -21,7 +21,7 @@ func fuseMultiplies(f *ir.Function, licence ir.Flags) bool {
 		}
 	}
 	fuses := func(v *ir.Value) bool {
-		return v.Op == ir.OpFMul && v.Has(licence) && fusable.get(v) == uses.get(v)
+		return v.Op == ir.OpFMul && v.Has(allowed) && fusable.get(v) == uses.get(v)
 	}
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !isSum(v) {

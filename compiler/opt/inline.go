@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gocl/compiler/ir"
+	"gocl/compiler/pass"
 )
 
 const (
@@ -22,21 +23,21 @@ func (p *pipeline) inline(source *ir.Function) *ir.Function {
 	p.inlined[source] = nil
 	f := source.Clone()
 	// Calls that constants rule out must go before they grow.
-	p.run(f, promoteAll, Simplify)
+	p.Run(do(promoteAll, Simplify), f)
 	total := size(f.Blocks)
 	for v := range eachValue(f.Blocks) {
 		if !isCall(v) {
 			continue
 		}
-		if v.Callee = p.callee(v.Callee); p.err != nil {
+		if v.Callee = p.callee(v.Callee); p.Err() != nil {
 			return f
 		}
 		if total += v.Callee.NumValues(); total > maxInlinedSize {
-			p.err = fmt.Errorf("function '%s' has more than %d operations once its calls are inlined", f.Name, maxInlinedSize)
+			p.Fail(fmt.Errorf("function '%s' has more than %d operations once its calls are inlined", f.Name, maxInlinedSize))
 			return f
 		}
 	}
-	p.run(f, func(f *ir.Function) bool { return shareCalls(f, total) }, inlineCalls)
+	p.Run(pass.List(pass.New("shareCalls", func(f *ir.Function) bool { return shareCalls(f, total) }), do(inlineCalls)), f)
 	return f
 }
 
@@ -47,18 +48,16 @@ func (p *pipeline) callee(source *ir.Function) *ir.Function {
 	case f != nil:
 		return f
 	case seen:
-		p.err = fmt.Errorf("function '%s' is recursive", source.Name)
+		p.Fail(fmt.Errorf("function '%s' is recursive", source.Name))
 		return source
 	case len(source.Blocks) == 0:
-		p.err = fmt.Errorf("function '%s' is not defined", source.Name)
+		p.Fail(fmt.Errorf("function '%s' is not defined", source.Name))
 		return source
 	case len(source.Privates) == 0 && !holdsAny(source.Blocks, isCall):
 		f = source // there is little to gain from a cleaned copy
 	default:
 		if f = p.inline(source); size(f.Blocks) <= maxRecleanedSize {
-			if p.clean(f); len(f.Blocks) > 1 && p.run(f, lowerSmallSwitches, convertBranches) {
-				p.run(f, Simplify, RemoveDead, SimplifyCFG)
-			}
+			p.Run(pass.List(clean, pass.Where(hasBranches, pass.If(do(lowerSmallSwitches, convertBranches), do(Simplify, RemoveDead, SimplifyCFG)))), f)
 		}
 		f.Renumber()
 	}

@@ -30,10 +30,10 @@ type loadEliminator struct {
 	known  table[*knownContent] // by address
 }
 
-// EliminateLoads replaces a load by what a dominating access to the same address
+// eliminateLoads replaces a load by what a dominating access to the same address
 // loaded or stored, if nothing between can have changed that, and drops stores of
 // what is there already. Equal addresses must be one value.
-func EliminateLoads(f *ir.Function) bool {
+func eliminateLoads(f *ir.Function) bool {
 	dom := dominators(f)
 	e := loadEliminator{
 		aliases: findAliases(f), loopNest: loopNest{dom.Loops(), dom},

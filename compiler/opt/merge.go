@@ -18,9 +18,8 @@ const (
 // mergeAccesses makes vectors of a block's loads, and of its stores, that lie side
 // by side. Loads meet at the first of them, and stores at the last.
 func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
-	m := merger{ranges: Ranges(f), needsAlignment: !p.Target.ISA.IsCPU(), realigns: p.Target.ISA == target.PTX}
-	// On a CPU, the items of a gang interleave their private memory.
-	if m.inPrivate = m.needsAlignment && !p.leavesTradesToVendor(); m.inPrivate {
+	m := merger{ranges: Ranges(f), needsAlignment: !p.UnalignedVectors, realigns: p.RealignsBytes}
+	if m.inPrivate = !p.Gangs && !p.VendorOptimizes; m.inPrivate {
 		for _, variable := range f.Privates {
 			if variable.Layout.Size >= maxVectorBytes {
 				variable.Align = max(variable.Align, maxVectorBytes)
@@ -39,50 +38,11 @@ func (p *pipeline) mergeAccesses(f *ir.Function) (changed bool) {
 	return changed
 }
 
-// alignLocals aligns a kernel's local variables for the widest vectors, where
-// that takes no more memory than a launch sets aside for them.
-func (p *pipeline) alignLocals(f *ir.Function) bool {
-	if p.Target.ISA.IsCPU() {
-		return false
-	}
-	aligned, padded := map[*ir.Variable]*ir.Variable{}, int64(0)
-	for _, address := range usedVariables(f) {
-		variable := address.Variable
-		if aligned[variable] = variable; variable.Space == ir.Local {
-			own := *variable
-			own.Align = max(own.Align, maxVectorBytes)
-			aligned[variable], padded = &own, target.AlignUp(padded, own.Align)+own.Layout.Size
-		}
-	}
-	if padded == 0 || padded > target.AlignUp(int64(f.Kernel.LocalBytes), target.LocalAlign) {
-		return false
-	}
-	f.Relink(nil, func(variable *ir.Variable) *ir.Variable { return aligned[variable] })
-	return true
-}
-
-// placeOffsets gives each access a constant offset of its own, right before it.
-// That costs nothing, as it is part of the instruction, and keeps no register busy.
-func placeOffsets(f *ir.Function) bool {
-	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if !isPlainAccess(v) && v.Op != ir.OpAtomic || v.Args[0].Block == v.Block {
-			return nil
-		}
-		base, offset := ir.SplitOffset(v.Args[0])
-		if offset == 0 {
-			return nil
-		}
-		v.Args[0] = b.Offset(base, offset)
-		return v
-	})
-}
-
 type merger struct {
 	aliases
 	ranges         *RangeTable
 	needsAlignment bool
-	// realigns says that the back end loads bytes of global memory as whole words, wherever they lie.
-	// With fewer than eight, or with wider lanes, the shifts would cost more than the loads that they save.
+	// realigns serves eight bytes or more. With fewer, or with wider lanes, the shifts would cost more than the loads that they save.
 	realigns  bool
 	inPrivate bool
 	op        ir.Op
@@ -186,7 +146,7 @@ func (m *merger) close(r *run) {
 	if len(r.members) < 2 {
 		return
 	}
-	known := alignment{align: m.alignOf(r.base)}
+	known := alignment{align: alignOf(r.base, m.ranges)}
 	for _, each := range r.members {
 		if align := int64(each.access.Align); align > known.align {
 			known = alignment{align, each.offset}
@@ -252,25 +212,6 @@ func (m *merger) spanning(all, rest []member) *vectorAccess {
 		return nil
 	}
 	return &vectorAccess{piece: piece{start, first.typ.Vector(lanes)}, members: rest[:n]}
-}
-
-// alignOf returns what is known of a pointer's alignment, up to that of the widest vector.
-func (m *merger) alignOf(pointer *ir.Value) int64 {
-	align := int64(maxVectorBytes)
-	for ; pointer.Op == ir.OpAddress; pointer = pointer.Args[0] {
-		if align = alignAt(align, pointer.Offset); len(pointer.Args) == 2 {
-			align = alignAt(align, pointer.Scale<<min(m.ranges.Of(pointer.Args[1]).TrailingZeros(), 4))
-		}
-	}
-	switch pointer.Op {
-	case ir.OpVariable:
-		return min(align, pointer.Variable.Align)
-	case ir.OpArgument:
-		return min(align, max(int64(pointer.Align), 1))
-	case ir.OpLocalArgument:
-		return align
-	}
-	return 1
 }
 
 func (m *merger) emit(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -10,9 +10,9 @@ import (
 // it, so that the test folds on both sides. A GPU's compiler turns such a branch
 // into instructions that every iteration pays for, and on a CPU it cuts up the
 // stretches that registers are planned over.
-func (p *pipeline) peelFirstTrips(f *ir.Function) bool {
+func peelFirstTrips(f *ir.Function) bool {
 	const largest = 2000 // values
-	if p.leavesTradesToVendor() || !hasLoops(f) {
+	if !hasLoops(f) {
 		return false
 	}
 	nest := canonicalLoops(f)

@@ -341,11 +341,11 @@ func TestSpecializeKeepsResults(t *testing.T) {
 }
 
 func TestPassesKeepResultsInAnyOrder(t *testing.T) {
-	p := &pipeline{Config: Config{Target: gpu}}
-	passes := []pass{
+	p := newPipeline(Config{Target: gpu})
+	passes := []func(*ir.Function) bool{
 		promoteAll, Promote, Simplify, SimplifyCFG, NumberValues, HoistInvariants, RemoveDead, MakeReducible, LowerSwitches,
 		CanonicalizeLoops, CloseLoops, combine, convertBranches, threadJumps, rotateLoops, p.unrollFully,
-		p.unrollPartly, p.stepPointers, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
+		p.unrollPartly, stepPointers, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
 	}
 	eachRandomKernel(t, func(t *testing.T, seed uint64, f *ir.Function) {
 		r, changed := rand.New(rand.NewPCG(seed, 2)), f.Clone()

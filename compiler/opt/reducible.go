@@ -80,16 +80,16 @@ func entriesOf(dom *ir.DomTree, cycle, cycleOf []*ir.Block) (entries []cycleEntr
 	return entries
 }
 
-// hub is a dispatch block. Since control goes on to only one entry, the entries
+// dispatcher is a dispatch block. Since control goes on to only one entry, the entries
 // share its phis: the nth of a type serves each one's nth of that type.
-type hub struct {
+type dispatcher struct {
 	*ir.Block
 	choice *ir.Value
 	slots  map[ir.Type][]*ir.Value
 }
 
 func dispatch(f *ir.Function, entries []cycleEntry) {
-	h := hub{Block: f.NewBlock(), slots: map[ir.Type][]*ir.Value{}}
+	h := dispatcher{Block: f.NewBlock(), slots: map[ir.Type][]*ir.Value{}}
 	h.choice = h.NewPhi(ir.I32)
 	h.Exit, h.Control = ir.Switch, h.choice
 	for i, entry := range entries {
@@ -108,7 +108,7 @@ func dispatch(f *ir.Function, entries []cycleEntry) {
 	lowerSwitch(h.Block)
 }
 
-func (h hub) slotsFor(entry *ir.Block) (slots []*ir.Value) {
+func (h dispatcher) slotsFor(entry *ir.Block) (slots []*ir.Value) {
 	taken := map[ir.Type]int{}
 	for _, phi := range entry.Phis {
 		t := phi.Type
@@ -121,8 +121,8 @@ func (h hub) slotsFor(entry *ir.Block) (slots []*ir.Value) {
 	return slots
 }
 
-// takeOver leads a block that jumps to an entry to the hub instead.
-func (h hub) takeOver(edge *ir.Block, choice int, slots []*ir.Value) {
+// takeOver leads a block that jumps to an entry to the dispatcher instead.
+func (h dispatcher) takeOver(edge *ir.Block, choice int, slots []*ir.Value) {
 	last, entry := len(h.Preds), edge.Succs[0]
 	for _, phi := range h.Phis {
 		phi.Args = append(phi.Args, h.Func.Undef(phi.Type))

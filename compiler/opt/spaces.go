@@ -61,9 +61,9 @@ func exposedPointer(v *ir.Value) ir.Type {
 // exposeAsGeneric gives an object one address, whichever kind of pointer a kernel
 // reads it from. On a GPU, the bits of a local or private pointer differ from those
 // of the generic one. A kernel that never sees the latter keeps the cheaper form.
-func (p *pipeline) exposeAsGeneric(f *ir.Function) bool {
+func exposeAsGeneric(f *ir.Function) bool {
 	generic := ir.Pointer(ir.Generic)
-	if p.Target.ISA.IsCPU() || !holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == generic }) {
+	if !holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == generic }) {
 		return false
 	}
 	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -101,7 +101,7 @@ func TestExportedPassesLeaveGangsWhole(t *testing.T) {
 		maskedstore %p, %first, %sum
 		return
 	}`)
-	for _, pass := range []pass{Promote, Simplify, NumberValues, HoistInvariants, RemoveDead, SimplifyCFG} {
+	for _, pass := range []func(*ir.Function) bool{Promote, Simplify, NumberValues, HoistInvariants, RemoveDead, SimplifyCFG} {
 		if pass(f); f.Verify() != nil {
 			t.Fatal(f.Verify())
 		}

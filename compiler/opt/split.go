@@ -13,7 +13,7 @@ import (
 // own, so no sum arises that could wrap. Simplify must follow.
 func (p *pipeline) splitAddresses(f *ir.Function) bool {
 	s := addressSplitter{level: levels(f, dominators(f).Loops())}
-	if p.Target.ISA.IsCPU() {
+	if p.Gangs {
 		s.varying = varyingValues(f, max(slices.IndexFunc(p.Variant.GroupSize[:], func(size uint32) bool { return size != 1 }), 0))
 	}
 	return f.Rewrite(s.split)

@@ -10,13 +10,9 @@ import (
 const maxSteppedPointers = 8
 
 // stepPointers makes a loop's b[k*n] a pointer that advances by n. A GPU then
-// needs one instruction for the address, not two. A CPU's gang might need a vector
-// of pointers for it, so there it serves only work-items that run singly. It
-// needs the addresses split and their invariant parts hoisted.
-func (p *pipeline) stepPointers(f *ir.Function) (changed bool) {
-	if p.Target.ISA.IsCPU() && p.Variant.Tuning.Width != 1 || p.leavesTradesToVendor() {
-		return false
-	}
+// needs one instruction for the address, not two. It needs the addresses split and
+// their invariant parts hoisted.
+func stepPointers(f *ir.Function) (changed bool) {
 	nest := canonicalLoops(f)
 	stepped := make([]int, len(nest.Loops))
 	for v := range eachValue(f.Blocks) {

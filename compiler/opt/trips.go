@@ -23,7 +23,7 @@ func (n loopNest) countTrips(loop *ir.Loop, limit int, ranges *RangeTable) (u un
 	header := loop.Header
 	entry, back := header.PredIndex(loop.Preheader()), header.PredIndex(loop.Latches[0])
 	for _, test := range n.tests(loop) {
-		r := rehearsal{loop: loop, ranges: ranges, phis: map[*ir.Value]symbol{}}
+		r := loopSimulator{loop: loop, ranges: ranges, phis: map[*ir.Value]symbol{}}
 		for _, phi := range header.Phis {
 			r.phis[phi] = r.value(phi.Args[entry], 0)
 		}
@@ -54,7 +54,7 @@ type symbol struct {
 	known bool
 }
 
-type rehearsal struct {
+type loopSimulator struct {
 	loop   *ir.Loop
 	ranges *RangeTable
 	// mayLeave counts the iterations whose test the ranges could not decide.
@@ -63,7 +63,7 @@ type rehearsal struct {
 	next     []symbol
 }
 
-func (r *rehearsal) advance(back int) {
+func (r *loopSimulator) advance(back int) {
 	r.next = r.next[:0]
 	for _, phi := range r.loop.Header.Phis {
 		var next symbol
@@ -77,7 +77,7 @@ func (r *rehearsal) advance(back int) {
 	}
 }
 
-func (r *rehearsal) value(v *ir.Value, depth int) symbol {
+func (r *loopSimulator) value(v *ir.Value, depth int) symbol {
 	const maxDepth, maxOffset = 6, 1 << 24
 	isSum := hasConst(v, ir.OpAdd) && v.Type.Bits() >= 32 && max(v.Args[1].Signed(), -v.Args[1].Signed()) < maxOffset
 	switch {
@@ -115,7 +115,7 @@ func (r *rehearsal) value(v *ir.Value, depth int) symbol {
 
 // compareRanges serves loops such as for (i = get_local_id(0); i < 256; i += 64).
 // An open outcome is the comparison itself.
-func (r *rehearsal) compareRanges(v *ir.Value, x, y symbol) symbol {
+func (r *loopSimulator) compareRanges(v *ir.Value, x, y symbol) symbol {
 	t := v.Args[0].Type
 	bounds := func(s symbol) (low, high int64, ok bool) {
 		if s.base == nil {

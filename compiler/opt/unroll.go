@@ -6,10 +6,8 @@ import (
 	"gocl/compiler/ir"
 )
 
-// The sizes, in values, to which a loop may be unrolled in full.
+// The sizes, in values, to which a loop may be unrolled in full for some reason.
 const (
-	cpuUnrolledSize     = 256
-	gpuUnrolledSize     = 640
 	tableUnrolledSize   = 1024  // where that may fold a table into the code
 	pinningUnrolledSize = 12000 // where that may free a private array
 	hintedUnrolledSize  = 1 << 16
@@ -63,7 +61,7 @@ func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 		return hintedUnrolledSize
 	case hint > 0:
 		return min(hint*each, hintedUnrolledSize)
-	case p.leavesTradesToVendor():
+	case p.VendorOptimizes:
 		return 0
 	case pinnedBytes > 0:
 		return min(max(pinnedBytes, pinningTrips)*each, pinningUnrolledSize)
@@ -71,10 +69,8 @@ func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 		return 0
 	case holdsAny(loop.Blocks, readsTable):
 		return tableUnrolledSize
-	case p.Target.ISA.IsCPU():
-		return cpuUnrolledSize
 	}
-	return gpuUnrolledSize
+	return p.UnrolledSize
 }
 
 // readsTable reports whether a value loads from a constant variable at a loop's counter.
@@ -157,7 +153,7 @@ func (c *loopCopier) unrollFully() {
 // each test. A GPU needs that to overlap their loads; a CPU gets it here only by a hint.
 func (p *pipeline) unrollPartly(f *ir.Function) bool {
 	return unrollCountingLoops(f, func(loop *ir.Loop) int {
-		if (p.Target.ISA.IsCPU() || p.leavesTradesToVendor()) && loop.Header.Unroll <= 0 {
+		if (!p.HidesLatency || p.VendorOptimizes) && loop.Header.Unroll <= 0 {
 			return 1
 		}
 		return unrollFactor(loop)
@@ -208,13 +204,13 @@ func unrollFactor(loop *ir.Loop) int {
 func (c *loopCopier) unrollPartly() {
 	header, b := c.loop.Header, ir.At(c.loop.Preheader())
 	count, _ := counterOf(c.loop)
-	lasts, which := count.lasts(b, c.count-1), slices.Index(header.Phis, count.phi)
+	hasStepsLeft, which := count.hasStepsLeft(b, c.count-1), slices.Index(header.Phis, count.phi)
 	// The new loop is entered in the same way at first and after each round.
 	top := c.f.NewBlock()
 	enter := func(from *ir.Block, values []*ir.Value) {
 		otherwise := from.SplitAt(len(from.Values))
 		b.Block = from
-		b.Branch(lasts(values[which]), top, otherwise)
+		b.Branch(hasStepsLeft(values[which]), top, otherwise)
 		for i, phi := range top.Phis {
 			phi.Args = append(phi.Args, values[i])
 		}

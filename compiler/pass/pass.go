@@ -3,7 +3,10 @@
 package pass
 
 import (
+	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 
 	"gocl/compiler/ir"
 )
@@ -36,7 +39,28 @@ const (
 // MaxRounds bounds every repetition of passes, and so the compile time.
 const MaxRounds = 8
 
-// New names a pass. It takes a swept function and leaves it swept.
+// Of makes a pass of each function, under its name in Go, and lists them. Each
+// takes a swept function, leaves it swept, and reports whether it changed it.
+func Of(functions ...func(*ir.Function) bool) Pass {
+	passes := make([]Pass, len(functions))
+	for i, run := range functions {
+		passes[i].run = run
+	}
+	if len(passes) == 1 {
+		return passes[0]
+	}
+	return List(passes...)
+}
+
+func (p *Pass) String() string {
+	if p.name != "" || p.form != single {
+		return p.name
+	}
+	name := strings.TrimSuffix(runtime.FuncForPC(reflect.ValueOf(p.run).Pointer()).Name(), "-fm") // which marks a bound method
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+// New is Of for a closure, which has no name of its own.
 func New(name string, run func(*ir.Function) bool) Pass { return Pass{name: name, run: run} }
 
 // Always is New for a pass that does not track its changes.
@@ -91,6 +115,3 @@ func (p Pass) Establishes(facts ...Fact) Pass {
 	p.establishes = slices.Concat(p.establishes, facts)
 	return p
 }
-
-// Run applies a pass by itself, outside any pipeline and its rules.
-func (p Pass) Run(f *ir.Function) bool { return new(Runner).apply(&p, f) }

@@ -58,14 +58,14 @@ func TestTheRunnerPrintsTimesAndVerifies(t *testing.T) {
 	var out strings.Builder
 	r := Runner{Verify: true, Show: []string{"stage", "time"}, Out: &out}
 	r.Run(List(
-		Stage("stage", Always("harmless", func(*ir.Function) {})),
+		Stage("stage", Of((*ir.Function).RemoveUnreachable)),
 		Always("harmful", func(f *ir.Function) { f.Entry().Exit = ir.Jump }),
 		Always("later", func(*ir.Function) { t.Error("a pass ran on broken IR") }),
 	), empty())
 	if err := r.Finish("k"); err == nil || !strings.HasPrefix(err.Error(), "after harmful: ") {
 		t.Errorf("got %v", err)
 	}
-	if got := out.String(); !strings.HasPrefix(got, "; after stage\nfunc @f()") || !strings.Contains(got, " ms  harmless\n") {
+	if got := out.String(); !strings.HasPrefix(got, "; after stage\nfunc @f()") || !strings.Contains(got, " ms  RemoveUnreachable\n") {
 		t.Errorf("printed:\n%s", got)
 	}
 }

@@ -83,8 +83,8 @@ func (r *Runner) apply(p *Pass, f *ir.Function) (changed bool) {
 			changed = true
 		}
 	}
-	if slices.Contains(r.Show, p.name) || changed && p.form == single && slices.Contains(r.Show, "all") {
-		_, _ = fmt.Fprintf(r.Out, "; after %s\n%v", p.name, f)
+	if len(r.Show) > 0 && (slices.Contains(r.Show, p.String()) || changed && p.form == single && slices.Contains(r.Show, "all")) {
+		_, _ = fmt.Fprintf(r.Out, "; after %s\n%v", p, f)
 	}
 	return changed
 }
@@ -103,11 +103,11 @@ func (r *Runner) applySingle(p *Pass, f *ir.Function) bool {
 		if r.times == nil {
 			r.times = map[string]time.Duration{}
 		}
-		r.times[p.name] += time.Since(start)
+		r.times[p.String()] += time.Since(start)
 	}
 	if r.Verify && r.err == nil {
 		if err := f.Verify(); err != nil {
-			r.err = fmt.Errorf("after %s: %w", p.name, err)
+			r.err = fmt.Errorf("after %s: %w", p, err)
 		}
 	}
 	return changed
@@ -120,12 +120,12 @@ type history struct{ surely, possibly []Fact }
 func (h *history) check(p *Pass) error {
 	for _, fact := range p.after {
 		if !slices.Contains(h.surely, fact) {
-			return fmt.Errorf("pass %s may run only once %s", p.name, fact)
+			return fmt.Errorf("pass %s may run only once %s", p, fact)
 		}
 	}
 	for _, fact := range p.before {
 		if slices.Contains(h.possibly, fact) {
-			return fmt.Errorf("pass %s must not run once %s", p.name, fact)
+			return fmt.Errorf("pass %s must not run once %s", p, fact)
 		}
 	}
 	err, sure := h.checkAll(p.head), len(h.surely)

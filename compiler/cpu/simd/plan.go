@@ -43,7 +43,7 @@ func needsOf(kernel *ir.Function, t *target.Target) (n needs) {
 	for _, b := range kernel.Blocks {
 		for _, v := range b.Values {
 			n.barriers = n.barriers || v.Op == ir.OpBarrier
-			n.subGroups = n.subGroups || v.Op > ir.OpBarrier && v.Op <= ir.OpBallot
+			n.subGroups = n.subGroups || v.Op.Is(ir.SubGroupOp)
 		}
 	}
 	switch {

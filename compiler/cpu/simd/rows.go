@@ -5,6 +5,7 @@ import (
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
+	"gocl/compiler/pass"
 	"gocl/target"
 )
 
@@ -98,9 +99,7 @@ func (p *plan) joinRows(kernel *ir.Function, rows int) bool {
 		ir.At(entry).Jump(start)
 	}
 	kernel.RemoveUnreachable()
-	for _, pass := range []func(*ir.Function) bool{opt.Promote, opt.Simplify, opt.EliminateLoads, opt.HoistInvariants, opt.RemoveDead, opt.SimplifyCFG} {
-		pass(kernel)
-	}
+	new(pass.Runner).Run(pass.List(pass.Of(opt.Promote, opt.Simplify), opt.EliminateLoads, pass.Of(opt.HoistInvariants, opt.RemoveDead, opt.SimplifyCFG)), kernel)
 	return !j.stuck
 }
 

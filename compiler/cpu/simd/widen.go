@@ -93,12 +93,12 @@ func (w *widener) widen(v *ir.Value) {
 		result = (&laneZero{widener: w}).extend(v.Op, v.Type, v.Args[0], 0)
 	case s.kind == exact:
 		result = w.repeat(v, v.Type, w.scalar)
-	case v.Op >= ir.OpDivS && v.Op <= ir.OpRemU && v.Type == ir.I64:
+	case v.Op.Is(ir.Division) && v.Type == ir.I64:
 		result = w.divide64(v)
 	default:
 		result = w.repeat(v, w.wide(v.Type), w.vector)
 		if (v.Op == ir.OpLtU || v.Op == ir.OpLeU) && w.isNonNegative(v.Args[0]) && w.isNonNegative(v.Args[1]) {
-			result.Op -= ir.OpLtU - ir.OpLtS // not all processors compare unsigned lanes
+			result.Op = v.Op.Twin() // not all processors compare unsigned lanes
 		}
 	}
 	if result != nil && result.Type.IsVector() == (w.shape(v).kind == exact) && v.Op != ir.OpLoad {

@@ -228,7 +228,7 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 }
 
 func isDivision(op ir.Op) bool {
-	return op == ir.OpFDiv || op == ir.OpFSqrt || op >= ir.OpDivS && op <= ir.OpRemU
+	return op == ir.OpFDiv || op == ir.OpFSqrt || op.Is(ir.Division)
 }
 
 // Latency guesses the cycles until an operation's result is ready.
@@ -238,7 +238,7 @@ func Latency(v *ir.Value) int {
 		return 6
 	case isDivision(op):
 		return 14
-	case v.Type.IsFloat() && op != ir.OpSelect || op >= ir.OpMul && op <= ir.OpMulHiU:
+	case v.Type.IsFloat() && op != ir.OpSelect || op == ir.OpMul || op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return 4
 	}
 	return 1

@@ -6,10 +6,10 @@ import (
 	"gocl/compiler/ir"
 )
 
-// loadBeforeChoosing turns a load through a choice among places in private
+// speculatePrivateLoads turns a load through a choice among places in private
 // variables into a choice among loads, so that the variables can be promoted.
 // Unrolling makes such choices of the addresses that a loop's exits use.
-func loadBeforeChoosing(f *ir.Function) (changed bool) {
+func speculatePrivateLoads(f *ir.Function) (changed bool) {
 	if len(f.Privates) == 0 {
 		return false
 	}
@@ -22,7 +22,7 @@ func loadBeforeChoosing(f *ir.Function) (changed bool) {
 				continue
 			}
 			choice, offset := ir.SplitOffset(v.Args[0])
-			c := chosenLoad{load: v, offset: offset}
+			c := speculatedLoad{load: v, offset: offset}
 			switch {
 			case choice.Op == ir.OpSelect && c.isSafe(choice, 0):
 				rest := slices.Clone(b.Values[i:])
@@ -47,14 +47,14 @@ func loadBeforeChoosing(f *ir.Function) (changed bool) {
 	return changed
 }
 
-// chosenLoad is a load at an offset from a chosen pointer.
-type chosenLoad struct {
+// speculatedLoad is a load at an offset from a chosen pointer.
+type speculatedLoad struct {
 	load   *ir.Value
 	offset int64
 }
 
 // isSafe reports whether every pointer that may be chosen leads inside a variable.
-func (c chosenLoad) isSafe(pointer *ir.Value, depth int) bool {
+func (c speculatedLoad) isSafe(pointer *ir.Value, depth int) bool {
 	const maxDepth = 8
 	if pointer.Op == ir.OpSelect {
 		return depth < maxDepth && c.areSafe(pointer.Args[1:], depth+1)
@@ -64,11 +64,11 @@ func (c chosenLoad) isSafe(pointer *ir.Value, depth int) bool {
 	return base.Op == ir.OpVariable && offset >= 0 && offset+int64(c.load.Type.Size()) <= base.Variable.Layout.Size
 }
 
-func (c chosenLoad) areSafe(pointers []*ir.Value, depth int) bool {
+func (c speculatedLoad) areSafe(pointers []*ir.Value, depth int) bool {
 	return !slices.ContainsFunc(pointers, func(pointer *ir.Value) bool { return !c.isSafe(pointer, depth) })
 }
 
-func (c chosenLoad) from(b *ir.Builder, pointer *ir.Value) *ir.Value {
+func (c speculatedLoad) from(b *ir.Builder, pointer *ir.Value) *ir.Value {
 	b.Pos = c.load.Pos
 	if pointer.Op == ir.OpSelect {
 		return b.Select(pointer.Args[0], c.from(b, pointer.Args[1]), c.from(b, pointer.Args[2]))

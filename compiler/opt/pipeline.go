@@ -1,0 +1,115 @@
+package opt
+
+import (
+	"slices"
+
+	"gocl/compiler/ir"
+	"gocl/compiler/pass"
+)
+
+// The facts by which passes are ordered.
+const (
+	// BarriersDropped is for a back end that needs no barriers, since it runs a group in step.
+	// Nothing then shows where other work-items change memory.
+	BarriersDropped pass.Fact = "barriers are dropped"
+
+	// Alias analysis knows arguments, but not parameters.
+	argumentsLowered pass.Fact = "parameters are read from the argument block"
+	variantApplied   pass.Fact = "the variant is folded in"
+	reducible        pass.Fact = "each cycle has one entry"
+	// Other passes know no vectors, and Simplify would take offsets away from their accesses.
+	accessesMerged pass.Fact = "accesses are merged into vectors"
+)
+
+var (
+	do       = pass.Of
+	renumber = pass.New("renumber", func(f *ir.Function) bool { f.Renumber(); return false })
+
+	// Pointers that were kept in variables can be followed only once those are promoted.
+	followPointers = do(resolveSpaces, Simplify, speculatePrivateLoads, RemoveDead, SimplifyCFG)
+	// clean promotes and simplifies until no more variables come free.
+	clean = pass.Stage("clean", do(promoteAll, scalarize), followPointers, pass.While(do(promoteAll), followPointers)).Before(accessesMerged)
+	tidy  = pass.Stage("tidy", do(combine, RemoveDead, SimplifyCFG)).Before(accessesMerged)
+
+	// shape flattens small conditions first, so that each loop has one test to rotate.
+	shape = pass.Stage("shape",
+		pass.Where(hasBranches,
+			do(lowerSmallSwitches, convertBranches),
+			pass.If(do(threadJumps), do(Simplify, RemoveDead, SimplifyCFG, convertBranches)),
+			do(SimplifyCFG, rotateLoops)),
+		tidy, renumber).After(reducible)
+
+	// EliminateLoads is eliminateLoads with its rule.
+	EliminateLoads = do(eliminateLoads).Before(BarriersDropped)
+)
+
+func (p *pipeline) optimizing() pass.Pass {
+	return pass.List(p.lower(), shape, p.unroll(), p.optimize(), p.finish())
+}
+
+// lower fuses products before the variant has any say, so that a kernel rounds in
+// the same way whichever of its variants a launch gets.
+func (p *pipeline) lower() pass.Pass {
+	return pass.Stage("lower",
+		do(p.lowerParameters, p.lowerImages).Establishes(argumentsLowered), clean,
+		do(fuseContracted).Before(variantApplied),
+		do(p.lowerWorkItems).Establishes(variantApplied),
+		pass.If(do(p.applyFormats, p.applyWords, findTables), clean),
+		do(RemoveDead, MakeReducible).Establishes(reducible), renumber)
+}
+
+// unroll goes through a nest one level at a time, since each makes constants for the next.
+func (p *pipeline) unroll() pass.Pass {
+	unrolled := pass.List(
+		pass.While(do(p.unrollFully), renumber, clean),
+		pass.If(pass.List(pass.When(!p.VendorOptimizes, do(peelFirstTrips)), do(lowerBulk, p.selectFromSmallArrays)), clean),
+		// A loop's counter has a range only once its step has the flags that the last round proved.
+		do(convertBranches, narrowPhis, hasLoops))
+	return pass.Stage("unroll", pass.If(unrolled, tidy), renumber).After(reducible)
+}
+
+func (p *pipeline) optimize() pass.Pass {
+	memory := pass.List(
+		EliminateLoads,
+		pass.Where(hasLoops,
+			do(loadThroughPhis), pass.When(p.Gangs, do(narrowPointerPhis)), do(hoistWithLoads),
+			pass.While(do(keepInRegisters), do(hoistWithLoads), EliminateLoads)),
+		do(eliminateStores, promoteAll))
+	// A gang might need a vector of pointers to step.
+	stepsPointers := !p.VendorOptimizes && (!p.Gangs || p.Variant.Tuning.Width == 1)
+	loops := pass.List(do(removeEmptyLoops), pass.When(stepsPointers, do(stepPointers)), do(RemoveDead, p.unrollPartly))
+	return pass.Stage("optimize",
+		do(growOverrunLocals),
+		pass.If(do(p.splitAddresses, reassociate), do(Simplify, RemoveDead)),
+		do(markInvariantLoads),
+		pass.If(memory, tidy, do(convertBranches), pass.If(EliminateLoads, do(Simplify))),
+		pass.Where(hasLoops, pass.If(loops, tidy, do(p.splitAddresses, Simplify), EliminateLoads, do(HoistInvariants))),
+		renumber).After(argumentsLowered, reducible).Before(BarriersDropped)
+}
+
+// finish makes the choices that would hide things from the passes before it.
+func (p *pipeline) finish() pass.Pass {
+	return pass.Stage("finish",
+		pass.When(!p.VendorOptimizes, pass.If(do(expandDivisions), do(combine, HoistInvariants))),
+		pass.When(!p.HidesLatency, do(shortenChains)),
+		do(NumberValues, RemoveDead, fuseUnsafe),
+		// Only now that the roundings are settled, so that every tuning gives the same results.
+		pass.When(p.Variant.Tuning.Unroll, pass.If(do(p.unrollSmallLoops),
+			do(SimplifyCFG, p.splitAddresses, Simplify, NumberValues), EliminateLoads, do(HoistInvariants, RemoveDead))),
+		pass.If(do(p.lowerSegment), do(Simplify)), // which moves the offsets outwards
+		pass.When(p.SegmentedMemory, do(exposeAsGeneric)),
+		pass.When(!p.UnalignedVectors, do(alignLocals)),
+		do(p.mergeAccesses).Establishes(accessesMerged),
+		do(SimplifyCFG, placeOffsets, RemoveDead), renumber)
+}
+
+func hasBranches(f *ir.Function) bool { return len(f.Blocks) > 1 }
+
+// hasLoops may err towards true unless each block is listed before those that it leads forward to.
+func hasLoops(f *ir.Function) bool {
+	seen := make([]bool, f.NumBlocks())
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
+		seen[b.ID] = true
+		return slices.ContainsFunc(b.Succs, func(succ *ir.Block) bool { return seen[succ.ID] })
+	})
+}

@@ -1,0 +1,36 @@
+package target
+
+// Profile is what the optimiser may know of a back end and its hardware.
+type Profile struct {
+	// Gangs says that work-items run as the lanes of vectors. An address then costs a whole
+	// vector of pointers unless it is a base and one 32-bit index, and lanes interleave their private memory.
+	Gangs bool
+	// VendorOptimizes leaves the trades of size for speed to the vendor's compiler,
+	// which alone knows the registers and the SIMD width.
+	VendorOptimizes bool
+	// HidesLatency says that other threads run while one waits, so that chains of
+	// dependent operations cost little, and loads gain from being issued together.
+	HidesLatency bool
+	// UnrolledSize is the size, in values, up to which any loop is unrolled in full.
+	UnrolledSize int
+	// SelectedElements is the most elements of a private array for which selections beat an index.
+	SelectedElements int64
+	// UnalignedVectors says that a vector access needs only the alignment of its lanes.
+	UnalignedVectors bool
+	// RealignsBytes says that the back end loads bytes of global memory as whole words, wherever they lie.
+	RealignsBytes bool
+	// SegmentedMemory says that the bits of a local or private pointer differ from those of the generic one.
+	SegmentedMemory bool
+}
+
+// Profile returns that of the target's instruction set.
+func (t *Target) Profile() Profile {
+	if t.ISA.IsCPU() {
+		// An index that the lanes share costs only a load, so few elements are selected.
+		return Profile{Gangs: true, UnrolledSize: 256, SelectedElements: 4, UnalignedVectors: true}
+	}
+	return Profile{
+		VendorOptimizes: t.ISA == SPIRV, HidesLatency: true, UnrolledSize: 640, SelectedElements: 8,
+		RealignsBytes: t.ISA == PTX, SegmentedMemory: true,
+	}
+}
