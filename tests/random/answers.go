@@ -13,20 +13,24 @@ import (
 //go:embed testdata/answers.txt
 var storedAnswers string
 
-// answers gives the digest of the oracle's result by that of a kernel and its
-// launch, so that an answer for another version of the generator is never used.
+// answers gives the digests of the oracle's results by that of a kernel and its
+// launches, so that an answer for another version of the generator is never used.
 type answers struct {
-	known map[digest]digest
+	known map[digest][]digest
 	// path, if set, is a file that replaces the stored answers and gets the new ones.
 	path string
 }
 
 func (k *kernel) question() digest {
-	return digestOf([]byte(common+k.source()), k.launch.request())
+	parts := [][]byte{[]byte(common + k.source())}
+	for _, l := range k.launches {
+		parts = append(parts, l.request())
+	}
+	return digestOf(parts...)
 }
 
 func loadAnswers(path string) (*answers, error) {
-	a, text := &answers{known: map[digest]digest{}, path: path}, []byte(storedAnswers)
+	a, text := &answers{known: map[digest][]digest{}, path: path}, []byte(storedAnswers)
 	if path != "" {
 		var err error
 		if text, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -34,11 +38,12 @@ func loadAnswers(path string) (*answers, error) {
 		}
 	}
 	for line := range strings.Lines(string(text)) {
-		var question, answer []byte
-		if _, err := fmt.Sscanf(line, "%x %x", &question, &answer); err != nil || len(question) != len(digest{}) || len(answer) != len(digest{}) {
-			return nil, fmt.Errorf("%q is no answer", line)
+		question, rest, _ := strings.Cut(line, " ")
+		var results []digest
+		for word := range strings.FieldsSeq(rest) {
+			results = append(results, digest(word))
 		}
-		a.known[digest(question)] = digest(answer)
+		a.known[digest(question)] = results
 	}
 	return a, nil
 }
@@ -47,7 +52,7 @@ func loadAnswers(path string) (*answers, error) {
 func (a *answers) learn(folder string, kernels []*kernel) error {
 	kernels = slices.DeleteFunc(slices.Clone(kernels), func(k *kernel) bool {
 		_, known := a.known[k.question()]
-		return known
+		return known || k.relaxed != ""
 	})
 	if len(kernels) == 0 {
 		return nil
@@ -58,8 +63,13 @@ func (a *answers) learn(folder string, kernels []*kernel) error {
 	}
 	var lines []byte
 	for i, k := range kernels {
-		question, answer := k.question(), digestOf(results[i]...)
-		a.known[question], lines = answer, fmt.Appendf(lines, "%x %x\n", question, answer)
+		question := k.question()
+		lines = append(lines, question...)
+		for _, r := range results[i] {
+			answer := digestOf(r...)
+			a.known[question], lines = append(a.known[question], answer), fmt.Append(lines, " ", string(answer))
+		}
+		lines = append(lines, '\n')
 	}
 	if a.path == "" {
 		return nil

@@ -1,13 +1,24 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 // The oracle has its own forms of these.
-#ifndef SHARED
+#ifndef ORACLE
 #define SHARED local
 #define AS(type, x) as_##type(x)
 #define CONVERT(type, x) convert_##type(x)
+#define SPACE_OF(p) ((to_global((void *)(p)) != 0) + 2 * (to_local((void *)(p)) != 0) + 3 * (to_private((void *)(p)) != 0))
 #endif
 
-typedef struct { uchar c; short s; uint u[3]; long l; } Args;
+// Kernels for CPUs read words at any address without saying so.
+typedef ushort __attribute__((aligned(1))) unaligned_ushort;
+typedef uint __attribute__((aligned(1))) unaligned_uint;
+typedef ulong __attribute__((aligned(1))) unaligned_ulong;
+#ifdef ON_CPU
+#define SKEWED(T) T
+#else
+#define SKEWED(T) unaligned_##T
+#endif
+
+typedef struct { uchar c; short s; uint u[3]; long l; ushort group[4]; } Args;
 typedef struct {
   uint a;
   char c;
@@ -48,3 +59,57 @@ static uint exchange(local uint *array, int own, uint x, uint other) {
   barrier(CLK_LOCAL_MEM_FENCE);
   return x;
 }
+
+#if __OPENCL_C_VERSION__ >= 200
+static uint swap_through(SKEWED(uint) *p, uint x) {
+  uint old = *p;
+  *p = x;
+  return old;
+}
+
+// Each work-item posts a value on the board and counts itself in, and the last of a group adds the values up.
+// It learns the groups from an argument, so only the scope shows that they matter.
+#define LAST_ONE_SUMS(board, value, scope, fenced) do { \
+    int h = get_global_size(1), d = get_global_size(2), z = ID(2); \
+    int x0 = x - x % args.group[0], y0 = y - y % args.group[1], z0 = z - z % args.group[2]; \
+    int x1 = min(x0 + args.group[0], w), y1 = min(y0 + args.group[1], h), z1 = min(z0 + args.group[2], d); \
+    global uint *posts = board, *counter = posts + w * h * d + 2 * ((z0 * h + y0) * w + x0); \
+    uint sum = 0; \
+    posts[item] = value; \
+    if (fenced) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, scope); \
+    if (atomic_fetch_add_explicit((global atomic_uint *)counter, 1u, fenced ? memory_order_relaxed : memory_order_acq_rel, scope) + 1 \
+        != (x1 - x0) * (y1 - y0) * (z1 - z0)) break; \
+    if (fenced) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, scope); \
+    for (int k = z0; k < z1; k++) for (int j = y0; j < y1; j++) for (int i = x0; i < x1; i++) sum += posts[(k * h + j) * w + i]; \
+    counter[1] = sum; \
+  } while (0)
+#endif
+
+#if __OPENCL_C_VERSION__ >= 200 && !defined ORACLE
+// An octet is eight consecutive work-items, or fewer at the end of a group. Every sub-group is made of octets.
+#define LANE get_sub_group_local_id()
+#define OCTET (LANE & ~7u)
+static uint octet_read(uint x, uint i) { return sub_group_shuffle(x, OCTET + i < get_sub_group_size() ? OCTET + i : LANE); }
+static uint octet_read_xor(uint x, uint mask) {
+  uint other = sub_group_shuffle_xor(x, mask);
+  return (LANE ^ mask) < get_sub_group_size() ? other : x;
+}
+static uint octet_sum(uint x) { return sub_group_clustered_reduce_add(x, 8); }
+static uint octet_scan(uint x) { return sub_group_scan_inclusive_add(x) - sub_group_shuffle(sub_group_scan_exclusive_add(x), OCTET); }
+static uint octet_ballot(int holds) { return as_ulong(sub_group_ballot(holds).xy) >> OCTET & 0xff; }
+
+// These have the same effect whichever work-items come to them together.
+static void add_together(global uint *word, uint x) {
+  x = sub_group_non_uniform_reduce_add(x);
+  if (sub_group_elect()) atomic_add(word, x);
+}
+static void max_together(global uint *word, uint x) {
+  if (x == sub_group_non_uniform_reduce_max(x)) atomic_max(word, x);
+}
+static uint ticket_together(global uint *counter) {
+  uint4 present = sub_group_ballot(1);
+  uint before = sub_group_ballot_exclusive_scan(present), first = 0;
+  if (before == 0) first = atomic_add(counter, sub_group_ballot_bit_count(present));
+  return sub_group_non_uniform_reduce_max(first) + before;
+}
+#endif

@@ -1,6 +1,11 @@
 // Package random checks the compiler against an independent oracle, on kernels
 // that it makes up from seeds. Every kernel is well defined: it has no race, no
-// signed overflow and no inexact floating-point operation.
+// signed overflow and no inexact floating-point operation. There are two exceptions.
+// On the CPU, some read private words at any offset, which gocl allows. And some have
+// relaxed maths; these have no oracle, and must give the same bits every time.
+//
+// Some kernels are launched once. The others go through a sequence of launches that
+// crosses every recompilation, and through several tunings; -sequences 1 has all do so.
 //
 // The oracle is clang. It compiles the same source for the host without
 // optimisation, with the built-in functions of oracle/prelude.cl, and
@@ -8,7 +13,7 @@
 // at barriers. The answers for the default seeds are stored, so only other seeds
 // need clang:
 //
-//	go test ./tests/random -seed 1000 -kernels 5000
+//	go test ./tests/random -seed 1000 -kernels 5000 -sequences 1
 //	go test ./tests/random -seed 1000 -kernels 5000 -answers FILE
 //	go test ./tests/random -seed 1234 -kernels 1 -reduce
 //

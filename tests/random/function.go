@@ -20,8 +20,11 @@ type function struct {
 	variables    []place
 	arrays       []array
 	// cells are the work-item's own parts of a global buffer.
-	cells []place
-	tile  *localArray
+	cells, readOnlyCells []place
+	tile                 *localArray
+	pointers             *pointers
+	// hasPointers says that their variables are declared.
+	hasPointers bool
 }
 
 // place is an lvalue. If store is set, it is the format of the only statement that may write it.
@@ -67,6 +70,9 @@ func (f *function) start() scope {
 		f.declarations = append(f.declarations, fixed(line("%v %s[%d] = {%s, %s};", a.elem, a.name, a.length, s.constant(a.elem), s.leaf(a.elem))))
 		f.arrays = append(f.arrays, a)
 	}
+	if f.oneIn(3) {
+		s.declarePointers()
+	}
 	return s
 }
 
@@ -82,7 +88,7 @@ func (f *function) idStyle() string {
 	switch {
 	case f.seesGroups && f.launch.isEven() && f.oneIn(3):
 		return "get_group_id(0) * get_local_size(0) + get_local_id(0)"
-	case f.launch.offset[0] == 0:
+	case !f.shifted:
 		return "get_global_id(0)"
 	}
 	return "get_global_id(0) - get_global_offset(0)"
@@ -95,6 +101,8 @@ func (s scope) readable(like typ) place {
 			place{text: "args.l", typ: typ{signed, 64, 1}}, place{text: "args.u[" + s.indexBelow(3) + "]", typ: uintType})
 	case n < 4 && s.shared != nil && s.update == "":
 		return s.sharedElement()
+	case n > 9 && s.readOnlyCells != nil:
+		return pick(s.dice, s.readOnlyCells...)
 	case n == 4:
 		return place{text: fmt.Sprintf("table[%s]", s.indexBelow(7)), typ: typ{signed, 16, 1}}
 	}
@@ -116,6 +124,8 @@ func (s scope) writable() place {
 		return s.member()
 	case n == 8 && s.oneIn(2):
 		return place{text: fmt.Sprintf("(*(%s < 5 ? &v0 : &s1.a))", s.index(0).text), typ: uintType}
+	case n > 11 && s.hasPointers:
+		return s.pointee()
 	case n < 11 && p.typ.lanes > 2:
 		part := pick(s.dice, "x", "z", "yx", "xz", "zxy")
 		return place{text: p.text + "." + part, typ: p.typ.by(len(part))}
@@ -169,6 +179,9 @@ func (s scope) digest() (nodes []*node) {
 	}
 	for _, a := range s.arrays {
 		nodes = append(nodes, line("for (int k = 0; k < %d; k++) { %s}", a.length, mix(a.elem, a.name+"[k]")))
+	}
+	if s.hasPointers {
+		nodes = append(nodes, line("for (int k = 0; k < %d; k++) MIX(bytes[k]);", bufferBytes), line("MIX(*q); MIX(*link.to); MIX(*slots[n %% 3]);"))
 	}
 	nodes = append(nodes, line("MIX_S(s0);"), line("MIX_S(s1);"), line("MIX(u0); MIX(u1);"))
 	return slices.DeleteFunc(nodes, func(*node) bool { return s.oneIn(8) })

@@ -18,48 +18,9 @@ type kernel struct {
 	seed      uint64
 	functions []*node
 	options   string
-	launch    launch
-}
-
-// launch always has three sizes; those beyond its dimensions are 1.
-type launch struct {
-	dimensions    int
-	offset        [3]uint64
-	global, local [3]int
-	// anyGroups leaves the groups to the runtime.
-	anyGroups bool
-	barriers  bool
-	n         int32
-	big       uint32
-	args      arguments
-}
-
-// arguments is the structure Args of common.cl.
-type arguments struct {
-	C, _ uint8
-	S    int16
-	U    [3]uint32
-	L    int64
-}
-
-const (
-	maxN = 9
-	// Each work-item owns cellBytes in each of the planes of one buffer.
-	planes, cellBytes = 2, 64
-	sumsBytes         = 320
-)
-
-func (l launch) items() int { return l.global[0] * l.global[1] * l.global[2] }
-
-func (l launch) groupItems() int { return l.local[0] * l.local[1] * l.local[2] }
-
-func (l launch) isEven() bool {
-	return l.global[0]%l.local[0]+l.global[1]%l.local[1]+l.global[2]%l.local[2] == 0
-}
-
-// buffers returns the first contents of the arguments out, plane and sums.
-func (l launch) buffers() [][]byte {
-	return [][]byte{make([]byte, 8*l.items()), make([]byte, planes*cellBytes*l.items()), slices.Repeat([]byte{0x5a}, sumsBytes)}
+	// relaxed is the option, if any, that leaves floating-point results open.
+	relaxed  string
+	launches []launch
 }
 
 func (k *kernel) name() string { return fmt.Sprint("random", k.seed) }
@@ -67,6 +28,9 @@ func (k *kernel) name() string { return fmt.Sprint("random", k.seed) }
 // source leaves out what is common.
 func (k *kernel) source() string {
 	var text strings.Builder
+	if k.relaxed != "" {
+		text.WriteString("#pragma OPENCL FP_CONTRACT ON\n")
+	}
 	for _, f := range k.functions {
 		f.write(&text, "")
 	}
@@ -76,7 +40,10 @@ func (k *kernel) source() string {
 type generator struct {
 	dice
 	*kernel
-	seesGroups bool
+	// launch is the first, which has the largest groups.
+	launch launch
+	// These say what the kernel must be ready for, and what it uses.
+	shifted, mayAlias, seesGroups, subGroups bool
 	// modern says that the language is OpenCL C 3.0.
 	modern  bool
 	helpers []*function
@@ -91,39 +58,18 @@ func (g *generator) newName(prefix string) string {
 func generate(seed uint64) *kernel {
 	g := &generator{dice: dice{rand.NewPCG(seed, 0x6f63)}, kernel: &kernel{seed: seed}}
 	g.chooseLaunch()
-	g.options = "-cl-fp32-correctly-rounded-divide-sqrt -w"
+	g.chooseMaths()
+	g.options = "-cl-fp32-correctly-rounded-divide-sqrt -w " + g.relaxed
 	if g.modern = !g.launch.isEven() || g.oneIn(3); g.modern {
 		g.options += " -cl-std=CL3.0"
 	}
+	g.subGroups = g.modern && g.seesGroups && g.oneIn(3)
 	for range pick(g.dice, 0, 0, 1, 1, 2) {
 		g.helper()
 	}
 	g.main()
+	g.chooseLaunches()
 	return g.kernel
-}
-
-func (g *generator) chooseLaunch() {
-	l := &g.launch
-	l.dimensions, l.global, l.local = pick(g.dice, 1, 1, 1, 2, 2, 3), [3]int{1, 1, 1}, [3]int{1, 1, 1}
-	uneven, shifted := g.oneIn(4), g.oneIn(4)
-	for d := range l.dimensions {
-		l.local[d] = [...]int{
-			pick(g.dice, 1, 2, 7, 8, 16, 24, 32, 33, 64, 64, 100, 128, 256, g.between(1, 70), pick(g.dice, 255, 1024)),
-			pick(g.dice, 1, 2, 3, 4, 8, 8, 16, g.between(1, 20)),
-			g.between(1, 6),
-		}[l.dimensions-1]
-		l.global[d] = l.local[d] * g.between(1, 2+2/l.dimensions-l.local[d]/512)
-		if uneven {
-			l.global[d] += g.below(l.local[d])
-		}
-		if shifted {
-			l.offset[d] = pick[uint64](g.dice, 0, 1, 5, 1000, 1<<31-1<<17, 1<<31-9, 1<<32-9, 1<<40)
-		}
-	}
-	g.seesGroups = !g.oneIn(4)
-	l.anyGroups, l.barriers = !g.seesGroups && g.oneIn(2), g.seesGroups && g.oneIn(2)
-	l.n, l.big = int32(g.between(1, maxN)), pick[uint32](g.dice, 1<<31-5, 1<<32-5, 1<<32-20, 1<<16)
-	l.args = arguments{C: 7, S: int16(g.bits()), U: [3]uint32{-l.big, uint32(g.bits()), uint32(g.bits())}, L: int64(g.bits())}
 }
 
 const sharedParameters = "global const uint *in, int n, uint big, Args args"
@@ -144,8 +90,16 @@ func (g *generator) helper() {
 func (g *generator) main() {
 	f := &function{generator: g, isKernel: true, barriers: g.launch.barriers, budget: g.between(4, 30)}
 	s := f.start()
+	constant := pick(g.dice, "", "const ")
 	for plane := range g.below(planes + 1) {
-		f.cells = append(f.cells, g.cell(plane))
+		cell := g.cell(plane)
+		f.cells = append(f.cells, cell)
+		switch mirrored := cell.in("mirror"); {
+		case g.mayAlias && constant == "":
+			f.cells = append(f.cells, mirrored)
+		case g.mayAlias:
+			f.readOnlyCells = append(f.readOnlyCells, mirrored)
+		}
 	}
 	var body []*node
 	if f.barriers {
@@ -155,13 +109,19 @@ func (g *generator) main() {
 	for f.budget > 0 {
 		body = append(body, s.statements(3)...)
 	}
+	if g.modern && g.oneIn(4) {
+		body = slices.Insert(body, g.between(len(body)/2, len(body)), s.lastOneSums())
+	}
 	if f.barriers, f.budget = false, 3; g.oneIn(2) {
 		body = append(body, s.diverged().statements(1)...)
 	}
 	body = slices.Concat(f.declarations, body, []*node{fixed(line("done:; ulong h = v0;"))}, s.digest(), []*node{fixed(line("out[item] ^= h;"))})
 	restrict := pick(g.dice, "", "", "restrict ")
-	head := fmt.Sprintf("kernel void %s(global ulong *%sout, global uchar *%[2]splane, global uint *sums, local uint *scratch, %s) ",
-		g.name(), restrict, sharedParameters)
+	if g.mayAlias {
+		restrict = ""
+	}
+	head := fmt.Sprintf("kernel void %s(global ulong *%sout, global uchar *%[2]splane, global %suchar *mirror, global uint *sums, local uint *scratch, %s) ",
+		g.name(), restrict, constant, sharedParameters)
 	g.functions = append(g.functions, block(head, body...))
 }
 
@@ -176,4 +136,10 @@ func (g *generator) cell(plane int) place {
 		return place{text: fmt.Sprintf("vload%d(%s)", t.lanes, where), typ: t, store: store}
 	}
 	return place{text: fmt.Sprintf("((global %v *)(%s))[%s]", t, start, at), typ: t}
+}
+
+// in returns the same cell of another buffer.
+func (p place) in(buffer string) place {
+	p.text, p.store = strings.Replace(p.text, "plane", buffer, 1), strings.Replace(p.store, "plane", buffer, 1)
+	return p
 }

@@ -40,6 +40,8 @@ func (s scope) sharedElement() place {
 // ends with a barrier before anything writes it again.
 func (s scope) phase(depth int) *node {
 	switch {
+	case s.subGroups && (s.seed%2 == 0 || s.oneIn(2)): // half of these kernels have no barrier
+		return s.subGroupExchange()
 	case s.shared != nil:
 		return line(barrier)
 	case s.modern && s.oneIn(8):
@@ -51,7 +53,7 @@ func (s scope) phase(depth int) *node {
 	inner.jumps, inner.maze, inner.shared = nil, nil, pick(s.dice, s.tile, s.tile, &localArray{"scratch", uintType, 1})
 	body := s.fill(inner.shared)
 	if inner.shared.elem == uintType && s.oneIn(2) {
-		inner.update = pick(s.dice, "atomic_add", "atomic_xor", "atomic_max", "atomic_min")
+		inner.update = s.localUpdate()
 	}
 	if body = append(body, inner.statements(depth)...); inner.update != "" {
 		body = append(body, fixed(line(barrier)))

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -34,33 +35,40 @@ var input = sync.OnceValue(func() (data []byte) {
 	return data
 })
 
-// digest stands for the contents of a kernel's buffers, or for its source and launch.
-type digest [8]byte
+// digest stands for the contents of a kernel's buffers, or for its source and launches.
+type digest string
 
 func digestOf(parts ...[]byte) digest {
 	sum := sha256.Sum256(slices.Concat(parts...))
-	return digest(sum[:8])
+	return digest(hex.EncodeToString(sum[:6]))
 }
 
 // hostLaunch is struct request in oracle/driver.c.
 type hostLaunch struct {
-	Offset, Global, Local, BufferBytes [3]uint64
-	Barriers                           uint64
-	N                                  int32
-	Big                                uint32
-	Args                               arguments
+	Offset, Global, Local [3]uint64
+	BufferBytes           [4]uint64
+	Barriers, Aliased     uint64
+	N                     int32
+	Big                   uint32
+	Args                  arguments
 }
 
 func (l launch) request() []byte {
-	h, buffers := hostLaunch{Offset: l.offset, N: l.n, Big: l.big, Args: l.args}, l.buffers()
-	for i := range 3 {
-		h.Global[i], h.Local[i], h.BufferBytes[i] = uint64(l.global[i]), uint64(l.local[i]), uint64(len(buffers[i]))
+	h, buffers := hostLaunch{Offset: l.offset, N: l.n, Big: l.big, Args: l.arguments()}, l.buffers()
+	for d := range 3 {
+		h.Global[d], h.Local[d] = uint64(l.global[d]), uint64(l.local[d])
+	}
+	for i, buffer := range buffers {
+		h.BufferBytes[i] = uint64(len(buffer))
+	}
+	if l.aliased {
+		h.Aliased = 1
 	}
 	if l.barriers {
 		h.Barriers = 1
 	}
 	request, _ := binary.Append(nil, binary.LittleEndian, h) // it has a fixed size
-	return append(request, slices.Concat(buffers...)...)
+	return request
 }
 
 var errNoClang = errors.New("the oracle needs clang on PATH")
@@ -74,8 +82,11 @@ func findClang() (string, error) {
 	return "", errNoClang
 }
 
-// askOracle compiles the kernels together in a folder, and returns the buffers of each.
-func askOracle(folder string, kernels []*kernel) ([][][]byte, error) {
+// result is a kernel's buffers after a launch.
+type result [][]byte
+
+// askOracle compiles the kernels together in a folder, and returns the result of each launch of each.
+func askOracle(folder string, kernels []*kernel) ([][]result, error) {
 	clang, err := findClang()
 	if err != nil {
 		return nil, err
@@ -86,8 +97,11 @@ func askOracle(folder string, kernels []*kernel) ([][][]byte, error) {
 		}
 	}
 	requests := slices.Clone(input())
-	for _, k := range kernels {
-		requests = append(requests, k.launch.request()...)
+	for i, k := range kernels {
+		for _, l := range k.launches {
+			requests = append(binary.LittleEndian.AppendUint32(requests, uint32(i)), l.request()...)
+			requests = append(requests, slices.Concat(l.buffers()...)...)
+		}
 	}
 	var output []byte
 	for _, command := range [][]string{
@@ -99,11 +113,14 @@ func askOracle(folder string, kernels []*kernel) ([][][]byte, error) {
 			return nil, err
 		}
 	}
-	results := make([][][]byte, len(kernels))
+	results := make([][]result, len(kernels))
 	for i, k := range kernels {
-		results[i] = k.launch.buffers()
-		for _, buffer := range results[i] {
-			output = output[copy(buffer, output):]
+		for _, l := range k.launches {
+			buffers := l.buffers()
+			for _, buffer := range buffers {
+				output = output[copy(buffer, output):]
+			}
+			results[i] = append(results[i], buffers)
 		}
 	}
 	return results, nil
@@ -114,9 +131,9 @@ func batchSource(kernels []*kernel) string {
 	text.WriteString(prelude + common)
 	for i, k := range kernels {
 		text.WriteString(k.source())
-		fmt.Fprintf(&cases, "if (k == %d) %s(out, plane, sums, scratch, in, n, big, *args);\n", i, k.name())
+		fmt.Fprintf(&cases, "if (k == %d) %s(out, plane, mirror, sums, scratch, in, n, big, *args);\n", i, k.name())
 	}
-	return text.String() + "void dispatch(int k, global ulong *out, global uchar *plane, global uint *sums, global uint *scratch,\n" +
+	return text.String() + "void dispatch(int k, global ulong *out, global uchar *plane, global uchar *mirror, global uint *sums, global uint *scratch,\n" +
 		"global uint *in, int n, uint big, global Args *args) {\n" + cases.String() + "}\n"
 }
 

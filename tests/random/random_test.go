@@ -2,11 +2,14 @@ package random
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
 
 	"gocl/cl"
@@ -19,6 +22,8 @@ var (
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first kernel")
 	kernelCount = flag.Uint64("kernels", 150, "the number of kernels")
 	answersPath = flag.String("answers", "", "a file that keeps the oracle's answers")
+	sequences   = flag.Uint64("sequences", 8, "one exact kernel in this many gets the whole sequence of launches, and several tunings")
+	emulated    = flag.Bool("emulated", false, "skip the kernels that meet an illegal instruction")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
 )
 
@@ -27,6 +32,7 @@ const batchSize = 100
 
 func TestMain(m *testing.M) {
 	os.Setenv(settings.Cache.Name, "off")
+	os.Setenv("GOCL_JIT", "eager")
 	os.Exit(m.Run())
 }
 
@@ -58,37 +64,103 @@ func TestDefaultSeedsNeedNoOracle(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, found := stored.known[generate(0).question()]; !found {
-		t.Error("testdata/answers.txt is out of date; see the package's documentation")
+	for seed := range uint64(10) {
+		if k := generate(seed); k.relaxed == "" && stored.known[k.question()] == nil {
+			t.Fatal("testdata/answers.txt is out of date; see the package's documentation")
+		}
 	}
 }
 
-func check(t *testing.T, d *kerneltest.Device, k *kernel, want digest) {
-	// Any tuning may come to run a hot kernel.
-	tunings := []string{"off", "1", "8u", "off", "16s", "32ns", "64", "32u", "1u", "0r", "8ur"}
-	t.Setenv(settings.CPUTuning.Name, tunings[int(k.seed)%len(tunings)])
-	got, err := run(d, k)
-	if err == nil && digestOf(got...) == want {
+// A trial is some of a kernel's launches, in turn, on one build of it.
+type trial struct {
+	tuning   string
+	launches []int
+}
+
+// Any tuning may come to run a hot kernel. The empty one lets them compete.
+var tunings = []string{"", "1", "8u", "off", "16s", "32ns", "64", "32u", "1u", "0r", "8ur"}
+
+func trialsOf(k *kernel, onCPU bool) []trial {
+	tuning := func(i uint64) string { return tunings[(k.seed+4*i)%uint64(len(tunings))] }
+	switch {
+	case k.relaxed == "" && k.seed%*sequences != 0:
+		return []trial{{tuning(0), []int{0}}}
+	case !onCPU:
+		return []trial{{"", sequence}}
+	}
+	return []trial{{tuning(0), sequence}, {tuning(1), []int{0}}, {tuning(2), []int{5}}}
+}
+
+// A mismatch is a launch that failed or gave a wrong result. It is the last of its trial.
+type mismatch struct {
+	trial
+	got result
+	err error
+}
+
+func (m *mismatch) launch() int { return m.launches[len(m.launches)-1] }
+
+// firstMismatch returns nil if all is well. Where want is nil, as for relaxed maths, a launch must give what it first gave.
+func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial, want []digest) *mismatch {
+	if want == nil {
+		want = make([]digest, len(k.launches))
+	}
+	for _, tr := range trials {
+		t.Setenv(settings.CPUTuning.Name, tr.tuning)
+		entry, err := build(d, k)
+		if err != nil {
+			return &mismatch{tr, nil, err}
+		}
+		defer entry.Release()
+		for step, i := range tr.launches {
+			got, err := run(d, entry, k.launches[i])
+			if want[i] = cmp.Or(want[i], digestOf(got...)); err != nil || want[i] != digestOf(got...) {
+				return &mismatch{trial{tr.tuning, tr.launches[:step+1]}, got, err}
+			}
+		}
+	}
+	return nil
+}
+
+func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
+	trials := trialsOf(k, isCPU(d))
+	first := firstMismatch(t, d, k, trials, want)
+	if first == nil {
 		return
 	}
-	t.Errorf("the result differs from the oracle's (error: %v)", err)
+	if *emulated && first.err != nil && strings.Contains(first.err.Error(), syscall.SIGILL.String()) {
+		t.Skip("the emulator cannot run it:", first.err)
+	}
+	t.Errorf("the last of the launches %v under tuning %q differs (options %s; error: %v)", first.launches, first.tuning, k.options, first.err)
 	if !*reducing {
 		return
 	}
-	folder, failed, last := t.TempDir(), err != nil, ""
+	if alone := []trial{{first.tuning, []int{first.launch()}}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
+		trials = alone
+	}
+	folder, last := t.TempDir(), ""
 	k.reduce(func() bool {
-		results, err := askOracle(folder, []*kernel{k})
-		if err != nil {
+		var results []result
+		if want != nil {
+			all, err := askOracle(folder, []*kernel{k})
+			if err != nil {
+				return false
+			}
+			results, want = all[0], nil
+			for _, r := range results {
+				want = append(want, digestOf(r...))
+			}
+		}
+		m := firstMismatch(t, d, k, trials, want)
+		if m == nil || (m.err == nil) != (first.err == nil) {
 			return false
 		}
-		got, err := run(d, k)
-		fails := (err != nil) == failed && !slices.EqualFunc(got, results[0], bytes.Equal)
-		if fails {
-			last = difference(got, results[0])
+		if last = fmt.Sprintf("%+v %+v %v", m.trial, k.launches[m.launch()], m.err); results != nil {
+			last += "\n// " + difference(m.got, results[m.launch()])
 		}
-		return fails
+		return true
 	})
-	t.Logf("%s\n// %s %+v\n// %s", k.source(), k.options, k.launch, last)
+	t.Logf("%s\n// %s", k.source(), last)
 }
 
 func difference(got, want [][]byte) string {
@@ -112,25 +184,33 @@ func (l launch) ndRange() (r cl.NDRange) {
 	return r
 }
 
-// run returns the kernel's buffers. Unlike kerneltest, it survives a failure, which may then be reduced.
-func run(d *kerneltest.Device, k *kernel) ([][]byte, error) {
+func isCPU(d *kerneltest.Device) bool {
+	kind, _ := d.Device.Info(cl.DeviceType)
+	return kind == uint64(cl.DeviceTypeCPU)
+}
+
+// build and run, unlike kerneltest, survive a failure, which may then be reduced.
+func build(d *kerneltest.Device, k *kernel) (*cl.Kernel, error) {
 	program, err := d.Context.NewProgram(common + k.source())
 	if err != nil {
 		return nil, err
 	}
 	defer program.Release()
-	if err := program.Build(nil, k.options); err != nil {
+	options := k.options
+	if isCPU(d) {
+		options += " -DON_CPU"
+	}
+	if err := program.Build(nil, options); err != nil {
 		log, _ := program.BuildInfo(d.Device, cl.ProgramBuildLog)
 		return nil, fmt.Errorf("%w\n%.2000v", err, log)
 	}
-	entry, err := program.NewKernel(k.name())
-	if err != nil {
-		return nil, err
-	}
-	defer entry.Release()
-	l, hosts := k.launch, k.launch.buffers()
+	return program.NewKernel(k.name())
+}
+
+func run(d *kerneltest.Device, entry *cl.Kernel, l launch) (result, error) {
+	hosts := l.buffers()
 	var buffers []*cl.Mem
-	for _, host := range append(hosts[:3:3], input()) {
+	for _, host := range append(slices.Clip(hosts), input()) {
 		buffer, err := d.Context.NewBuffer(cl.MemCopyHostPtr, uint64(len(host)), cl.Slice(host), nil)
 		if err != nil {
 			return nil, err
@@ -138,8 +218,12 @@ func run(d *kerneltest.Device, k *kernel) ([][]byte, error) {
 		defer buffer.Release()
 		buffers = append(buffers, buffer)
 	}
-	err = errors.Join(
-		entry.SetArgs(buffers[0], buffers[1], buffers[2], cl.LocalMemory(4*l.groupItems()), buffers[3], l.n, l.big, l.args),
+	out, plane, mirror, sums, in := buffers[0], buffers[1], buffers[2], buffers[3], buffers[4]
+	if l.aliased {
+		mirror = plane
+	}
+	err := errors.Join(
+		entry.SetArgs(out, plane, mirror, sums, cl.LocalMemory(4*l.groupItems()), in, l.n, l.big, l.arguments()),
 		d.Queue.Launch(entry, l.ndRange(), cl.Sync{}))
 	for i, host := range hosts {
 		err = errors.Join(err, d.Queue.Read(buffers[i], 0, cl.Slice(host), cl.Sync{Block: true}))

@@ -45,7 +45,7 @@ type scope struct {
 	// jumps holds the statements that leave; maze is set where there are labels.
 	jumps []string
 	maze  *maze
-	// shared is a local array that nothing writes, or else one that only update changes.
+	// shared is a local array that nothing writes, or else one that only statements of the format update change.
 	shared *localArray
 	update string
 }
@@ -117,7 +117,13 @@ func (s scope) simple() *node {
 	case n == 4 && s.oneIn(2):
 		return s.throughPointer()
 	case n < 9 && s.update != "":
-		return line("%s(&%s, %s);", s.update, s.shared.at(s.indexBelow("items")), s.expression(uintType, 1))
+		return line(s.update, s.shared.at(s.indexBelow("items")), s.expression(uintType, 1))
+	case (n == 9 || n == 10 || n == 11) && s.hasPointers:
+		return s.pointerStatement()
+	case (n == 12 || n == 13) && s.relaxed != "":
+		return s.relaxedSum()
+	case n == 14 && s.subGroups && s.isKernel:
+		return s.subGroupUpdate()
 	}
 	p := s.writable()
 	value, op := s.expression(p.typ, s.between(1, 3)-p.typ.lanes/8), "="
@@ -143,26 +149,6 @@ func (s scope) throughPointer() *node {
 	}
 	return line("{ %suint *p = %s ? (uint *)&out[item] : %s ? (uint *)%s : &v0; *p += %s; v0 ^= *(uint *)%[4]s + out[item]; }",
 		before, s.condition(0), s.condition(0), other, s.expression(uintType, 1))
-}
-
-// atomic updates a word that only one commutative operation ever changes.
-func (s scope) atomic() *node {
-	ops := []string{"add", "xor", "or", "and", "min", "max", "sub"}
-	op, value := s.below(len(ops)), s.expression(uintType, 1)
-	word := fmt.Sprintf("sums + %d + %s", 8*op, s.indexBelow(4))
-	switch s.below(8) {
-	case 0:
-		return line("retried_add(sums + %s, %s);", s.indexBelow(4), value)
-	case 1:
-		return line("atom_add((global ulong *)sums + 28 + %s, %s);", s.indexBelow(4), s.expression(ulongType, 1))
-	case 2:
-		return line("atomic_inc(sums + %s);", s.indexBelow(4))
-	case 4: // the tickets have the same sum in any order
-		return line("atomic_add(sums + 64, atomic_inc(sums + 66 + %s));", s.indexBelow(2))
-	case 3:
-		return line("atomic_%s((global int *)%s + 4, (int)%s);", ops[op], word, value)
-	}
-	return line("atomic_%s(%s, %s);", ops[op], word, value)
 }
 
 func (s scope) jump() *node {

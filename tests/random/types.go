@@ -72,11 +72,4 @@ func (d dice) integerType(lanes int) typ {
 	return typ{pick(d, signed, unsigned), pick(d, 8, 16, 32, 32, 32, 64), lanes}
 }
 
-func (d dice) numberType(lanes int) typ {
-	if d.oneIn(5) {
-		return typ{floating, pick(d, 32, 32, 64), lanes}
-	}
-	return d.integerType(lanes)
-}
-
 func (d dice) vectorLanes() int { return pick(d, 2, 2, 3, 4, 4, 4, 4, 8, 16) }

@@ -1,5 +1,6 @@
 // Runs random kernels on the host. Standard input holds the input buffer and then
-// each launch with its buffers; standard output gets the buffers afterwards.
+// each launch, after its kernel's number and before its buffers; standard
+// output gets the buffers afterwards.
 
 #include <math.h>
 #include <stdint.h>
@@ -7,18 +8,18 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-enum { input_bytes = 1 << 16, max_group_items = 1024, stack_bytes = 256 << 10, buffer_count = 3 };
+enum { input_bytes = 1 << 16, max_group_items = 1024, stack_bytes = 256 << 10, buffer_count = 4 };
 
 // request is hostLaunch in oracle.go.
 static struct request {
-  uint64_t offset[3], global[3], local[3], buffer_bytes[buffer_count], barriers;
+  uint64_t offset[3], global[3], local[3], buffer_bytes[buffer_count], barriers, aliased;
   int32_t n;
   uint32_t big;
-  uint64_t args[3];
+  uint64_t args[4];
 } launch;
 
 // The source of each batch ends with this, which calls one of its kernels.
-void dispatch(int kernel, void *out, void *plane, void *sums, void *scratch, void *in, int n, uint32_t big, void *args);
+void dispatch(int kernel, void *out, void *plane, void *mirror, void *sums, void *scratch, void *in, int n, uint32_t big, void *args);
 
 static _Alignas(128) char input[input_bytes];
 static uint32_t scratch[max_group_items];
@@ -51,7 +52,7 @@ static void fail(const char *reason) {
 }
 
 static void run_item(void) {
-  dispatch(kernel, buffers[0], buffers[1], buffers[2], scratch, input, launch.n, launch.big, launch.args);
+  dispatch(kernel, buffers[0], buffers[1], buffers[launch.aliased ? 1 : 2], buffers[3], scratch, input, launch.n, launch.big, launch.args);
   finished++;
 }
 
@@ -83,7 +84,7 @@ static void run_group(void) {
 int main(void) {
   if (fread(input, input_bytes, 1, stdin) != 1)
     fail("no input");
-  for (; fread(&launch, sizeof launch, 1, stdin) == 1; kernel++) {
+  while (fread(&kernel, sizeof kernel, 1, stdin) == 1 && fread(&launch, sizeof launch, 1, stdin) == 1) {
     for (int i = 0; i < buffer_count; i++)
       if (posix_memalign(&buffers[i], 128, launch.buffer_bytes[i]) || fread(buffers[i], launch.buffer_bytes[i], 1, stdin) != 1)
         fail("no buffer");

@@ -3,19 +3,22 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
+#define ORACLE
 #define kernel static
 #define local global
 #define SHARED static global
 #define AS(type, x) __builtin_astype((x), type)
 #define CONVERT(type, x) __builtin_convertvector((x), type)
+#define SPACE_OF(p) ((uintptr_t)(p) - (uintptr_t)&out[item] < 8 ? 1 : (uintptr_t)(p) - (uintptr_t)scratch < 4096 ? 2 : 3)
 #define CLK_LOCAL_MEM_FENCE 1
+#define CLK_GLOBAL_MEM_FENCE 2
 #define BUILTIN static inline __attribute__((overloadable))
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
-typedef unsigned long size_t;
+typedef unsigned long size_t, uintptr_t;
 
 // driver.c defines these.
 size_t get_global_id(uint), get_local_id(uint), get_group_id(uint), get_global_offset(uint);
@@ -87,17 +90,43 @@ BUILTIN uint atomic_cmpxchg(volatile global uint *p, uint expected, uint desired
   return atomic_add(p, *p == expected ? desired - expected : 0);
 }
 
-static uint sum_of_items(uint x, bool whole) {
+// Work-items run one at a time, so orders and scopes mean nothing.
+#define atomic_uint uint
+#define mem_fence(flags) (void)0
+#define atomic_work_item_fence(flags, order, scope) (void)0
+#define FETCH(op, p, x) atomic_##op((global uint *)(uintptr_t)(p), (uint)(x))
+#define atomic_fetch_add_explicit(p, x, order, scope) FETCH(add, p, x)
+#define atomic_fetch_sub_explicit(p, x, order, scope) FETCH(sub, p, x)
+#define atomic_fetch_and_explicit(p, x, order, scope) FETCH(and, p, x)
+#define atomic_fetch_or_explicit(p, x, order, scope) FETCH(or, p, x)
+#define atomic_fetch_xor_explicit(p, x, order, scope) FETCH(xor, p, x)
+#define atomic_fetch_min_explicit(p, x, order, scope) FETCH(min, p, x)
+#define atomic_fetch_max_explicit(p, x, order, scope) FETCH(max, p, x)
+#define add_together atomic_add
+#define max_together atomic_max
+#define ticket_together atomic_inc
+
+static uint own(void) { return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0); }
+static uint group_items(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
+// Adds up the values of those work-items from first to last that exist.
+static uint sum_of_items(uint x, uint first, uint last) {
   static global uint values[1024];
-  size_t width = get_local_size(0), height = get_local_size(1);
-  size_t own = (get_local_id(2) * height + get_local_id(1)) * width + get_local_id(0);
-  values[own] = x;
+  values[own()] = x;
   barrier(CLK_LOCAL_MEM_FENCE);
   uint sum = 0;
-  for (size_t i = 0; i < (whole ? width * height * get_local_size(2) : own + 1); i++)
+  for (uint i = first; i <= last && i < group_items(); i++)
     sum += values[i];
   barrier(CLK_LOCAL_MEM_FENCE);
   return sum;
 }
-BUILTIN uint work_group_reduce_add(uint x) { return sum_of_items(x, true); }
-BUILTIN uint work_group_scan_inclusive_add(uint x) { return sum_of_items(x, false); }
+BUILTIN uint work_group_reduce_add(uint x) { return sum_of_items(x, 0, 1023); }
+BUILTIN uint work_group_scan_inclusive_add(uint x) { return sum_of_items(x, 0, own()); }
+static uint octet_read(uint x, uint i) {
+  i = (own() & ~7) + i < group_items() ? (own() & ~7) + i : own();
+  return sum_of_items(x, i, i);
+}
+static uint octet_read_xor(uint x, uint mask) { return octet_read(x, own() & 7 ^ mask); }
+static uint octet_sum(uint x) { return sum_of_items(x, own() & ~7, own() | 7); }
+static uint octet_scan(uint x) { return sum_of_items(x, own() & ~7, own()); }
+static uint octet_ballot(int holds) { return octet_sum((holds != 0) << (own() & 7)); }
