@@ -45,5 +45,5 @@ func Example() {
 	fmt.Println(kernel.SetArg(1, 2.5))
 	// Output:
 	// [2.5 5 7.5 10]
-	// CL_INVALID_ARG_SIZE: argument 1 of kernel scale has 4 bytes, not 8
+	// CL_INVALID_ARG_SIZE: argument 1 (float factor) of kernel scale does not take float64(2.5)
 }

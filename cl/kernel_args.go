@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"gocl/target"
@@ -34,7 +35,11 @@ func (k *Kernel) parameter(index int) (*target.Arg, error) {
 
 // refuse returns an error about an argument.
 func (k *Kernel) refuse(code Code, index int, format string, args ...any) error {
-	return Errorf(code, "argument %d of kernel %s %s", index, k.signature.Name, fmt.Sprintf(format, args...))
+	p, declared := &k.signature.Args[index], ""
+	if p.Name != "" {
+		declared = " (" + strings.TrimSpace(p.TypeName+" "+p.Name) + ")"
+	}
+	return Errorf(code, "argument %d%s of kernel %s %s", index, declared, k.signature.Name, fmt.Sprintf(format, args...))
 }
 
 func (k *Kernel) store(index int, a argument, value []byte) {
@@ -59,6 +64,10 @@ func (k *Kernel) SetArgs(values ...any) error {
 // SetArg sets an argument to a *Mem, a *Sampler, LocalMemory, the Data of
 // shared memory, nil for a null pointer, or a value of fixed size such as an
 // int32 or a [4]float32. A struct must spell out its padding.
+//
+// A number must have the parameter's type: a half's bits are a uint16, and an
+// integer of the other signedness will do if the parameter can hold its value.
+// SetRawArg takes any bytes.
 func (k *Kernel) SetArg(index int, value any) error {
 	p, err := k.parameter(index)
 	if err != nil {
@@ -78,8 +87,8 @@ func (k *Kernel) SetArg(index int, value any) error {
 			return k.SetRawArg(index, Raw(nil, uint64(v)), nil)
 		}
 	default:
-		if bytes, err := binary.Append(nil, binary.LittleEndian, value); err == nil && p.Kind == target.ValueArg {
-			return k.SetRawArg(index, Slice(bytes), nil)
+		if p.Kind == target.ValueArg {
+			return k.setValue(index, value)
 		}
 	}
 	return k.refuse(InvalidArgValue, index, "does not take a %T", value)
