@@ -2,13 +2,14 @@
 package pool
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tidwall/btree"
 
 	"gocl/hw"
 	"gocl/target"
@@ -42,7 +43,7 @@ type Pool struct {
 	onCard atomic.Uint64
 
 	mu         sync.Mutex
-	live       []hw.Allocation // by Base
+	live       btree.Map[hw.Address, hw.Allocation] // by Base
 	spare      []hw.Allocation // oldest first; Size is the capacity
 	spareBytes uint64
 	liveShared uint64
@@ -123,28 +124,22 @@ func (p *Pool) trim(limit uint64) error {
 }
 
 // Lookup is hw.Device.Lookup.
-func (p *Pool) Lookup(address hw.Address) (hw.Allocation, bool) {
+func (p *Pool) Lookup(address hw.Address) (found hw.Allocation, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i, exact := p.search(address)
-	if !exact {
-		i--
-	}
-	if i < 0 || uint64(address-p.live[i].Base) >= p.live[i].Size {
-		return hw.Allocation{}, false
-	}
-	return p.live[i], true
-}
-
-func (p *Pool) search(address hw.Address) (int, bool) {
-	return slices.BinarySearchFunc(p.live, address, func(a hw.Allocation, b hw.Address) int { return cmp.Compare(a.Base, b) })
+	p.live.Descend(address, func(base hw.Address, a hw.Allocation) bool {
+		if ok = uint64(address-base) < a.Size; ok {
+			found = a
+		}
+		return false
+	})
+	return found, ok
 }
 
 func (p *Pool) add(a hw.Allocation) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i, _ := p.search(a.Base)
-	p.live = slices.Insert(p.live, i, a)
+	p.live.Set(a.Base, a)
 	if a.Kind == hw.SharedMemory {
 		p.liveShared += a.Size
 	}
@@ -154,16 +149,15 @@ func (p *Pool) add(a hw.Allocation) {
 func (p *Pool) retire(base hw.Address) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i, ok := p.search(base)
+	block, ok := p.live.Delete(base)
 	if !ok {
 		return false
 	}
-	block := p.live[i]
 	if block.Kind == hw.SharedMemory {
 		p.liveShared -= block.Size
 	}
 	block.Size = capacityFor(block.Size)
-	p.live, p.spare = slices.Delete(p.live, i, i+1), append(p.spare, block)
+	p.spare = append(p.spare, block)
 	p.spareBytes += block.Size
 	return true
 }
