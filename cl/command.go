@@ -21,10 +21,13 @@ type command struct {
 	// operation is nil for a command that only orders others or moves memory objects.
 	operation operation
 	uses      []use
+	effects   []effect
 	held      []*Object
 	prints    bool
 	// meetsHost says that a kernel may wait for the host; followsPointers, that it may use any shared memory.
 	meetsHost, followsPointers bool
+	// indirect says that the application has told of shared memory that a kernel uses beside its arguments.
+	indirect bool
 	// afterAll makes a command of an out-of-order queue follow all earlier
 	// ones; beforeAll makes all later ones follow it.
 	afterAll, beforeAll bool
@@ -71,13 +74,14 @@ func (c *command) recycle() {
 	}
 	clear(c.held)
 	clear(c.uses)
+	clear(c.effects)
 	clear(c.waits)
 	clear(c.launch.pointers)
 	c.launch.pointers = c.launch.pointers[:0]
-	c.held, c.uses, c.waits = c.held[:0], c.uses[:0], c.waits[:0]
+	c.held, c.uses, c.effects, c.waits = c.held[:0], c.uses[:0], c.effects[:0], c.waits[:0]
 	c.queue, c.timeline, c.operation, c.event, c.failure = nil, nil, nil, nil, nil
 	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
-	c.meetsHost, c.followsPointers = false, false
+	c.meetsHost, c.followsPointers, c.indirect = false, false, false
 	c.position, c.printf = 0, printfBuffer{}
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}
 	c.launch.code, c.launch.plan = nil, nil

@@ -2,11 +2,13 @@ package cl
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"gocl/hw"
+	"gocl/internal/logging"
 )
 
 // Context is a set of devices that share memory objects, programs and events.
@@ -21,6 +23,7 @@ type Context struct {
 	// nil if no device runs in the host's memory.
 	spaces []*Device
 	shared sharedHeap
+	taints taintLock
 
 	// userEvents guards the state of the context's user events; unsetEvents counts the application's.
 	userEvents  monitor
@@ -37,7 +40,7 @@ type Context struct {
 const hostSpace = 0
 
 // NewContext returns a context of the given devices. notify, if not nil, is
-// told of each failure of a device, on any thread. A ContextPlatform property
+// told of each failure of a device, on any thread, in place of standard error. A ContextPlatform property
 // must be the platform's Handle.
 func (p *Platform) NewContext(devices []*Device, properties Properties, notify func(message string)) (*Context, error) {
 	kept, err := p.contextProperties(properties)
@@ -164,6 +167,14 @@ func (c *Context) report(err error) {
 	if c.notify != nil {
 		c.notify(err.Error())
 	}
+}
+
+// reportLoss is report for a failure that has cost data, which must not go unseen.
+func (c *Context) reportLoss(err error) {
+	if c.notify == nil {
+		_, _ = fmt.Fprintln(logging.Stderr, "gocl:", err) // nobody is left to tell of a failure
+	}
+	c.report(err)
 }
 
 // eachTimeline is Queue.eachTimeline for all the queues.

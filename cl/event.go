@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -95,14 +96,18 @@ func (e *Event) destroy() {
 
 func (e *Event) pending() bool { return e.status.Load() > Complete }
 
-// failed is for an event whose work is known to have stopped, though its timeline may not have noticed.
-func (e *Event) failed() bool {
+// stoppedWith returns the failure, if any, of an event whose work is known to have stopped, though its timeline may not have noticed.
+func (e *Event) stoppedWith() error {
 	status, m := e.status.Load(), e.marker.Load()
-	if status <= Complete || m == nil {
-		return status < 0
+	if status < 0 {
+		return cmp.Or(e.failure, errDependency)
 	}
-	_, err := m.done()
-	return err != nil
+	if status != Complete && m != nil {
+		if _, err := m.done(); err != nil {
+			return &deviceFailure{err}
+		}
+	}
+	return nil
 }
 
 // SetStatus ends a user event with Complete, or with a negative status, which fails the commands that follow it.

@@ -235,6 +235,7 @@ func faultAndRecover(r *rig) {
 	if message := <-r.messages; !strings.Contains(message, "kernel k") {
 		t.Errorf("the context was told %q", message)
 	}
+	r.ok(filler(q, m, 0)(block))
 	r.ok(q.Task(k, cl.Sync{}))
 	r.fails(q.Read(m, 0, cl.Slice(make([]byte, 4)), block), cl.OutOfResources)
 	r.ok(k.SetArgs(m))
@@ -244,7 +245,9 @@ func faultAndRecover(r *rig) {
 
 func TestAFaultOnTheCPUFailsAChainOverQueues(t *testing.T) {
 	r := newRig(t, host)
-	m, flag := bufferOf(r, []byte{7}), new(int32)
+	data, flag := []byte{7}, new(int32)
+	m, err := r.NewBuffer(cl.MemUseHostPtr, 1, cl.Slice(data), nil)
+	keep(r, m, err)
 	k := r.kernel(`kernel void k(volatile global int *flag, global int *p) { while (!atomic_or(flag, 0)) {} *p = 1; }`,
 		"", cl.Raw(unsafe.Pointer(flag), 4), nil)
 	e := r.event(func(s cl.Sync) error { return r.queue(0, 0).Task(k, s) })
@@ -253,7 +256,7 @@ func TestAFaultOnTheCPUFailsAChainOverQueues(t *testing.T) {
 	}
 	atomic.StoreInt32(flag, 1)
 	r.fails(cl.Wait(e), cl.ExecStatusErrorForEventsInWaitList)
-	if contents[byte](r, r.queue(0, 0), m)[0] != 7 {
+	if data[0] != 7 {
 		t.Error("a dependant of the faulty kernel ran")
 	}
 }

@@ -51,8 +51,11 @@ func (q *Queue) mapBox(c *command, m *Mem, flags uint64, b box, s Sync) (Data, e
 	needed := allowed | reads
 	if flags == MapWriteInvalidateRegion {
 		needed = b.writing()
+		c.affectBox(m, b, writes)
+	} else {
+		c.affect(m, b.span(), reads)
 	}
-	address, err := c.use(m, hostSpace, b.span(), needed)
+	address, err := c.locate(m, hostSpace, b.span(), needed)
 	if err != nil {
 		return Data{}, q.enqueue(c, &Error{MapFailure, err}, s)
 	}
@@ -98,8 +101,9 @@ func (q *Queue) Unmap(mem *Mem, p unsafe.Pointer, s Sync) error {
 	var a access
 	if entry.written {
 		a = writes
+		c.affect(mem, entry.span, writes|inPart)
 	}
-	_, err := c.use(mem, hostSpace, entry.span, a)
+	_, err := c.locate(mem, hostSpace, entry.span, a)
 	if err = q.enqueue(c, err, s); err != nil {
 		mem.addMapping(entry)
 	}

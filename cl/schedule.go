@@ -1,8 +1,11 @@
 package cl
 
 import (
+	"errors"
 	"fmt"
 	"time"
+
+	"gocl/hw"
 )
 
 // This file decides when a command goes to the driver. Submitted work never
@@ -107,7 +110,7 @@ func (t *timeline) place(c *command) error {
 			t.end(c, failure)
 			return nil
 		} else if ready {
-			return t.submit(c)
+			return t.submit(c, true)
 		}
 	}
 	t.waiting.enter(c)
@@ -117,6 +120,17 @@ func (t *timeline) place(c *command) error {
 
 var errDependency = Errorf(ExecStatusErrorForEventsInWaitList, "a command or event that this one follows has failed")
 
+// dependencyFailed returns the error of a command that follows a failed one. If a device is to blame, the application must hear of it.
+func (t *timeline) dependencyFailed(failure error) error {
+	cause := deviceFailureIn(failure)
+	if cause == nil {
+		return errDependency
+	}
+	err := &Error{ExecStatusErrorForEventsInWaitList, fmt.Errorf("a command that this one follows has failed: %w", cause)}
+	t.queue.unreported.CompareAndSwap(nil, err)
+	return err
+}
+
 // ready reports whether a command's wait list lets it go to the driver, or never will.
 func (t *timeline) ready(c *command) (bool, error) {
 	if failure := t.queue.unreported.Load(); failure != nil {
@@ -125,7 +139,7 @@ func (t *timeline) ready(c *command) (bool, error) {
 	ready := true
 	for _, e := range c.waits {
 		if e.status.Load() < 0 {
-			return false, errDependency
+			return false, t.dependencyFailed(e.failure)
 		}
 		ready = ready && e.letsGo(t)
 	}
@@ -168,24 +182,32 @@ func (t *timeline) lookAt(c *command) {
 	if w.leave(c); failure != nil {
 		t.end(c, failure)
 	} else {
-		failure = t.submit(c)
+		failure = t.submit(c, false)
 	}
 	w.hear(c.event)
 	for c.beforeAll && failure != nil && w.unseen != nil {
 		follower := w.unseen
 		w.leave(follower)
-		t.end(follower, errDependency)
+		t.end(follower, t.dependencyFailed(failure))
 	}
+	t.unpin()
 	t.changed.Broadcast()
 }
 
-// submit gives a ready command to the driver. If that fails, the command ends.
-func (t *timeline) submit(c *command) error {
+// submit gives a ready command to the driver. If that fails, the command ends. atOnce says that its enqueue returns the error.
+func (t *timeline) submit(c *command, atOnce bool) error {
+	if err := c.checkTaint(); err != nil {
+		t.queue.unreported.CompareAndSwap(nil, err)
+		t.end(c, err)
+		return err
+	}
 	t.markLastIfWanted()
-	if err := t.issue(c); err != nil {
+	if cause := t.issue(c); cause != nil {
 		// A part of the command may be running, and needs its memory until it stops.
 		t.drain()
-		err = t.deviceFailed(c.name(), err)
+		// A tuner may try a launch that does not fit, and go on with another.
+		harmless := atOnce && c.launch.code != nil && !errors.Is(cause, hw.ErrFault) && !errors.Is(cause, hw.ErrDeviceLost)
+		err := t.deviceFailed(c.name(), cause, !harmless)
 		t.end(c, err)
 		return err
 	}
@@ -257,10 +279,14 @@ func (t *timeline) issue(c *command) error {
 }
 
 // deviceFailed names the work that failed, and sees that the application hears of it.
-func (t *timeline) deviceFailed(what string, cause error) error {
+func (t *timeline) deviceFailed(what string, cause error, losesData bool) error {
 	err := &Error{CodeOf(deviceError(cause)), fmt.Errorf("%s on %s: %w", what, t.queue.device.info.Name, cause)}
+	report := t.queue.context.report
+	if losesData {
+		err.Reason, report = &deviceFailure{err.Reason}, t.queue.context.reportLoss
+	}
 	t.queue.unreported.CompareAndSwap(nil, err)
-	t.later(func() { t.queue.context.report(err) })
+	t.later(func() { report(err) })
 	return err
 }
 
@@ -270,10 +296,15 @@ func (t *timeline) end(c *command, failure error) {
 		// What a CPU kernel printed before its fault helps to find that. A GPU's preview may be stale.
 		if failure == nil || t.queue.device.info.HostMemory {
 			if err := c.printf.print(t.queue.device); err != nil {
-				failure = t.deviceFailed(c.name(), err)
+				failure = t.deviceFailed(c.name(), err, true)
 			}
 		}
 		t.printer.takeBack(c.printf)
+	}
+	if failure != nil {
+		if cause := deviceFailureIn(failure); cause != nil {
+			c.taintOutput(cause)
+		}
 	}
 	c.done, c.failure = true, failure
 	if e := c.event; e != nil {

@@ -2,10 +2,11 @@ package cl
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/tidwall/btree"
 
 	"gocl/hw"
 	"gocl/target"
@@ -28,61 +29,58 @@ type sharedAllocation struct {
 	base  hw.Address
 	// mapped is the part that was mapped last, which returns to the device when it is unmapped.
 	mapped atomic.Pointer[Data]
+	taint  taint
 }
 
 func (*sharedAllocation) invalid() Code { return InvalidValue }
 func (a *sharedAllocation) destroy()    { a.owner.free(a.base) }
 
-// sharedHeap holds a context's allocations in the order of their addresses.
+// sharedHeap holds a context's allocations by their first address.
 type sharedHeap struct {
-	mu   sync.RWMutex
-	list []*sharedAllocation
+	mu          sync.RWMutex
+	allocations btree.Map[uint64, *sharedAllocation]
 	// atomics says that the application has asked for memory with which to talk to running kernels.
 	atomics atomic.Bool
 }
 
-func (h *sharedHeap) search(address hw.Address) (int, bool) {
-	return slices.BinarySearchFunc(h.list, uint64(address), func(a *sharedAllocation, address uint64) int {
-		if a.start <= address && address < a.end {
-			return 0
-		}
-		return cmp.Compare(a.start, address)
-	})
-}
-
 // find returns the allocation that holds an address, or nil.
-func (h *sharedHeap) find(address hw.Address) *sharedAllocation {
+func (h *sharedHeap) find(address hw.Address) (found *sharedAllocation) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	if i, ok := h.search(address); ok {
-		return h.list[i]
-	}
-	return nil
+	h.allocations.Descend(uint64(address), func(_ uint64, a *sharedAllocation) bool {
+		if uint64(address) < a.end {
+			found = a
+		}
+		return false
+	})
+	return found
 }
 
 func (h *sharedHeap) add(a *sharedAllocation) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	i, _ := h.search(hw.Address(a.start))
-	h.list = slices.Insert(h.list, i, a)
+	h.allocations.Set(a.start, a)
 }
 
 // take removes the allocation that starts at p, and passes its hold to the caller.
 func (h *sharedHeap) take(p unsafe.Pointer) (*sharedAllocation, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	address := Unsized(p).address()
-	i, ok := h.search(address)
-	if !ok || h.list[i].start != uint64(address) {
+	a, ok := h.allocations.Delete(uint64(Unsized(p).address()))
+	if !ok {
 		return nil, Errorf(InvalidValue, "%p is not the start of an allocation of the context", p)
 	}
-	a := h.list[i]
-	h.list = slices.Delete(h.list, i, i+1)
 	return a, nil
 }
 
+func (h *sharedHeap) all() []*sharedAllocation {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.allocations.Values()
+}
+
 func (h *sharedHeap) clear() {
-	for _, a := range h.list {
+	for _, a := range h.all() {
 		a.drop()
 	}
 }
@@ -142,20 +140,7 @@ func (c *Context) freeShared(p unsafe.Pointer) error {
 		return err
 	}
 	busy := false
-	c.eachTimeline(func(t *timeline) {
-		keep := func(c *command) {
-			busy = true
-			a.holdAgain()
-			c.held = append(c.held, &a.Object)
-		}
-		if t.running.tail != nil {
-			keep(t.running.tail)
-		}
-		// Waiting commands may end in any order.
-		for c := t.waiting.head; c != nil; c = c.next {
-			keep(c)
-		}
-	})
+	c.eachTimeline(func(t *timeline) { busy = t.holdUntilDone(&a.Object) || busy })
 	if a.drop(); busy {
 		c.noteAbandoned(a.size())
 	}
@@ -228,8 +213,8 @@ func (p *prefetch) submit(q hw.Queue, _ hw.Address) error {
 }
 
 // moveShared enqueues a command that says where some shared memory is needed next.
-func (q *Queue) moveShared(kind uint32, err error, toHost bool, s Sync, regions ...Data) error {
-	c, p := q.newCommand(kind), &prefetch{toHost: toHost}
+func (q *Queue) moveShared(c *command, err error, toHost bool, s Sync, regions ...Data) error {
+	p := &prefetch{toHost: toHost}
 	for _, region := range regions {
 		if err = firstError(err, c.checkShared("the pointer", region, true)); region.size >= leastPrefetch {
 			p.parts, c.operation = append(p.parts, spanOf(uint64(region.address()), region.size)), p

@@ -1,6 +1,7 @@
 package cl_test
 
 import (
+	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -38,5 +39,50 @@ func TestABlockingFreeWaitsOnlyForWhatMayUseTheMemory(t *testing.T) {
 	time.AfterFunc(10*time.Millisecond, func() { gate.SetStatus(cl.Complete) })
 	if r.ok(r.FreeUSM(used.Pointer(), true)); got[0] != 7 {
 		t.Error("the free returned before the copy had ended")
+	}
+}
+
+func TestAFreeWaitsForEveryEarlierCommandOfAnOutOfOrderQueue(t *testing.T) {
+	r := newRig(t, host)
+	g := newGated(r, r.buffer(2))
+	live := func() int { return r.fakes[0].Counts().Live["allocation"] }
+	before := live()
+	shared, err := r.AllocSVM(0, 64, 0)
+	r.ok(err)
+	r.ok(r.FreeSVM(shared.Pointer()))
+	for _, i := range []int{1, 0} {
+		if live() != before+1 {
+			t.Errorf("freed before gate %d opened", i)
+		}
+		r.ok(g.gates[i].SetStatus(cl.Complete))
+		r.ok(cl.Wait(g.fills[i]))
+	}
+	if !eventually(func() bool { return live() == before }) {
+		t.Error("never freed")
+	}
+}
+
+// The time for each allocation should not grow with their number, nor with that of the waiting commands.
+func BenchmarkSharedAllocations(b *testing.B) {
+	for _, count := range []int{1000, 200000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			r := realRig(b)
+			g := newGated(r, r.buffer(uint64(count/10)))
+			all := make([]cl.Data, count)
+			for b.Loop() {
+				for i := range all {
+					var err error
+					all[i], err = r.AllocSVM(0, 64, 0)
+					r.ok(err)
+				}
+				for _, shared := range all {
+					r.ok(r.FreeSVM(shared.Pointer()))
+				}
+			}
+			for _, gate := range g.gates {
+				r.ok(gate.SetStatus(cl.Complete))
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*count), "ns/allocation")
+		})
 	}
 }

@@ -27,6 +27,7 @@ type storage struct {
 	shared *sharedAllocation
 
 	replicas []replica
+	taint    taint
 
 	// mu guards the replicas' current and owner, and what follows. It comes after a timeline's lock.
 	mu       sync.Mutex
@@ -151,9 +152,15 @@ type use struct {
 	texture *texture
 }
 
-// use holds a memory object, and returns its address in a space, where the
-// command needs the given bytes of it.
+// use is locate for a command that itself reads or writes the bytes.
 func (c *command) use(m *Mem, space int, part span, a access) (hw.Address, error) {
+	c.affect(m, part, a)
+	return c.locate(m, space, part, a)
+}
+
+// locate holds a memory object, and returns its address in a space, where the
+// command needs the given bytes of it.
+func (c *command) locate(m *Mem, space int, part span, a access) (hw.Address, error) {
 	if err := c.hold(&m.Object); err != nil {
 		return 0, err
 	}

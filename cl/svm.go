@@ -70,8 +70,15 @@ func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
 	if region.size == 0 {
 		err = Errorf(InvalidValue, "size is zero")
 	}
-	err = q.moveShared(CommandSVMMap, err, true, s, region)
-	if a := q.context.shared.find(region.address()); a != nil && err == nil {
+	c, a := q.newCommand(CommandSVMMap), q.context.shared.find(region.address())
+	if a != nil {
+		how := reads
+		if flags == MapWriteInvalidateRegion {
+			how = writes
+		}
+		c.effects = append(c.effects, effect{&a.taint, spanOf(uint64(region.address()), region.size), how})
+	}
+	if err = q.moveShared(c, err, true, s, region); a != nil && err == nil {
 		a.mapped.Store(&region)
 	}
 	return err
@@ -85,7 +92,7 @@ func (q *Queue) UnmapSVM(p unsafe.Pointer, s Sync) error {
 			region = *last
 		}
 	}
-	return q.moveShared(CommandSVMUnmap, nil, false, s, region)
+	return q.moveShared(q.newCommand(CommandSVMUnmap), nil, false, s, region)
 }
 
 // MigrateSVM says where shared memory is needed next. A region of no bytes stands for its whole allocation.
@@ -100,5 +107,5 @@ func (q *Queue) MigrateSVM(regions []Data, flags uint64, s Sync) error {
 			regions[i] = dataAt(hw.Address(a.start), a.size())
 		}
 	}
-	return q.moveShared(CommandSVMMigrateMem, err, flags&MigrateMemObjectHost != 0, s, regions...)
+	return q.moveShared(q.newCommand(CommandSVMMigrateMem), err, flags&MigrateMemObjectHost != 0, s, regions...)
 }

@@ -26,6 +26,8 @@ type timeline struct {
 	tickets uint64
 	printer printer
 	track   track
+	// pinned has the objects that must outlive some waiting commands, oldest first.
+	pinned []pinnedObject
 
 	driver  hw.Queue
 	idler   hw.Idler
@@ -169,16 +171,19 @@ func (t *timeline) passMarker(err error) {
 // of all that are running.
 func (t *timeline) retire(position uint64, err error) {
 	if err != nil && (t.poisoned < t.submitted || t.poisoned <= t.retired) {
-		t.poisoned, t.poison = t.submitted, t.deviceFailed(t.suspects(position), err)
+		t.poisoned, t.poison = t.submitted, t.deviceFailed(t.suspects(position), err, true)
 	}
 	for t.retired < position {
 		c := t.running.pop()
 		t.retired = c.position
+		for _, e := range c.waits {
+			if failure := e.stoppedWith(); failure != nil && t.poisoned < c.position {
+				t.poisoned, t.poison = t.submitted, t.dependencyFailed(failure)
+			}
+		}
 		var failure error
 		if c.position <= t.poisoned {
 			failure = t.poison
-		} else if slices.ContainsFunc(c.waits, (*Event).failed) {
-			failure = errDependency
 		}
 		t.waiting.doubtful = t.waiting.doubtful || failure != nil
 		t.end(c, failure)
@@ -235,4 +240,32 @@ func (t *timeline) keepWatch() {
 func (t *timeline) watchAll() {
 	t.watchedTicket = t.tickets
 	t.watch(t.submitted)
+}
+
+// pinnedObject is held until the commands up to a ticket have ended.
+type pinnedObject struct {
+	*Object
+	ticket uint64
+}
+
+// holdUntilDone keeps an object until the commands enqueued so far have ended, and reports whether there are any.
+func (t *timeline) holdUntilDone(o *Object) bool {
+	if t.waiting.head == nil && t.running.tail == nil {
+		return false
+	}
+	o.holdAgain()
+	t.pinned = append(t.pinned, pinnedObject{o, t.tickets})
+	t.unpin()
+	return true
+}
+
+// unpin hands the objects that no waiting command needs to the last running one.
+func (t *timeline) unpin() {
+	for ; len(t.pinned) > 0 && !t.isWaiting(t.pinned[0].ticket); t.pinned = t.pinned[1:] {
+		if last, o := t.running.tail, t.pinned[0].Object; last != nil {
+			last.held = append(last.held, o)
+		} else {
+			t.later(o.drop)
+		}
+	}
 }

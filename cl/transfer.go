@@ -22,14 +22,23 @@ func (c *command) setTransfer(job hw.Copy, host ...Data) {
 
 // useBox is use, on the command's device, for a box.
 func (c *command) useBox(m *Mem, b box, a access) (hw.Side, error) {
+	c.affectBox(m, b, a)
 	if a == writes {
 		a = b.writing()
 	}
-	return c.useSpan(m, b.span(), a)
+	return c.locateSide(m, b.span(), a)
 }
 
-func (c *command) useSpan(m *Mem, part span, a access) (hw.Side, error) {
-	address, err := c.use(m, c.queue.space, part, a)
+// affectBox counts a write of all an image's pixels as one of its padding too.
+func (c *command) affectBox(m *Mem, b box, a access) {
+	if m.image == nil || b != m.image.box {
+		a = b.effectOf(a)
+	}
+	c.affect(m, b.span(), a)
+}
+
+func (c *command) locateSide(m *Mem, part span, a access) (hw.Side, error) {
+	address, err := c.locate(m, c.queue.space, part, a)
 	if m.storage.single {
 		return c.queue.device.side(address), err
 	}
@@ -84,7 +93,8 @@ func (c *command) rangeWithHost(buffer *Mem, offset uint64, a access, host Data)
 	if err := firstError(host.require("ptr", host.size), buffer.allowsHost(a)); err != nil {
 		return err
 	}
-	dst, err := c.useSpan(buffer, spanOf(offset, host.size), a)
+	c.affect(buffer, spanOf(offset, host.size), a)
+	dst, err := c.locateSide(buffer, spanOf(offset, host.size), a)
 	dst.Address += hw.Address(offset)
 	src := c.queue.device.side(host.address())
 	if a == reads {
@@ -177,7 +187,7 @@ func (c *command) migrate(mems []*Mem, flags uint64) error {
 		if err := c.checkMem("an entry of mem_objects", m); err != nil {
 			return err
 		}
-		if _, err := c.use(m, space, m.whole(), a); err != nil {
+		if _, err := c.locate(m, space, m.whole(), a); err != nil {
 			return err
 		}
 	}

@@ -129,7 +129,7 @@ func (q *Queue) FillUSM(dst, pattern Data, s Sync) error {
 
 // MigrateUSM says where unified shared memory is needed next.
 func (q *Queue) MigrateUSM(region Data, flags uint64, s Sync) error {
-	return q.moveShared(CommandMigratememIntel, checkMigrationFlags(flags), flags&MigrateMemObjectHost != 0, s, region)
+	return q.moveShared(q.newCommand(CommandMigratememIntel), checkMigrationFlags(flags), flags&MigrateMemObjectHost != 0, s, region)
 }
 
 // AdviseUSM takes advice on unified shared memory. The extension defines none but zero.

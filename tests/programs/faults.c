@@ -30,12 +30,16 @@ static void fault(session s) {
 		usleep(100);
 }
 
-// The device goes on working, whether a worker or the caller met the fault.
+// The output stays invalid until it is overwritten. The device goes on working, whether a worker or the caller met the fault.
 static void wild_store_on_cpu(void) {
 	session s = open_watched(find_cpu(), "wild");
 	for (int round = 0; round < 3; round++) {
 		fault(s);
 		clFinish(s.queue);
+		int word;
+		for (int retry = 0; retry < 3; retry++)
+			EXPECT(clEnqueueReadBuffer(s.queue, s.buffer, CL_TRUE, 0, sizeof word, &word, 0, NULL, NULL), CL_OUT_OF_RESOURCES);
+		fill(s, 0);
 		for (int i = 0; i < 30; i++)
 			launch(s, "wild", 0, NULL);
 		compute(s, round);
