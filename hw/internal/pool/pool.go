@@ -44,7 +44,7 @@ type Pool struct {
 
 	mu         sync.Mutex
 	live       btree.Map[hw.Address, hw.Allocation] // by Base
-	spare      []hw.Allocation // oldest first; Size is the capacity
+	spare      []hw.Allocation                      // oldest first; Size is the capacity
 	spareBytes uint64
 	liveShared uint64
 }
