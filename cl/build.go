@@ -207,7 +207,24 @@ func (p *Program) runOn(i int, s buildStep, input compiler.Input, o options.Opti
 	_, fromSource := input.(compiler.Source)
 	b := build{status: BuildSuccess, log: compiled.Log, hidesArgs: fromSource && !o.KernelArgInfo}
 	b.setCompiled(p.context, d, compiled, compiled == before)
+	if err := checkAssembly(b.executable); err != nil {
+		b.executable.drop()
+		return failed(s.failure, err)
+	}
 	return b, nil
+}
+
+// checkAssembly has the vendor's compiler judge inline assembly now, and not at the
+// first launch: programs try a build to learn which instructions they may use.
+func checkAssembly(x *executable) error {
+	for i := 0; x != nil && i < len(x.kernels); i++ {
+		if k := &x.kernels[i]; k.HasAssembly {
+			if _, err := k.jit.Program(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (p *Program) finish(i int, result build) {

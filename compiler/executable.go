@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"sync"
 
 	"gocl/compiler/analysis"
@@ -51,7 +52,7 @@ var library = sync.OnceValue(func() *builtins.Library {
 
 // newExecutable takes over a linked module, and fills in the facts of its kernels.
 func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, error) {
-	if err := checkTypes(m, t); err != nil {
+	if err := cmp.Or(checkTypes(m, t), checkAssembly(m, t)); err != nil {
 		return nil, err
 	}
 	t = withRequiredSubGroups(m, t)

@@ -50,7 +50,7 @@ func (s Source) contents() [][]byte {
 func (s Source) translate(kind Kind, o options.Options, t *target.Target) (unit, error) {
 	config := o.Source
 	config.DeviceVersion, config.Extensions = options.DeviceVersion, options.LanguageOf(t).Macros()
-	config.Headers, config.WholeProgram = s.Headers, kind == Executable
+	config.Target, config.Headers, config.WholeProgram = t, s.Headers, kind == Executable
 	result, err := compileSource(cmp.Or(s.Name, "program.cl"), s.Text, config)
 	return unit{module: result.Module, log: result.Log, files: result.Files, repeatable: !result.UsesClock}, err
 }

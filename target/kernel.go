@@ -30,6 +30,8 @@ type Kernel struct {
 	UsesSubGroups bool
 	UsesPrintf    bool
 	UsesSegment   bool
+	// HasAssembly says that some of the code is inline assembly, which only the vendor's compiler can check.
+	HasAssembly bool
 	// NeedsOrder says that a CPU must run the work-items of a group in the order of their linear ids.
 	NeedsOrder bool
 	// Waits says that some loop may end only when another work-item, or the host, changes memory.

@@ -26,7 +26,7 @@ type summary struct {
 	privateBytes            int64
 	locals, largePrivates   []*ir.Variable
 	groups, subGroups       bool
-	barriers                bool
+	barriers, assembly      bool
 	usesPrintf, usesSegment bool
 	// written says, for each parameter, whether memory may be written through it.
 	written []bool
@@ -45,7 +45,7 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 	k.LocalBytes, k.PrivateBytes = int(PackedSize(s.locals)), int(s.privateBytes)
 	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
 	k.NeedsOrder = slices.ContainsFunc(s.locals, func(v *ir.Variable) bool { return v.Name == ir.GroupSlots })
-	k.Waits = ff.waits(f)
+	k.Waits, k.HasAssembly = ff.waits(f), s.assembly
 	usesLocal := len(s.locals) > 0 || k.HasLocalArgs()
 	// Which work-items may wait for which depends on their groups.
 	k.SeesGroups = s.groups || s.subGroups || usesLocal || k.Waits
@@ -138,6 +138,8 @@ func (ff *Facts) note(s *summary, v *ir.Value) {
 		s.groups = s.groups || v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private
 	case ir.OpSubGroupBarrier, ir.OpSubGroupLane, ir.OpShuffle, ir.OpBallot:
 		s.subGroups = true
+	case ir.OpAssembly, ir.OpMemoryAssembly:
+		s.assembly, s.subGroups = true, s.subGroups || v.Assembly.SeesGroups
 	case ir.OpWorkItem:
 		switch v.Query {
 		case ir.QueryGlobalID, ir.QueryGlobalSize, ir.QueryGlobalOffset, ir.QueryWorkDim:
@@ -173,6 +175,7 @@ func (s *summary) include(callee *summary) {
 	s.values = min(s.values+callee.values, saturation)
 	s.privateBytes = max(s.privateBytes, callee.privateBytes)
 	s.groups, s.subGroups = s.groups || callee.groups, s.subGroups || callee.subGroups
+	s.assembly = s.assembly || callee.assembly
 	s.usesPrintf, s.usesSegment = s.usesPrintf || callee.usesPrintf, s.usesSegment || callee.usesSegment
 	s.barriers = s.barriers || callee.barriers
 	s.locals, s.largePrivates = with(s.locals, callee.locals...), with(s.largePrivates, callee.largePrivates...)

@@ -60,7 +60,7 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 
 func (c *Config) preprocessor(name string, text []byte, log *source.Log) *preprocess.Preprocessor {
 	p := preprocess.New(name, text, log, preprocess.Config{
-		IncludeDirs: c.IncludeDirs, Headers: c.Headers, Predefined: c.predefined, Has: hasCapability,
+		IncludeDirs: c.IncludeDirs, Headers: c.Headers, Predefined: c.predefined, Has: c.hasCapability,
 	})
 	for _, m := range c.Macros {
 		if m.Undefine {
@@ -85,6 +85,7 @@ func (c *Config) language() check.Config {
 		GlobalVariables: has("__opencl_c_program_scope_global_variables"),
 		SingleConstants: c.SinglePrecisionConstants,
 		UniformGroups:   c.UniformGroups,
+		ISA:             c.isa(),
 	}
 }
 

@@ -1,5 +1,7 @@
 package clc
 
+import "gocl/target"
+
 // Version is a version of OpenCL C, as __OPENCL_C_VERSION__ gives it: 120 is 1.2.
 type Version = int
 
@@ -13,6 +15,8 @@ type Config struct {
 	// Extensions names the supported extensions (cl_khr_fp64) and features
 	// (__opencl_c_images). Each becomes a macro; features do from 3.0 on.
 	Extensions []string
+	// Target, unless it is nil, adds the dialect of its maker: macros, inline assembly and intrinsics.
+	Target *target.Target
 
 	// Macros holds the -D and -U options, in their order.
 	Macros []Macro

@@ -44,16 +44,16 @@ func (c *Config) predefined(name string) (definition string, ok bool) {
 	}
 	definition, ok = constantMacros()[name]
 	if !ok {
-		return "", false
+		return c.vendorMacro(name)
 	}
 	return " " + definition, true
 }
 
 // hasCapability answers the preprocessor's __has_ queries.
-func hasCapability(query, name string) bool {
+func (c *Config) hasCapability(query, name string) bool {
 	switch query {
 	case "builtin":
-		return check.IsIntrinsic(name)
+		return check.IsIntrinsic(name, c.isa())
 	case "attribute":
 		name = strings.Trim(name, "_")
 		return syntax.KnownAttribute(name) && name != "cleanup" || name == "always_inline" || name == "noinline" || name == "unused"

@@ -131,6 +131,12 @@ const (
 
 	OpCall // Callee; its arguments
 
+	// Inline assembly stays where the source has it. Unless it is Volatile or reaches memory, it goes if its outputs are unused.
+
+	OpAssembly       // Assembly; its inputs: the first output, if any
+	OpMemoryAssembly // likewise, and may read, write and order any memory; Scope is ScopeSystem
+	OpOutput         // either of those, in the same block: its output Index
+
 	// OpWorkItem answers Query for dimension Index. Lowering a kernel for a
 	// variant rewrites it in terms of the four operations that follow.
 	OpWorkItem

@@ -389,6 +389,9 @@ func (p *bodyParser) plainOperands(v *Value) {
 		p.operands = append(p.operands, func() { v.Callee = lookUp(p.parser, p.functions, name) })
 		more = p.accept(",")
 	}
+	if v.Op.holdsAssembly() {
+		v.Assembly, more = p.assembly(), p.accept(",")
+	}
 	for ; more; more = p.accept(",") {
 		operand := p.operand()
 		p.operands = append(p.operands, func() { v.Args = append(v.Args, operand()) })

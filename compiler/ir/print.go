@@ -208,8 +208,11 @@ func (p *printer) value(v *Value) {
 	if v.Callee != nil {
 		p.printf(" %s", p.symbol(v.Callee, v.Callee.Name))
 	}
+	if v.Assembly != nil {
+		p.assembly(v.Assembly)
+	}
 	for i, arg := range v.Args {
-		if i > 0 || v.Callee != nil {
+		if i > 0 || v.Callee != nil || v.Assembly != nil {
 			p.printf(",")
 		}
 		if v.Op == OpPhi && v.Block != nil && i < len(v.Block.Preds) {

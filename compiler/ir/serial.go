@@ -322,6 +322,9 @@ func (c *codec) value(v *Value) {
 	if v.Op == OpCall {
 		c.functions.refer(&c.wire, &v.Callee)
 	}
+	if v.Op.holdsAssembly() {
+		c.assembly(&v.Assembly)
+	}
 }
 
 func (c *codec) block(b *Block, refer func(**Block)) {

@@ -95,6 +95,9 @@ var ops = [NumOps]struct {
 	OpTextureRead: {"textureread", variadic, ImageOp | reads}, OpTextureWrite: {"texturewrite", variadic, ImageOp | writes},
 	OpFilter: {"filter", 3, reads}, OpStandard: {"standard", variadic, 0}, OpCall: {"call", variadic, reads | writes | converges},
 
+	OpAssembly: {"assembly", variadic, converges}, OpOutput: {"output", 1, converges},
+	OpMemoryAssembly: {"memoryassembly", variadic, reads | writes | converges},
+
 	OpWorkItem: {"workitem", 0, 0}, OpLocalID: {"localid", 0, 0}, OpLaunchGroup: {"launchgroup", 0, 0},
 	OpArgument: {"argument", 0, 0}, OpLocalArgument: {"localargument", 0, 0},
 

@@ -158,6 +158,8 @@ func (v *Value) wellTypedKernel() bool {
 		return t.isNumber() && !t.IsVector() && len(v.Args) > 0
 	case OpCall:
 		return t == v.Callee.Result && slices.EqualFunc(v.Args, v.Callee.Params, func(a, p *Value) bool { return a.Type == p.Type })
+	case OpAssembly, OpMemoryAssembly, OpOutput:
+		return v.wellTypedAssembly()
 	case OpWorkItem:
 		return dimension && t == v.Query.Type()
 	case OpLocalID, OpLaunchGroup, OpSubGroupLane:

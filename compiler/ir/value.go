@@ -35,6 +35,7 @@ type Attributes struct {
 	Scale, Offset int64
 	Variable      *Variable
 	Callee        *Function
+	Assembly      *Assembly
 }
 
 // Pos is a place in Module.Files. Lines count from 1; the zero Pos is nowhere.

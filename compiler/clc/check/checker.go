@@ -15,6 +15,7 @@ import (
 	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // These bound the height of expressions and of types, and so all recursion over them.
@@ -29,6 +30,8 @@ type Config struct {
 	// SingleConstants gives type float to floating-point literals with no suffix.
 	SingleConstants bool
 	UniformGroups   bool
+	// ISA decides whose inline assembly and intrinsics the program may use. It may be zero.
+	ISA target.ISA
 }
 
 // Checker checks one translation unit.

@@ -9,6 +9,7 @@ import (
 	"gocl/compiler/clc/token"
 	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
+	"gocl/target"
 )
 
 // intrinsicCall is a call of one of the __builtin_ functions of GNU C and clang.
@@ -29,15 +30,15 @@ func intrinsicName(spelling string) (name string, isReserved bool) {
 }
 
 // IsIntrinsic answers __has_builtin.
-func IsIntrinsic(spelling string) bool {
+func IsIntrinsic(spelling string, isa target.ISA) bool {
 	name, isReserved := intrinsicName(spelling)
-	check, _ := findIntrinsic(name)
+	check, _ := findIntrinsic(name, isa)
 	return isReserved && check != nil
 }
 
 func (c *Checker) intrinsic(name string, callee *syntax.Expr, args []*syntax.Expr) *tree.Expr {
 	call := intrinsicCall{c, name, callee.Name.Text, callee.Pos, args}
-	check, arity := findIntrinsic(name)
+	check, arity := findIntrinsic(name, c.ISA)
 	switch {
 	case check == nil:
 		c.fail(call.pos, "use of unknown built-in '%s'", call.spelling)
@@ -53,7 +54,10 @@ const anyArity = -1
 type intrinsicCheck = func(intrinsicCall) *tree.Expr
 
 // findIntrinsic returns nil for an unknown name.
-func findIntrinsic(name string) (check intrinsicCheck, arity int) {
+func findIntrinsic(name string, isa target.ISA) (check intrinsicCheck, arity int) {
+	if short, isAMD := strings.CutPrefix(name, "amdgcn_"); isAMD && isa == target.AMDGPU {
+		return amdIntrinsic(short)
+	}
 	for _, find := range [...]func(string) (intrinsicCheck, int){
 		languageIntrinsic, memoryIntrinsic, vectorIntrinsic, integerIntrinsic, overflowIntrinsic, syncIntrinsic, atomicIntrinsic, mathsIntrinsic,
 	} {

@@ -98,6 +98,8 @@ func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
 		return c.caseStmt(s)
 	case syntax.Label:
 		return c.labelled(s)
+	case syntax.Assemble:
+		return c.assembly(s)
 	case syntax.Return:
 		return c.returnStmt(s)
 	}

@@ -39,6 +39,8 @@ func (f *function) stmt(s *tree.Stmt) {
 		f.leave(f.onBreak)
 	case tree.Continue:
 		f.leave(f.onContinue)
+	case tree.Assemble:
+		f.assembly(s)
 	case tree.Return:
 		f.returnStmt(s)
 	}

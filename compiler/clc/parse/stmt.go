@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"strings"
-
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -95,45 +93,14 @@ func (p *Parser) simpleStatement(s *syntax.Stmt) {
 	p.skipExtension()
 	switch {
 	case p.accept(token.Semicolon):
-	case p.token.Kind == token.Asm || p.token.Is("asm") && (p.peek().Kind == token.Volatile || p.peek().Kind == token.LParen):
-		p.assembly(s)
+	case p.atAssembly():
+		s.Kind, s.Assembly = syntax.Assemble, p.assembly()
 	case p.startsType(p.token) || p.token.Kind == token.StaticAssert || p.atUnknownType():
 		s.Kind, s.Decl = syntax.Declaration, p.declaration()
 	default:
 		s.Kind, s.X = syntax.Expression, p.expression()
 		p.endStatement()
 	}
-}
-
-// assembly: "__asm__" {qualifier} "(" strings {":" | "," | ["[" name "]"] strings ["(" expression ")"]} ")" ";"
-//
-// It takes only what has no instruction and leaves its operands as they are. Programs
-// write that to hold back an optimiser.
-func (p *Parser) assembly(s *syntax.Stmt) {
-	for p.advance(); p.token.Kind.IsQualifier(); {
-		p.advance()
-	}
-	p.expect(token.LParen)
-	isEmpty, start := strings.TrimSpace(p.narrowStrings()) == "", p.stmts.startList()
-	for isEmpty && !p.accept(token.RParen) {
-		switch {
-		case p.accept(token.Colon) || p.accept(token.Comma):
-		case p.accept(token.LBracket):
-			p.identifier()
-			p.expect(token.RBracket)
-		case p.token.Kind == token.StringLiteral:
-			isEmpty = !strings.HasPrefix(p.narrowStrings(), "=")
-		default:
-			operand := p.newStmt(syntax.Expression)
-			operand.X = p.condition()
-			p.stmts.add(operand)
-		}
-	}
-	if !isEmpty {
-		p.log.Failf(s.Pos, "inline assembly is not supported")
-	}
-	s.Kind, s.List = syntax.Block, p.stmts.endList(start)
-	p.endStatement()
 }
 
 // keywordStatement reads what follows a statement's first word.

@@ -66,7 +66,8 @@ const (
 	Goto                 // goto Name;
 	Break
 	Continue
-	Return // return X;
+	Return   // return X;
+	Assemble // asm(Assembly);
 )
 
 // Stmt is a statement.
@@ -81,6 +82,7 @@ type Stmt struct {
 	List             []*Stmt
 	Decl             *Decl
 	Unroll           *Unroll
+	Assembly         *Assembly
 }
 
 // Unroll is a pragma or an attribute that concerns a loop.

@@ -159,7 +159,8 @@ const (
 	Goto                     // Label
 	Break
 	Continue
-	Return // X, which may be nil
+	Return   // X, which may be nil
+	Assemble // Assembly
 )
 
 // Stmt is a statement.
@@ -176,6 +177,7 @@ type Stmt struct {
 	List       []*Stmt
 	Var        *Variable
 	Cases      []Case
+	Assembly   *Assembly
 }
 
 // Case sends the values from First to Last, or all others, to a label.

@@ -82,9 +82,16 @@ func Write(f *ir.Function, t *target.Target, v target.Variant, m Machine) (*targ
 	if err != nil {
 		return nil, fmt.Errorf("llvm: %w", err)
 	}
+	assembly, err := gpu.AssemblyOf(f)
+	if err != nil {
+		return nil, fmt.Errorf("llvm: kernel %s: %w", f.Name, err)
+	}
 	e := &emitter{
 		privateSpace: m.PrivateSpace, names: make([]string, f.NumValues()),
-		variables: map[*ir.Variable]string{}, intrinsics: map[string]bool{},
+		variables: map[*ir.Variable]string{}, intrinsics: map[string]bool{}, tuples: map[*ir.Value]string{},
+	}
+	if !assembly.TakesAddresses {
+		e.nullBit = shortNull
 	}
 	text := append([]byte(m.Prelude), sqrtPrelude...)
 	text = e.declareVariables(text, memory)
@@ -115,15 +122,10 @@ func (e *emitter) declareVariables(text []byte, memory *gpu.Memory) []byte {
 		case ir.Local:
 			text = fmt.Appendf(text, "%s = internal addrspace(3) global [%d x i8] undef, align %d\n", name, v.Size, v.Align)
 		default:
-			text = fmt.Appendf(text, "%s = internal addrspace(1) constant [%d x i8] c\"", name, v.Size)
-			for _, b := range append(slices.Clip(v.Data), make([]byte, v.Size-int64(len(v.Data)))...) {
-				text = append(text, '\\', hexDigits[b>>4], hexDigits[b&15])
-			}
-			text = fmt.Appendf(text, "\", align %d\n", v.Align)
+			data := append(slices.Clip(v.Data), make([]byte, v.Size-int64(len(v.Data)))...)
+			text = fmt.Appendf(text, "%s = internal addrspace(1) constant [%d x i8] c%s, align %d\n", name, v.Size, quoted(data), v.Align)
 		}
 		e.variables[v.Variable] = name
 	}
 	return text
 }
-
-const hexDigits = "0123456789ABCDEF"

@@ -21,7 +21,11 @@ type emitter struct {
 	temporaries  int
 	variables    map[*ir.Variable]string
 	intrinsics   map[string]bool // their declarations
-	err          error
+	// tuples holds the typed results of assembly with several outputs.
+	tuples map[*ir.Value]string
+	// nullBit is shortNull, or zero for the sake of inline assembly.
+	nullBit uint64
+	err     error
 }
 
 func (e *emitter) emit(format string, args ...any) {
@@ -112,6 +116,10 @@ func (e *emitter) value(v *ir.Value) string {
 		return e.convert(v)
 	case op == ir.OpSelect:
 		return e.choose(e.name(v.Args[0]), v.Type, e.name(v.Args[1]), e.name(v.Args[2]))
+	case v.Assembly != nil:
+		return e.assembly(v)
+	case op == ir.OpOutput:
+		return e.output(v.Args[0], v.Index)
 	case op == ir.OpExtract:
 		return e.lane(v.Args[0], int(v.Index))
 	case op.Is(ir.MemoryOp), op == ir.OpArgument, op == ir.OpLocalArgument:

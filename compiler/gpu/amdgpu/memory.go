@@ -19,7 +19,7 @@ const shortNull = 1 << 30
 
 func (e *emitter) pointerConstant(t ir.Type, bits uint64) string {
 	if gpu.IsShortPointer(t) {
-		bits ^= shortNull
+		bits ^= e.nullBit
 	}
 	return fmt.Sprintf("inttoptr (i64 %d to %s)", int64(bits), e.typeName(t))
 }
@@ -27,14 +27,14 @@ func (e *emitter) pointerConstant(t ir.Type, bits uint64) string {
 func (e *emitter) toInteger(t ir.Type, pointer string) string {
 	integer := e.define("ptrtoint %s %s to i64", e.typeName(t), pointer)
 	if gpu.IsShortPointer(t) {
-		return e.define("xor i64 %s, %d", integer, shortNull)
+		return e.define("xor i64 %s, %d", integer, e.nullBit)
 	}
 	return integer
 }
 
 func (e *emitter) toPointer(t ir.Type, integer string) string {
 	if gpu.IsShortPointer(t) {
-		integer = e.define("xor i64 %s, %d", integer, shortNull)
+		integer = e.define("xor i64 %s, %d", integer, e.nullBit)
 	}
 	return e.define("inttoptr i64 %s to %s", integer, e.typeName(t))
 }

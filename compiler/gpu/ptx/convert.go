@@ -53,7 +53,7 @@ func (e *emitter) toBits(t ir.Type, register string) string {
 	case t.Kind == ir.KindF16:
 		return e.define(word, "cvt.u32.u16", register)
 	case gpu.IsShortPointer(t):
-		return e.define(long, "cvt.u64.u32", e.define(word, "add.s32", register, number(shortPointerBias)))
+		return e.define(long, "cvt.u64.u32", e.define(word, "add.s32", register, number(e.bias)))
 	}
 	return register
 }
@@ -64,7 +64,7 @@ func (e *emitter) fromBits(t ir.Type, bits string) string {
 	case t.Kind == ir.KindF16:
 		return e.define(half, "cvt.u16.u32", bits)
 	case gpu.IsShortPointer(t):
-		return e.define(word, "sub.s32", e.define(word, "cvt.u32.u64", bits), number(shortPointerBias))
+		return e.define(word, "sub.s32", e.define(word, "cvt.u32.u64", bits), number(e.bias))
 	}
 	return bits
 }

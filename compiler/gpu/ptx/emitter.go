@@ -71,6 +71,8 @@ type emitter struct {
 	variables   map[*ir.Variable]result
 	// frames is nil unless private variables lie in shared memory.
 	frames *frames
+	// bias is shortPointerBias, or zero for the sake of inline assembly.
+	bias int32
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
 	dynamicStart int64
 	// active names the lanes of the warp that run the current block together.
@@ -128,7 +130,7 @@ func (e *emitter) operand(v *ir.Value) string {
 		return fmt.Sprintf("0d%016X", v.Bits)
 	}
 	if gpu.IsShortPointer(v.Type) {
-		return number(int32(v.Bits) - shortPointerBias)
+		return number(int32(v.Bits) - e.bias)
 	}
 	return number(v.Signed())
 }
@@ -217,6 +219,10 @@ func (e *emitter) scalar(v *ir.Value) string {
 		return e.atomic(v)
 	case ir.OpFence:
 		e.fence(v.Order, v.Scope)
+	case ir.OpAssembly, ir.OpMemoryAssembly:
+		return e.assembly(v)
+	case ir.OpOutput:
+		return e.results[v.Args[0].ID].lanes[v.Index]
 	case ir.OpFilter:
 		return e.filtered(v)
 	case ir.OpArgument:

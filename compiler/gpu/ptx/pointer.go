@@ -67,7 +67,7 @@ func (e *emitter) scaled(index *ir.Value, scale int64) string {
 }
 
 func (e *emitter) castSpace(x *ir.Value, to ir.Space) string {
-	pointer, shortNull := e.register(x), number(-shortPointerBias)
+	pointer, shortNull := e.register(x), number(-e.bias)
 	var cast, fromNull, toNull string
 	switch {
 	case gpu.IsShortPointer(x.Type):

@@ -53,6 +53,9 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err != nil {
 		return nil, fmt.Errorf("ptx: %w", err)
 	}
+	if err := e.prepareAssembly(f, t.Family); err != nil {
+		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
+	}
 	e.frames = planFrames(f, memory, t, v)
 	variables := e.declareVariables(memory)
 	newFlow(e, f).write()
@@ -61,7 +64,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	}
 
 	code := make([]byte, 0, len(variables.module)+len(variables.entry)+len(e.code)+512)
-	code = fmt.Appendf(code, ".version %s\n.target sm_%d\n.address_size 64\n", d.version, d.capability)
+	code = fmt.Appendf(code, ".version %s\n.target sm_%d\n.address_size 64\n", e.version, e.capability)
 	code = append(code, variables.module...)
 	code = fmt.Appendf(code, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n{\n",
 		f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
