@@ -24,7 +24,7 @@ WITH_GOCL = OCL_ICD_VENDORS="$(CURDIR)/build/vendors/"
 
 export CGO_ENABLED = 1
 
-.PHONY: all demo test race test-programs lint bench apps cts install uninstall deb clean FORCE
+.PHONY: all demo test test-avx512 race test-programs lint bench apps cts install uninstall deb clean FORCE
 
 all: build/libgocl.so build/gocl build/vendors/gocl.icd
 
@@ -56,6 +56,10 @@ test:
 	@scripts/need-packages $(TEST_PACKAGES)
 	@$(MAKE) --no-print-directory all
 	$(GO) test -trimpath -count=1 $(TEST) ./...
+
+test-avx512: build/gocl
+	$(GO) test -trimpath -ldflags '-s -w' -c -o build/tests/ ./tests/random
+	scripts/test-avx512 $(TEST)
 
 race:
 	$(GO) test -trimpath -count=1 -race ./cl ./hw/cpu ./tests/stress

@@ -19,6 +19,6 @@
 //
 // With -answers, answers are read from FILE and new ones are added to it, so that
 // a machine with no compiler can check the same seeds with the built test. After
-// a change to the generator, renew testdata/answers.txt that way. With -reduce, a
+// a change to the generator, renew testdata/answers.txt that way, for 250 kernels. With -reduce, a
 // kernel that fails is cut down before it is shown.
 package random

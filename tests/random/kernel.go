@@ -63,7 +63,7 @@ func generate(seed uint64) *kernel {
 	if g.modern = !g.launch.isEven() || g.oneIn(3); g.modern {
 		g.options += " -cl-std=CL3.0"
 	}
-	g.subGroups = g.modern && g.seesGroups && g.oneIn(3)
+	g.subGroups = g.modern && g.seesGroups && g.oneIn(2)
 	for range pick(g.dice, 0, 0, 1, 1, 2) {
 		g.helper()
 	}

@@ -1,9 +1,6 @@
 package random
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // A function's pointers all point at words that its work-item alone uses. They are
 // kept in variables, arrays and structures, as pointers and as integers.
@@ -114,7 +111,8 @@ func (s scope) pointerStatement() *node {
 			word, s.offset(4)))
 	}
 	if s.pointers.generic && s.isKernel {
-		choices = slices.Concat(choices, []*node{line("v0 = 4 * v0 + SPACE_OF(%s);", s.pointer()), line("v0 ^= swap_through(%s, v0);", s.pointer())})
+		choices = append(choices, line("v0 = 4 * v0 + SPACE_OF(%s);", s.pointer()), line("v0 += SPACE_OF(%s);", s.pointerVariable()),
+			line("{ uint old = swap_through(%s, v0); v0 ^= old; }", s.pointer()))
 	}
 	return pick(s.dice, choices...)
 }

@@ -22,7 +22,7 @@ var (
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first kernel")
 	kernelCount = flag.Uint64("kernels", 150, "the number of kernels")
 	answersPath = flag.String("answers", "", "a file that keeps the oracle's answers")
-	sequences   = flag.Uint64("sequences", 8, "one exact kernel in this many gets the whole sequence of launches, and several tunings")
+	sequences   = flag.Uint64("sequences", 3, "one kernel in this many gets the whole sequence of launches, and several tunings")
 	emulated    = flag.Bool("emulated", false, "skip the kernels that meet an illegal instruction")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
 )
@@ -83,8 +83,10 @@ var tunings = []string{"", "1", "8u", "off", "16s", "32ns", "64", "32u", "1u", "
 func trialsOf(k *kernel, onCPU bool) []trial {
 	tuning := func(i uint64) string { return tunings[(k.seed+4*i)%uint64(len(tunings))] }
 	switch {
-	case k.relaxed == "" && k.seed%*sequences != 0:
+	case k.seed%*sequences != 0 && k.relaxed == "":
 		return []trial{{tuning(0), []int{0}}}
+	case k.seed%*sequences != 0:
+		return []trial{{tuning(0), []int{0}}, {tuning(1), []int{0}}}
 	case !onCPU:
 		return []trial{{"", sequence}}
 	}

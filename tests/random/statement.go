@@ -95,6 +95,10 @@ func (s scope) statement(depth int) *node {
 	switch n := s.below(20); {
 	case n < 3 && (s.jumps != nil || s.maze != nil), n == 3 && s.oneIn(2):
 		return s.jump()
+	case n > 15 && s.subGroups && s.converged && s.barriers:
+		return s.subGroupExchange()
+	case n > 17 && s.subGroups && s.isKernel:
+		return s.subGroupUpdate()
 	case depth == 0 || n < 10:
 		return s.simple()
 	case s.converged && s.barriers && s.oneIn(2):
@@ -122,8 +126,8 @@ func (s scope) simple() *node {
 		return s.pointerStatement()
 	case (n == 12 || n == 13) && s.relaxed != "":
 		return s.relaxedSum()
-	case n == 14 && s.subGroups && s.isKernel:
-		return s.subGroupUpdate()
+	case n == 14 && s.modern && s.isKernel:
+		return s.atomic()
 	}
 	p := s.writable()
 	value, op := s.expression(p.typ, s.between(1, 3)-p.typ.lanes/8), "="
