@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"gocl/compiler/cpu/amd64"
+	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/gpu/amdgpu"
 	"gocl/compiler/ir"
 	"gocl/target"
@@ -29,7 +30,9 @@ func (k *Kernel) Vectorized(v target.Variant) (*ir.Function, error) {
 
 // Remarks says where a kernel's code for a CPU is slow. The positions are in the
 // files of Program.Portable.
-func (k *Kernel) Remarks(v target.Variant) ([]amd64.Remark, error) { return view(k, v, amd64.Remarks) }
+func (k *Kernel) Remarks(v target.Variant) ([]codegen.Remark, error) {
+	return view(k, v, amd64.Remarks)
+}
 
 // LLVM returns the text from which an AMD GPU's code is made.
 func (k *Kernel) LLVM(v target.Variant) ([]byte, error) { return view(k, v, amdgpu.Text) }

@@ -41,7 +41,7 @@ func (e *emitter) at(a address, u []x86.Operand) x86.Operand {
 	case a.base != 0:
 		return x86.At(u[len(u)-1].Base, a.disp).Indexed(index, a.scale)
 	case a.variable.Space == ir.Private:
-		return x86.At(x86.RSP, e.variablesAt+int32(e.variables[a.variable])+a.disp).Indexed(index, a.scale)
+		return x86.At(x86.RSP, e.variablesAt+int32(e.VariableOffset(a.variable))+a.disp).Indexed(index, a.scale)
 	}
 	return e.variableAt(a.variable).Plus(a.disp)
 }
@@ -65,7 +65,7 @@ func (l *lowering) fold(a address, pointer *ir.Value, mayIndex bool) address {
 			break
 		}
 		if len(pointer.Args) > 1 {
-			if !mayIndex || a.index != 0 || pointer.Block != l.block {
+			if !mayIndex || a.index != 0 || pointer.Block != l.Block {
 				break
 			}
 			a.index, a.scale = l.scalar(pointer.Args[1]), uint8(pointer.Scale)
@@ -75,7 +75,7 @@ func (l *lowering) fold(a address, pointer *ir.Value, mayIndex bool) address {
 	switch {
 	case pointer.Op == ir.OpVariable && pointer.Variable.Space == ir.Private:
 		a.variable = pointer.Variable
-		l.variableOffset(a.variable)
+		l.VariableOffset(a.variable)
 	case pointer.Op == ir.OpVariable && mayIndex && a.index == 0:
 		a.variable = pointer.Variable
 	default:

@@ -15,7 +15,7 @@ import (
 // may be common, so a small kernel spares it no room.
 func (l *lowering) isCompact() bool {
 	const smallKernel = 4000 // value IDs
-	return l.block.Cold && len(l.values) > smallKernel
+	return l.Block.Cold && len(l.forms) > smallKernel
 }
 
 // registers is the number that hold the records of one part's lanes.

@@ -24,7 +24,7 @@ func (l *lowering) chooseWithoutMask(v *ir.Value) parts {
 		}
 	}
 	word, bit, whenSet := testedBit(condition)
-	if word == nil || l.avx512 || condition.Block != l.block || word.Type.Bits() != v.Type.Bits() ||
+	if word == nil || l.avx512 || condition.Block != l.Block || word.Type.Bits() != v.Type.Bits() ||
 		!v.Type.IsVector() || ifTrue.IsInt(0) || ifFalse.IsInt(0) {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (l *lowering) chooseWithoutMask(v *ir.Value) parts {
 		ifTrue, ifFalse = ifFalse, ifTrue
 	}
 	x, y, signs := l.lanesOf(ifTrue), l.lanesOf(ifFalse), l.lanesOf(word)
-	return l.eachPart(len(x), func(i int) virtual {
+	return l.EachPart(len(x), func(i int) virtual {
 		sign := signs[i]
 		if distance := word.Type.Bits() - 1 - bit; distance > 0 {
 			sign = l.shift(ir.OpShl, word.Type, sign, uint8(distance))
@@ -43,7 +43,7 @@ func (l *lowering) chooseWithoutMask(v *ir.Value) parts {
 
 func (l *lowering) mapOperands(op *x86.VecOp, first, second *ir.Value) parts {
 	x, y := l.lanesOf(first), l.lanesOf(second)
-	return l.eachPart(len(x), func(i int) virtual { return l.binary(op, x[i], y[i]) })
+	return l.EachPart(len(x), func(i int) virtual { return l.binary(op, x[i], y[i]) })
 }
 
 // testedBit returns the one bit of a word that a comparison looks at, and

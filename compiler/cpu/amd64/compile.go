@@ -1,8 +1,8 @@
 // Package amd64 generates AVX2 and AVX-512 machine code for the CPU device.
 //
 // Package simd vectorises the kernel; legalize.go rewrites what the instruction
-// set lacks; the lowering files choose instructions over virtual registers;
-// package regalloc assigns real ones; emit.go writes the bytes.
+// set lacks; the lowering files choose instructions for package codegen, which
+// schedules them and has their registers assigned; emit.go writes the bytes.
 //
 // A gang's vector spans one or more registers, its parts. Integers narrower than
 // 32 bits are held zero-extended in 32-bit lanes, and a mask is a part of 32-bit
@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/cpu/regalloc"
 	"gocl/compiler/cpu/simd"
 	"gocl/compiler/ir"
@@ -80,6 +81,15 @@ func Vectorized(f *ir.Function, t *target.Target, variant target.Variant) (*ir.F
 	return vectorised.Func, nil
 }
 
+// Remarks consumes a kernel as Compile does, and says where its code is slow.
+func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]codegen.Remark, error) {
+	vectorised, l, err := allocate(f, t, variant)
+	if err != nil {
+		return nil, err
+	}
+	return codegen.Remarks(vectorised, []*codegen.Function{l.Function}), nil
+}
+
 // allocate takes a kernel as far as instructions that have their registers.
 func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, *lowering, error) {
 	set, hasRival := chooseISA(f, t, variant)
@@ -92,11 +102,10 @@ func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.R
 		vectorised.Rivals = append(vectorised.Rivals, target.Tuning{Unroll: asked.Unroll, Rows: asked.Rows, Narrow: true})
 	}
 	l := lower(vectorised.Func, set, variant.Tuning.Stream && canStream(vectorised.Func))
-	if l.variableBytes > target.CPUFrameBytes {
+	if l.VariableBytes > target.CPUFrameBytes {
 		return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
-			f.Name, l.variableBytes>>20, target.CPUFrameBytes>>20)
+			f.Name, l.VariableBytes>>20, target.CPUFrameBytes>>20)
 	}
-	regalloc.Allocate(l.code, set.banks)
 	return vectorised, l, nil
 }
 

@@ -19,7 +19,7 @@ func (c condition) not() condition {
 // condition tests a scalar Bool. One from another block stays a register, which
 // is cheaper to keep than its operands.
 func (l *lowering) condition(v *ir.Value) condition {
-	if v.Block == l.block {
+	if v.Block == l.Block {
 		if c := l.fusedCondition(v); c.test != nil {
 			return c
 		}
@@ -36,7 +36,7 @@ func (l *lowering) fusedCondition(v *ir.Value) condition {
 		if complement := l.complementOf(v.Args[0]); complement != nil {
 			return l.maskTest(complement, v.Op == ir.OpAny).not()
 		}
-		return l.maskTest(l.partsOf(v.Args[0]), v.Op == ir.OpAll)
+		return l.maskTest(l.PartsOf(v.Args[0]), v.Op == ir.OpAll)
 	case v.Op.Is(ir.IntegerComparison):
 		return l.comparison(v.Op, v.Args[0], v.Args[1])
 	case v.Op.IsComparison():
@@ -99,7 +99,7 @@ func (l *lowering) maskTest(mask parts, all bool) condition {
 		mask = halves
 	}
 	for len(mask) > 1 {
-		mask = l.eachPart(len(mask)/2, func(i int) virtual { return l.logic(combine, mask[2*i], mask[2*i+1]) })
+		mask = l.EachPart(len(mask)/2, func(i int) virtual { return l.logic(combine, mask[2*i], mask[2*i+1]) })
 	}
 	return condition{[]use{inRegister(mask[0])}, func(e *emitter, u []x86.Operand) x86.Cond { return e.testMask(u[0].Base, all) }}
 }

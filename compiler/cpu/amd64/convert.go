@@ -38,9 +38,9 @@ func (l *lowering) convert(v *ir.Value) parts {
 	case from < to:
 		return l.widened(op, x)
 	case from > to:
-		return l.eachPart(len(x)/2, func(i int) virtual { return l.joined(l.unary(op, x[2*i]), l.unary(op, x[2*i+1])) })
+		return l.EachPart(len(x)/2, func(i int) virtual { return l.joined(l.unary(op, x[2*i]), l.unary(op, x[2*i+1])) })
 	default:
-		return l.eachPart(len(x), func(i int) virtual { return l.unary(op, x[i]) })
+		return l.EachPart(len(x), func(i int) virtual { return l.unary(op, x[i]) })
 	}
 }
 
@@ -66,7 +66,7 @@ func (l *lowering) extendLoaded(v *ir.Value) parts {
 		return nil
 	}
 	op := bySize{x86.VPMOVSXBD, x86.VPMOVSXWD}.of(source.Type)
-	return l.eachPart(len(lanes), func(i int) virtual {
+	return l.EachPart(len(lanes), func(i int) virtual {
 		a := l.narrowLoads[lanes[i]]
 		return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.rm(op, d[0], e.at(a, u)) }, a.uses()...)
 	})
@@ -119,11 +119,11 @@ func (l *lowering) joined(low, high virtual) virtual {
 
 // widened applies an instruction that makes 64-bit lanes from half a register.
 func (l *lowering) widened(op *x86.VecOp, x parts) parts {
-	return l.eachPart(2*len(x), func(i int) virtual { return l.unary(op, l.half(x[i/2], i%2)) })
+	return l.EachPart(2*len(x), func(i int) virtual { return l.unary(op, l.half(x[i/2], i%2)) })
 }
 
 func (l *lowering) allWordsOf(x parts, word int) parts {
-	return l.eachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
+	return l.EachPart(len(x)/2, func(i int) virtual { return l.wordsOf(x[2*i], x[2*i+1], word) })
 }
 
 // wordsOf collects word 0 or word 1 of each 64-bit lane of two registers.
@@ -156,7 +156,7 @@ func (l *lowering) joinedWords(v *ir.Value) parts {
 	if lanes := l.memberOfPairs(low.Args[0], high.Args[0].Args[0]); lanes != nil {
 		return lanes
 	}
-	return l.interleaved(l.partsOf(low.Args[0]), l.partsOf(high.Args[0].Args[0]))
+	return l.interleaved(l.PartsOf(low.Args[0]), l.PartsOf(high.Args[0].Args[0]))
 }
 
 // interleaved makes 64-bit lanes from their low and their high words.

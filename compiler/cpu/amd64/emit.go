@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/cpu/regalloc"
 	"gocl/target"
 )
@@ -43,9 +44,9 @@ type emitter struct {
 
 func assemble(l *lowering) (code []byte, stackBytes int) {
 	e := &emitter{lowering: l, labels: map[*regalloc.Block]x86.Label{}, dataLabels: map[any]x86.Label{}}
-	e.variablesAt = int32(target.AlignUp(frameSlots+l.code.SlotBytes, frameAlign))
-	frame := e.variablesAt + int32(l.variableBytes)
-	blocks := slices.Clone(l.code.Blocks)
+	e.variablesAt = int32(target.AlignUp(frameSlots+l.Code.SlotBytes, frameAlign))
+	frame := e.variablesAt + int32(l.VariableBytes)
+	blocks := slices.Clone(l.Code.Blocks)
 	slices.SortStableFunc(blocks[1:], func(a, b *regalloc.Block) int { return coldness(a) - coldness(b) })
 	for _, b := range blocks {
 		e.labels[b] = e.NewLabel()
@@ -166,7 +167,7 @@ func (e *emitter) detour(condition x86.Cond, write func()) {
 func (e *emitter) operand(at regalloc.Location) x86.Operand {
 	switch at.Place {
 	case regalloc.Slot:
-		return x86.At(x86.RSP, frameSlots+e.code.SlotOffset(at.Value))
+		return x86.At(x86.RSP, frameSlots+e.Code.SlotOffset(at.Value))
 	case regalloc.Constant:
 		return e.constantAt(at.Value)
 	}
@@ -177,7 +178,7 @@ func (e *emitter) moves(moves []regalloc.Move) {
 	for _, m := range moves {
 		to, from := x86.Reg(m.To.Reg), x86.Reg(m.From.Reg)
 		switch {
-		case m.From.Place == regalloc.Constant && e.makeConstant(to, e.pool.constants[m.From.Value]):
+		case m.From.Place == regalloc.Constant && e.makeConstant(to, e.ContentOf(m.From.Value)):
 		case m.To.Place == regalloc.Register:
 			e.move(m.To.Class, to, e.operand(m.From))
 		case m.To.Class == general:
@@ -191,11 +192,11 @@ func (e *emitter) moves(moves []regalloc.Move) {
 }
 
 // makeConstant reports whether it could set a register without reading memory.
-func (e *emitter) makeConstant(to x86.Reg, c constant) bool {
+func (e *emitter) makeConstant(to x86.Reg, c codegen.Constant) bool {
 	switch {
-	case c.class == general:
-		e.MovImm(to, binary.LittleEndian.Uint64([]byte(c.bytes)))
-	case c.class == vector && strings.Trim(c.bytes, "\x00") == "":
+	case c.Class == general:
+		e.MovImm(to, binary.LittleEndian.Uint64([]byte(c.Bytes)))
+	case c.Class == vector && strings.Trim(c.Bytes, "\x00") == "":
 		e.zero(to)
 	default:
 		return false

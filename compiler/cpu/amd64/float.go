@@ -74,7 +74,7 @@ func (l *lowering) fusedMultiplyAdd(v *ir.Value) parts {
 	}
 	forms := &table[negated[0]^negated[1]][negated[2]]
 	encode := func(e *emitter, d []x86.Reg, u []x86.Operand) { e.fused(forms, d[0], u[1], u[2], u[0]) }
-	return l.eachPart(len(operands[0]), func(i int) virtual {
+	return l.EachPart(len(operands[0]), func(i int) virtual {
 		// The addend goes first, since an accumulator should keep its register.
 		return l.pure(vector, encode, anywhere(operands[2][i]), anywhere(operands[0][i]), anywhere(operands[1][i]))
 	})

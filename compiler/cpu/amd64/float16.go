@@ -10,7 +10,7 @@ import (
 
 // packedHalves returns the packed form of a value's parts, or nil.
 func (l *lowering) packedHalves(v *ir.Value) parts {
-	if v.Block != l.block {
+	if v.Block != l.Block {
 		return nil
 	}
 	return l.forms[v.ID].halves
@@ -20,7 +20,7 @@ func (l *lowering) loadHalves(v *ir.Value, a address) {
 	if v.Type.Kind != ir.KindF16 || v.HasEffect() {
 		return
 	}
-	l.forms[v.ID].halves = l.eachPart(l.partCount(v.Type), func(i int) virtual {
+	l.forms[v.ID].halves = l.EachPart(l.partCount(v.Type), func(i int) virtual {
 		return l.loadBytes(a.plus(i*l.bytes/2), l.bytes/2)
 	})
 }
@@ -36,7 +36,7 @@ func (l *lowering) storeHalves(value *ir.Value, a address) bool {
 func (l *lowering) convertHalves(v *ir.Value) parts {
 	source := v.Args[0]
 	x, packed := l.lanesOf(source), l.packedHalves(source)
-	return l.eachPart(len(x), func(i int) virtual {
+	return l.EachPart(len(x), func(i int) virtual {
 		if v.Type.Kind == ir.KindF16 {
 			half := l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 				e.rvm(x86.VCVTPS2PH, u[0].Base, 0, x86.R(d[0]), 0)

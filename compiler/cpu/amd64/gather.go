@@ -38,7 +38,7 @@ func (l *lowering) newAccess(v, mask *ir.Value, t ir.Type) access {
 	pointer := v.Args[0]
 	a := access{base: l.fold(address{streams: l.streams(pointer)}, pointer, false), typ: t, size: t.Elem().Size(), exact: v.HasEffect()}
 	if !mask.IsInt(1) {
-		a.mask = l.partsOf(mask)
+		a.mask = l.PartsOf(mask)
 	}
 	return a
 }
@@ -55,7 +55,7 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	if a.scale = v.Scale; index.Op == ir.OpIota {
 		a.scale *= index.Scale
 	} else {
-		a.indices, a.wideIndices = l.partsOf(index), index.Type.Bits() == 64
+		a.indices, a.wideIndices = l.PartsOf(index), index.Type.Bits() == 64
 	}
 	// Under AVX2, lane by lane is as fast as the instruction on most processors
 	// and twice as fast on some, but it is long.
@@ -74,9 +74,9 @@ func (l *lowering) indexed(v *ir.Value) parts {
 	case v.Op == ir.OpGather:
 		return l.gatherByLane(a)
 	case hardware:
-		l.byInstruction(a, l.partsOf(v.Args[3]))
+		l.byInstruction(a, l.PartsOf(v.Args[3]))
 	default:
-		l.scatterByLane(a, l.partsOf(v.Args[3]))
+		l.scatterByLane(a, l.PartsOf(v.Args[3]))
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (l *lowering) byInstruction(a access, values parts) (results parts) {
 	count := l.partCount(ir.I32.Like(a.typ))
 	if a.indices == nil {
 		stride := a.scale
-		a.scale, a.indices = 1, l.eachPart(count, func(p int) virtual {
+		a.scale, a.indices = 1, l.EachPart(count, func(p int) virtual {
 			return l.table(4, func(i int) uint64 { return uint64(int64(p*l.lanes()+i) * stride) })
 		})
 	}
@@ -102,7 +102,7 @@ func (l *lowering) byInstruction(a access, values parts) (results parts) {
 	}
 	wideData := a.size == 8
 	if !wideData && !a.wideIndices {
-		return l.eachPart(count, func(p int) virtual { return l.oneInstruction(a, a.indices[p], a.mask[p], values, p) })
+		return l.EachPart(count, func(p int) virtual { return l.oneInstruction(a, a.indices[p], a.mask[p], values, p) })
 	}
 	// Each instruction takes half of a part's lanes.
 	halfOf := func(all parts, wide bool, i int) virtual {
@@ -113,7 +113,7 @@ func (l *lowering) byInstruction(a access, values parts) (results parts) {
 	}
 	if values != nil {
 		whole := values
-		values = l.eachPart(2*count, func(i int) virtual { return halfOf(whole, wideData, i) })
+		values = l.EachPart(2*count, func(i int) virtual { return halfOf(whole, wideData, i) })
 	}
 	for i := range 2 * count {
 		mask := l.splitMask(a.mask[i/2])[i%2]
@@ -125,7 +125,7 @@ func (l *lowering) byInstruction(a access, values parts) (results parts) {
 	if wideData || values != nil {
 		return results
 	}
-	return l.eachPart(count, func(p int) virtual { return l.joined(results[2*p], results[2*p+1]) })
+	return l.EachPart(count, func(p int) virtual { return l.joined(results[2*p], results[2*p+1]) })
 }
 
 func (l *lowering) oneInstruction(a access, indices, mask virtual, values parts, part int) virtual {

@@ -13,7 +13,7 @@ var logics = map[ir.Op][2]*x86.VecOp{
 }
 
 func (l *lowering) logic(op ir.Op, x, y virtual) virtual {
-	if l.code.ClassOf(x) == vector {
+	if l.Code.ClassOf(x) == vector {
 		return l.commutative(logics[op][0], x, y)
 	}
 	return l.maskLogic(logics[op][1], x, y)
@@ -26,7 +26,7 @@ func (l *lowering) maskLogic(op *x86.VecOp, x, y virtual) virtual {
 
 // andNot returns x &^ y.
 func (l *lowering) andNot(x, y virtual) virtual {
-	if l.code.ClassOf(x) == vector {
+	if l.Code.ClassOf(x) == vector {
 		return l.binary(x86.VPANDN, y, x)
 	}
 	return l.maskLogic(x86.KANDNW, y, x)
@@ -34,7 +34,7 @@ func (l *lowering) andNot(x, y virtual) virtual {
 
 // complementOf returns a value inverted, if that is at hand in this block.
 func (l *lowering) complementOf(v *ir.Value) parts {
-	if v.Block != l.block || !v.Type.IsVector() {
+	if v.Block != l.Block || !v.Type.IsVector() {
 		return nil
 	}
 	return l.forms[v.ID].complement
@@ -43,8 +43,8 @@ func (l *lowering) complementOf(v *ir.Value) parts {
 // inverted lowers v as the complement of x, and notes that for its users.
 func (l *lowering) inverted(v *ir.Value, x parts) parts {
 	l.forms[v.ID].complement = x
-	return l.eachPart(len(x), func(i int) virtual {
-		if l.code.ClassOf(x[i]) == vector {
+	return l.EachPart(len(x), func(i int) virtual {
+		if l.Code.ClassOf(x[i]) == vector {
 			return l.logic(ir.OpXor, x[i], l.filled(8, ^uint64(0)))
 		}
 		return l.pure(predicate, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.rm(x86.KNOTW, d[0], u[0]) }, inRegister(x[i]))
@@ -66,13 +66,13 @@ func (l *lowering) bitwise(v *ir.Value) parts {
 		if complement := l.complementOf(x); complement != nil {
 			return complement
 		}
-		return l.inverted(v, l.partsOf(x))
+		return l.inverted(v, l.PartsOf(x))
 	}
 	if l.complementOf(x) != nil {
 		x, y = y, x
 	}
 	if complement := l.complementOf(y); v.Op == ir.OpAnd && complement != nil {
-		return l.eachPart(len(complement), func(i int) virtual { return l.andNot(l.partsOf(x)[i], complement[i]) })
+		return l.EachPart(len(complement), func(i int) virtual { return l.andNot(l.PartsOf(x)[i], complement[i]) })
 	}
 	return l.mapLanes(v, func(x ...virtual) virtual { return l.logic(v.Op, x[0], x[1]) })
 }
@@ -87,7 +87,7 @@ func (l *lowering) ternaryLogic(root *ir.Value) parts {
 	var t logicTree
 	for t = t.absorb(root); ; {
 		i := slices.IndexFunc(t.inputs, func(v *ir.Value) bool {
-			return v.Op.Is(ir.Bitwise) && v.Block == l.block && l.uses[v.ID] == 1 && len(t.absorb(v).inputs) <= 3
+			return v.Op.Is(ir.Bitwise) && v.Block == l.Block && l.Uses[v.ID] == 1 && len(t.absorb(v).inputs) <= 3
 		})
 		if i < 0 || len(t.inner) == 8 {
 			break
@@ -118,8 +118,8 @@ func (l *lowering) ternaryLogic(root *ir.Value) parts {
 		e.move(vector, d[0], u[order[0]])
 		e.rvm(x86.VPTERNLOGD, d[0], u[order[1]].Base, u[order[2]], t.truthTable(root, columns))
 	}
-	return l.eachPart(l.partCount(root.Type), func(i int) virtual {
-		part := func(input int) use { return anywhere(l.partsOf(t.inputs[input])[i]) }
+	return l.EachPart(l.partCount(root.Type), func(i int) virtual {
+		part := func(input int) use { return anywhere(l.PartsOf(t.inputs[input])[i]) }
 		return l.pure(vector, encode, part(0), part(1), part(2))
 	})
 }

@@ -2,17 +2,16 @@ package amd64
 
 import (
 	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/cpu/regalloc"
-	"gocl/compiler/cpu/simd"
 	"gocl/compiler/ir"
-	"gocl/target"
 )
 
 type (
 	// virtual is a virtual register.
 	virtual = regalloc.Value
 	// parts holds one IR value.
-	parts []virtual
+	parts = codegen.Parts
 	// use is how an instruction reads a virtual register.
 	use = regalloc.Operand
 	// encoder writes an instruction once its definitions and uses have their places.
@@ -23,27 +22,17 @@ func inRegister(v virtual) use { return use{Value: v} }
 
 func anywhere(v virtual) use { return use{Value: v, MayBeMemory: true} }
 
-// lowering chooses instructions. It lowers every value on its own; where a user
-// looks through an operand, the allocator drops what is left unused.
+// lowering is the codegen.Selector.
 type lowering struct {
 	*isa
-	source *ir.Function
-	uses   []int32
-	code   *regalloc.Function
-	pool   pool
+	*codegen.Function
 	// streaming says that global stores bypass the caches.
 	streaming bool
 
-	// encoders and timings are indexed by regalloc.Instr.Code.
+	// encoders is indexed by regalloc.Instr.Code.
 	encoders []encoder
-	timings  []timing
-	// variables gives the private ones their offsets, below variableBytes.
-	variables     map[*ir.Variable]int64
-	variableBytes int64
-
-	// By value ID: its registers, and other forms that came cheaply with them.
-	values []parts
-	forms  []otherForms
+	// forms has, by value ID, other forms that came cheaply with its registers.
+	forms []otherForms
 	// halves has the masks for 64-bit lanes made so far, by mask part.
 	halves map[virtual]maskHalves
 
@@ -53,12 +42,6 @@ type lowering struct {
 
 	// harmless has this block's results of harmlessIndices, by the indices and the mask.
 	harmless map[[2]*ir.Value]parts
-
-	block   *ir.Block
-	current *regalloc.Block
-	// prologue computes the leaves that are not constants.
-	prologue regalloc.Block
-	operands []use // a slab
 }
 
 type otherForms struct {
@@ -76,58 +59,31 @@ type otherForms struct {
 
 func lower(f *ir.Function, set *isa, streaming bool) *lowering {
 	l := &lowering{
-		isa: set, streaming: streaming, source: f, uses: f.UseCounts(), code: &regalloc.Function{}, variables: map[*ir.Variable]int64{},
-		values: make([]parts, f.NumValues()), forms: make([]otherForms, f.NumValues()), halves: map[virtual]maskHalves{},
-		loads: map[virtual]address{}, narrowLoads: map[virtual]address{}, harmless: map[[2]*ir.Value]parts{},
+		isa: set, Function: codegen.NewFunction(f, set.banks), streaming: streaming, forms: make([]otherForms, f.NumValues()),
+		halves: map[virtual]maskHalves{}, loads: map[virtual]address{}, narrowLoads: map[virtual]address{}, harmless: map[[2]*ir.Value]parts{},
 	}
-	order := blockOrder(f)
-	blocks := make([]regalloc.Block, f.NumBlocks())
-	for _, b := range order {
-		l.block, l.current = b, &blocks[b.ID]
-		l.code.Blocks = append(l.code.Blocks, l.current)
-		l.lowerBlock(b)
-	}
-	for _, b := range order {
-		block := &blocks[b.ID]
-		for _, pred := range b.Preds {
-			block.Preds = append(block.Preds, &blocks[pred.ID])
-		}
-		for _, succ := range b.Succs {
-			block.Succs = append(block.Succs, &blocks[succ.ID])
-		}
-		l.linkPhis(b, block)
-	}
-	entry := l.code.Blocks[0]
-	entry.Instrs = append(l.prologue.Instrs, entry.Instrs...)
+	l.Lower(l)
 	return l
 }
 
-func (l *lowering) lowerBlock(b *ir.Block) {
-	l.current.Cold = b.Cold
-	l.current.Instrs = make([]regalloc.Instr, 0, 2*len(b.Values)+1)
-	for _, phi := range b.Phis {
-		l.values[phi.ID] = l.eachPart(l.partCount(phi.Type), func(int) virtual { return l.code.NewValue(l.classOf(phi.Type)) })
+func (l *lowering) Registers(t ir.Type) (regalloc.Class, int) { return l.classOf(t), l.partCount(t) }
+
+func (l *lowering) Select(v *ir.Value) parts {
+	if v.Op.Writes() {
+		defer l.forgetLoads()
 	}
-	for _, v := range b.Values {
-		start := len(l.timings)
-		if l.values[v.ID] = l.lowerValue(v); v.Op.Writes() {
-			l.forgetLoads()
-		}
-		for i := start; i < len(l.timings); i++ {
-			l.timings[i].latency, l.timings[i].reads = uint8(simd.Latency(v)), v.Op.Reads()
-		}
-	}
+	return l.lowerValue(v)
+}
+
+func (l *lowering) EndBlock(b *ir.Block) {
 	l.carryPacked(b)
 	l.forgetLoads()
 	clear(l.harmless)
-	l.schedule()
-	switch b.Exit {
-	case ir.Branch:
-		c := l.condition(b.Control)
-		l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) { e.taken = c.test(e, u) }, c.uses...)
-	case ir.Switch:
-		panic("amd64: a switch was not lowered")
-	}
+}
+
+func (l *lowering) Branch(condition *ir.Value) {
+	c := l.condition(condition)
+	l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) { e.taken = c.test(e, u) }, c.uses...)
 }
 
 func (l *lowering) forgetLoads() {
@@ -135,34 +91,29 @@ func (l *lowering) forgetLoads() {
 	clear(l.narrowLoads)
 }
 
-func (l *lowering) linkPhis(b *ir.Block, block *regalloc.Block) {
-	for _, phi := range b.Phis {
-		for i, def := range l.values[phi.ID] {
-			args := make([]virtual, len(phi.Args))
-			for j, arg := range phi.Args {
-				if arg.Op != ir.OpUndef {
-					args[j] = l.partsOf(arg)[i]
-				}
-			}
-			block.Phis = append(block.Phis, regalloc.Phi{Def: def, Args: args})
-		}
-	}
-}
-
 func (l *lowering) lowerValue(v *ir.Value) parts {
 	switch op := v.Op; {
+	case op == ir.OpConst, op == ir.OpUndef:
+		c := l.constant(v.Type, v.Bits)
+		return l.EachPart(l.partCount(v.Type), func(int) virtual { return c })
+	case op == ir.OpVariable:
+		return parts{l.lea(l.addressOf(v))}
+	case op == ir.OpParam:
+		return parts{l.pure(general, func(e *emitter, d []x86.Reg, _ []x86.Operand) {
+			e.Op(x86.MOV, v.Type.Size(), d[0], x86.At(x86.RSP, frameParams+8*v.Index))
+		})}
 	case op == ir.OpPtrToInt, op == ir.OpIntToPtr, op == ir.OpSpaceCast:
-		return l.partsOf(v.Args[0])
+		return l.PartsOf(v.Args[0])
 	case op == ir.OpAddress:
 		return parts{l.pointer(v)}
 	case op == ir.OpArgument:
-		return l.load(v, address{base: l.scalar(l.source.Params[0]), disp: int32(v.Offset)})
+		return l.load(v, address{base: l.scalar(l.Source.Params[0]), disp: int32(v.Offset)})
 	case op.Is(ir.Access | ir.GangMemory), op == ir.OpFence:
 		return l.memory(v)
 	case op == ir.OpAny, op == ir.OpAll:
 		return parts{l.materialize(l.fusedCondition(v))}
 	case op == ir.OpMaskBits:
-		return parts{l.maskBits(l.partsOf(v.Args[0]))}
+		return parts{l.maskBits(l.PartsOf(v.Args[0]))}
 	case op == ir.OpIota:
 		return l.iota(v)
 	case op == ir.OpExtract:
@@ -193,73 +144,15 @@ func (l *lowering) partCount(t ir.Type) int {
 	return int(t.Lanes) * laneBytes(t) / l.bytes
 }
 
-func (l *lowering) eachPart(count int, part func(i int) virtual) parts {
-	result := make(parts, count)
-	for i := range result {
-		start := len(l.encoders)
-		if result[i] = part(i); count > 1 {
-			l.noteHalf(start, 2*i >= count)
-		}
-	}
-	return result
-}
-
-func (l *lowering) scalar(v *ir.Value) virtual { return l.partsOf(v)[0] }
-
-func (l *lowering) partsOf(v *ir.Value) parts {
-	if l.values[v.ID] == nil {
-		l.values[v.ID] = l.leaf(v)
-	}
-	return l.values[v.ID]
-}
-
-func (l *lowering) leaf(v *ir.Value) parts {
-	if v.Op == ir.OpConst || v.Op == ir.OpUndef {
-		c := l.constant(v.Type, v.Bits)
-		return l.eachPart(l.partCount(v.Type), func(int) virtual { return c })
-	}
-	defer func(resume *regalloc.Block) { l.current = resume }(l.current)
-	l.current = &l.prologue
-	switch v.Op {
-	case ir.OpVariable:
-		return parts{l.lea(l.addressOf(v))}
-	case ir.OpParam:
-		return parts{l.pure(general, func(e *emitter, d []x86.Reg, _ []x86.Operand) {
-			e.Op(x86.MOV, v.Type.Size(), d[0], x86.At(x86.RSP, frameParams+8*v.Index))
-		})}
-	}
-	panic("amd64: " + v.Op.String() + " is used before it is lowered")
-}
-
-// variableOffset places a private variable on first sight.
-func (l *lowering) variableOffset(variable *ir.Variable) int64 {
-	offset, placed := l.variables[variable]
-	if !placed {
-		offset = target.AlignUp(l.variableBytes, variable.Align)
-		l.variables[variable], l.variableBytes = offset, offset+variable.Layout.Size
-	}
-	return offset
-}
+func (l *lowering) scalar(v *ir.Value) virtual { return l.PartsOf(v)[0] }
 
 // instr appends an instruction that defines a register of each class given.
 func (l *lowering) instr(pure, apart bool, classes []regalloc.Class, encode encoder, uses []use) []use {
 	if i := l.foldable(uses); i >= 0 {
 		encode, uses = l.foldLoad(encode, uses, i)
 	}
-	count := len(classes) + len(uses)
-	if len(l.operands) < count {
-		l.operands = make([]use, 256)
-	}
-	defs, kept := l.operands[:len(classes)], l.operands[len(classes):count]
-	l.operands = l.operands[count:]
-	for i, class := range classes {
-		defs[i].Value = l.code.NewValue(class)
-	}
-	copy(kept, uses)
-	l.current.Instrs = append(l.current.Instrs,
-		regalloc.Instr{Defs: defs, Uses: kept, Pure: pure, Apart: apart, Code: int32(len(l.encoders))})
-	l.encoders, l.timings = append(l.encoders, encode), append(l.timings, timing{})
-	return defs
+	l.encoders = append(l.encoders, encode)
+	return l.Append(regalloc.Instr{Pure: pure, Apart: apart}, classes, uses)
 }
 
 // pure appends an instruction whose result may share a register with an operand.

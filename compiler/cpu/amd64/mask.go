@@ -56,7 +56,7 @@ func (l *lowering) compare(v *ir.Value) parts {
 	})
 	if t.Bits() == 64 {
 		wide := mask
-		mask = l.eachPart(len(wide)/2, func(i int) virtual { return l.joinMasks(wide[2*i], wide[2*i+1]) })
+		mask = l.EachPart(len(wide)/2, func(i int) virtual { return l.joinMasks(wide[2*i], wide[2*i+1]) })
 	}
 	if invert {
 		return l.inverted(v, mask)
@@ -91,7 +91,7 @@ func (l *lowering) joinMasks(low, high virtual) (mask virtual) {
 	} else {
 		mask = l.wordsOf(low, high, 0)
 	}
-	l.halves[mask] = maskHalves{[2]virtual{low, high}, l.block, true}
+	l.halves[mask] = maskHalves{[2]virtual{low, high}, l.Block, true}
 	return mask
 }
 
@@ -101,7 +101,7 @@ func (l *lowering) unjoined(mask parts) parts {
 	var wide parts
 	for _, part := range mask {
 		halves := l.halves[part]
-		if l.avx512 || halves.block != l.block || !halves.joined {
+		if l.avx512 || halves.block != l.Block || !halves.joined {
 			return nil
 		}
 		wide = append(wide, halves.of[:]...)
@@ -114,12 +114,12 @@ func (l *lowering) maskFor(t ir.Type, mask parts) parts {
 	if t.Bits() < 64 {
 		return mask
 	}
-	return l.eachPart(2*len(mask), func(i int) virtual { return l.splitMask(mask[i/2])[i%2] })
+	return l.EachPart(2*len(mask), func(i int) virtual { return l.splitMask(mask[i/2])[i%2] })
 }
 
 func (l *lowering) splitMask(mask virtual) [2]virtual {
 	halves := l.halves[mask]
-	if halves.block == l.block {
+	if halves.block == l.Block {
 		return halves.of
 	}
 	if l.avx512 {
@@ -129,7 +129,7 @@ func (l *lowering) splitMask(mask virtual) [2]virtual {
 	} else {
 		halves.of = [2]virtual(l.widened(x86.VPMOVSXDQ, parts{mask}))
 	}
-	l.halves[mask] = maskHalves{of: halves.of, block: l.block}
+	l.halves[mask] = maskHalves{of: halves.of, block: l.Block}
 	return halves.of
 }
 
@@ -152,7 +152,7 @@ func (l *lowering) choose(v *ir.Value) parts {
 	}
 	mask = l.maskFor(v.Type, mask)
 	x, y := l.lanesOf(ifTrue), l.lanesOf(ifFalse)
-	return l.eachPart(len(x), func(i int) virtual {
+	return l.EachPart(len(x), func(i int) virtual {
 		switch bitwise := !l.avx512; {
 		case l.classOf(v.Type) == predicate:
 			return l.logic(ir.OpOr, l.logic(ir.OpAnd, x[i], mask[i]), l.andNot(y[i], mask[i]))

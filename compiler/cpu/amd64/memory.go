@@ -31,8 +31,8 @@ func (l *lowering) memory(v *ir.Value) parts {
 	case ir.OpMaskedStore:
 		l.maskedStore(v)
 	case ir.OpWord:
-		all := l.partsOf(v.Args[0])
-		return l.eachPart(len(all)/4, func(i int) virtual { return all[4*i+int(v.Index)] })
+		all := l.PartsOf(v.Args[0])
+		return l.EachPart(len(all)/4, func(i int) virtual { return all[4*i+int(v.Index)] })
 	default:
 		return l.indexed(v)
 	}
@@ -53,27 +53,27 @@ func (l *lowering) load(v *ir.Value, a address) parts {
 	case t.IsVector():
 		l.loadPacked(v, a)
 		l.loadHalves(v, a)
-		return l.eachPart(l.partCount(t), func(i int) virtual {
+		return l.EachPart(l.partCount(t), func(i int) virtual {
 			a := a.plus(i * l.partBytes(t))
 			part := read(vector, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.rm(loading(t), to, from) })
 			switch {
 			case v.HasEffect():
 			case t.Bits() < 32:
 				l.narrowLoads[part] = a
-			case l.uses[v.ID] == 1:
+			case l.Uses[v.ID] == 1:
 				l.loads[part] = a
 			}
 			return part
 		})
 	case l.classOf(t) == vector:
 		spread := read(vector, a, broadcast)
-		l.timings[len(l.timings)-1].broadcast = true
+		l.NoteBroadcast()
 		return parts{spread}
-	case t.Size() >= 4 && !v.HasEffect() && l.uses[v.ID] == 1:
+	case t.Size() >= 4 && !v.HasEffect() && l.Uses[v.ID] == 1:
 		l.forms[v.ID].spread = read(vector, a, broadcast)
 	}
 	scalar := read(general, a, func(e *emitter, to x86.Reg, from x86.Operand) { e.Op(zeroExtending(t), laneBytes(t), to, from) })
-	if !v.HasEffect() && l.uses[v.ID] == 1 {
+	if !v.HasEffect() && l.Uses[v.ID] == 1 {
 		l.narrowLoads[scalar] = a
 	}
 	return parts{scalar}
@@ -108,7 +108,7 @@ func loading(t ir.Type) *x86.VecOp {
 
 func (l *lowering) store(value *ir.Value, a address) {
 	t := value.Type
-	for i, part := range l.partsOf(value) {
+	for i, part := range l.PartsOf(value) {
 		if t.IsVector() && i > 0 {
 			a = a.plus(l.partBytes(t))
 		}
@@ -151,8 +151,8 @@ func (l *lowering) maskedLoad(v *ir.Value) parts {
 	if !l.avx512 && t.Bits() < 32 {
 		return l.gatherByLane(l.consecutive(v, t))
 	}
-	first, mask := l.addressOf(v.Args[0]), l.maskFor(t, l.partsOf(v.Args[1]))
-	return l.eachPart(len(mask), func(i int) virtual {
+	first, mask := l.addressOf(v.Args[0]), l.maskFor(t, l.PartsOf(v.Args[1]))
+	return l.EachPart(len(mask), func(i int) virtual {
 		a := first.plus(i * l.partBytes(t))
 		return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
 			if e.avx512 {
@@ -165,13 +165,13 @@ func (l *lowering) maskedLoad(v *ir.Value) parts {
 }
 
 func (l *lowering) maskedStore(v *ir.Value) {
-	t, values := v.Args[2].Type, l.partsOf(v.Args[2])
+	t, values := v.Args[2].Type, l.PartsOf(v.Args[2])
 	if !l.avx512 && t.Bits() < 32 {
 		l.scatterByLane(l.consecutive(v, t), values)
 		return
 	}
 	first := l.addressOf(v.Args[0])
-	for i, mask := range l.maskFor(t, l.partsOf(v.Args[1])) {
+	for i, mask := range l.maskFor(t, l.PartsOf(v.Args[1])) {
 		a := first.plus(i * l.partBytes(t))
 		l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) {
 			to, value, mask := e.at(a, u), u[0].Base, u[1].Base

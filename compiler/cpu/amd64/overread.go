@@ -14,9 +14,9 @@ import (
 func (l *lowering) harmlessIndices(index, mask *ir.Value) parts {
 	key := [2]*ir.Value{index, mask}
 	if l.harmless[key] == nil {
-		t, indices, masks := index.Type, l.partsOf(index), l.maskFor(index.Type, l.partsOf(mask))
+		t, indices, masks := index.Type, l.PartsOf(index), l.maskFor(index.Type, l.PartsOf(mask))
 		spare := l.anyActive(t, indices, masks)
-		l.harmless[key] = l.eachPart(len(indices), func(i int) virtual { return l.blend(t, masks[i], indices[i], spare) })
+		l.harmless[key] = l.EachPart(len(indices), func(i int) virtual { return l.blend(t, masks[i], indices[i], spare) })
 	}
 	return l.harmless[key]
 }

@@ -35,7 +35,7 @@ func (l *lowering) packedShape(t ir.Type) (count, bytes int) {
 
 func (l *lowering) loadPacked(v *ir.Value, a address) {
 	if count, bytes := l.packedShape(v.Type); count > 0 && !v.HasEffect() {
-		l.forms[v.ID].packed[v.Type.Bits()/16] = l.eachPart(count, func(i int) virtual { return l.loadBytes(a.plus(i*bytes), bytes) })
+		l.forms[v.ID].packed[v.Type.Bits()/16] = l.EachPart(count, func(i int) virtual { return l.loadBytes(a.plus(i*bytes), bytes) })
 	}
 }
 
@@ -67,16 +67,16 @@ func (l *lowering) packedOf(v *ir.Value, t ir.Type) parts {
 	count, _ := l.packedShape(t)
 	switch {
 	case v.IsConst():
-		return l.eachPart(count, func(int) virtual { return l.filled(t.Elem().Size(), v.Bits&t.Mask()) })
+		return l.EachPart(count, func(int) virtual { return l.filled(t.Elem().Size(), v.Bits&t.Mask()) })
 	case v.Type.Bits() < t.Bits() || !v.Type.IsInt():
 		return nil
 	case v.Op == ir.OpSplat:
 		everywhere := l.table(1, func(i int) uint64 { return uint64(i % t.Elem().Size()) })
 		part := l.binary(x86.VPSHUFB, l.scalar(v), everywhere)
-		return l.eachPart(count, func(int) virtual { return part })
+		return l.EachPart(count, func(int) virtual { return part })
 	case v.Op == ir.OpTrunc && v.Type == t:
 		return l.packedOf(v.Args[0], t)
-	case v.Block != l.block || v.Op == ir.OpPhi:
+	case v.Block != l.Block || v.Op == ir.OpPhi:
 		return l.forms[v.ID].packed[t.Bits()/16]
 	case (v.Op == ir.OpZExt || v.Op == ir.OpSExt) && v.Args[0].Type.Kind == ir.KindI8 && t.Kind == ir.KindI16:
 		return l.bytesToWords(v, count)
@@ -115,7 +115,7 @@ func (l *lowering) carryPacked(loop *ir.Block) {
 	for _, phi := range loop.Phis {
 		if count, _ := l.packedShape(phi.Type); count > 0 && phi.Args[1-back].IsConst() {
 			sums = append(sums, phi)
-			l.forms[phi.ID].packed[phi.Type.Bits()/16] = l.eachPart(count, func(int) virtual { return l.code.NewValue(vector) })
+			l.forms[phi.ID].packed[phi.Type.Bits()/16] = l.EachPart(count, func(int) virtual { return l.Code.NewValue(vector) })
 		}
 	}
 	var carried []regalloc.Phi
@@ -129,7 +129,7 @@ func (l *lowering) carryPacked(loop *ir.Block) {
 			carried = append(carried, regalloc.Phi{Def: def, Args: args})
 		}
 	}
-	l.current.Phis = append(l.current.Phis, carried...)
+	l.Current.Phis = append(l.Current.Phis, carried...)
 	if slices.ContainsFunc(carried, func(phi regalloc.Phi) bool { return phi.Args[back] == 0 }) {
 		for v := range loop.All {
 			l.forms[v.ID].packed = [2]parts{}
@@ -158,8 +158,8 @@ func (l *lowering) mapPacked(operands []*ir.Value, t ir.Type, part func(x []virt
 			return nil
 		}
 	}
-	return l.eachPart(len(all[0]), func(p int) virtual {
-		return part(l.eachPart(len(all), func(i int) virtual { return all[i][p] }))
+	return l.EachPart(len(all[0]), func(p int) virtual {
+		return part(l.EachPart(len(all), func(i int) virtual { return all[i][p] }))
 	})
 }
 

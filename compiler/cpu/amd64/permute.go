@@ -56,8 +56,8 @@ func (l *lowering) chooseKnownLanes(v *ir.Value) parts {
 	if holds == nil {
 		return nil
 	}
-	choices, owners := [2]parts{l.partsOf(v.Args[2]), l.partsOf(v.Args[1])}, make([]int, l.lanes())
-	return l.eachPart(len(choices[0]), func(part int) virtual {
+	choices, owners := [2]parts{l.PartsOf(v.Args[2]), l.PartsOf(v.Args[1])}, make([]int, l.lanes())
+	return l.EachPart(len(choices[0]), func(part int) virtual {
 		for i := range owners {
 			owners[i] = holds[(part*l.lanes()+i)*4/laneBytes(v.Type)]
 		}
@@ -66,11 +66,11 @@ func (l *lowering) chooseKnownLanes(v *ir.Value) parts {
 }
 
 func (l *lowering) permute(v *ir.Value) parts {
-	sources := l.partsOf(v.Args[0])
+	sources := l.PartsOf(v.Args[0])
 	if pattern := knownLanes(v.Args[1], 4); pattern != nil {
 		return l.rearranged(sources, pattern, laneBytes(v.Type)/4)
 	}
-	lanes := l.partsOf(v.Args[1])
+	lanes := l.PartsOf(v.Args[1])
 	if v.Type.Bits() == 32 {
 		return l.permuteWords(sources, lanes)
 	}
@@ -80,11 +80,11 @@ func (l *lowering) permute(v *ir.Value) parts {
 // permuteWords serves gangs of several registers too: it permutes each of them,
 // and lets the higher bits of a lane's number choose among the results.
 func (l *lowering) permuteWords(sources, lanes parts) parts {
-	return l.eachPart(len(lanes), func(i int) virtual {
-		choices := l.eachPart(len(sources), func(j int) virtual { return l.binary(x86.VPERMD, lanes[i], sources[j]) })
+	return l.EachPart(len(lanes), func(i int) virtual {
+		choices := l.EachPart(len(sources), func(j int) virtual { return l.binary(x86.VPERMD, lanes[i], sources[j]) })
 		for bit := bits.TrailingZeros(uint(l.lanes())); len(choices) > 1; bit++ {
 			odd := l.shift(ir.OpShrS, ir.I32, l.shift(ir.OpShl, ir.I32, lanes[i], uint8(31-bit)), 31)
-			choices = l.eachPart(len(choices)/2, func(j int) virtual {
+			choices = l.EachPart(len(choices)/2, func(j int) virtual {
 				difference := l.logic(ir.OpXor, choices[2*j], choices[2*j+1])
 				return l.logic(ir.OpXor, choices[2*j], l.logic(ir.OpAnd, difference, odd))
 			})
@@ -95,7 +95,7 @@ func (l *lowering) permuteWords(sources, lanes parts) parts {
 
 // rearranged follows a known pattern, for lanes of so many 32-bit words.
 func (l *lowering) rearranged(sources parts, lanes []int, wordsPerLane int) parts {
-	return l.eachPart(len(sources), func(part int) virtual {
+	return l.EachPart(len(sources), func(part int) virtual {
 		words := make([]int, l.lanes())
 		for i := range words {
 			at := part*l.lanes() + i

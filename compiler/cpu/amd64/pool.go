@@ -4,41 +4,16 @@ import (
 	"encoding/binary"
 
 	"gocl/compiler/cpu/amd64/x86"
-	"gocl/compiler/cpu/regalloc"
 	"gocl/compiler/ir"
 )
-
-// pool holds the data that follows the code.
-type pool struct {
-	byContent map[constant]virtual
-	constants map[virtual]constant
-}
-
-// constant is the content of a register.
-type constant struct {
-	class regalloc.Class
-	bytes string
-}
-
-func (l *lowering) pooled(class regalloc.Class, bytes []byte) virtual {
-	if v, found := l.pool.byContent[constant{class, string(bytes)}]; found {
-		return v
-	}
-	if l.pool.byContent == nil {
-		l.pool = pool{map[constant]virtual{}, map[virtual]constant{}}
-	}
-	v, c := l.code.NewConstant(class), constant{class, string(bytes)}
-	l.pool.byContent[c], l.pool.constants[v] = v, c
-	return v
-}
 
 // constant returns one part of a constant of any type.
 func (l *lowering) constant(t ir.Type, bits uint64) virtual {
 	switch class := l.classOf(t); {
 	case class == general:
-		return l.pooled(general, binary.LittleEndian.AppendUint64(nil, bits))
+		return l.Pooled(general, binary.LittleEndian.AppendUint64(nil, bits))
 	case class == predicate:
-		return l.pooled(predicate, binary.LittleEndian.AppendUint16(nil, uint16(-bits)))
+		return l.Pooled(predicate, binary.LittleEndian.AppendUint16(nil, uint16(-bits)))
 	case t.Kind == ir.KindBool:
 		bits = -bits
 	}
@@ -56,12 +31,12 @@ func (l *lowering) table(size int, lane func(i int) uint64) virtual {
 	for i := range l.bytes / size {
 		binary.LittleEndian.PutUint64(bytes[i*size:], lane(i))
 	}
-	return l.pooled(vector, bytes[:l.bytes])
+	return l.Pooled(vector, bytes[:l.bytes])
 }
 
 func (l *lowering) iota(v *ir.Value) parts {
 	size := laneBytes(v.Type)
-	return l.eachPart(l.partCount(v.Type), func(part int) virtual {
+	return l.EachPart(l.partCount(v.Type), func(part int) virtual {
 		return l.table(size, func(i int) uint64 { return uint64(int64(part*l.bytes/size+i)*v.Scale) & v.Type.Mask() })
 	})
 }
@@ -86,10 +61,8 @@ func (e *emitter) dataLabel(key any, describe func() datum) x86.Label {
 }
 
 func (e *emitter) constantAt(v virtual) x86.Operand {
-	return x86.AtLabel(e.dataLabel(v, func() datum {
-		bytes := []byte(e.pool.constants[v].bytes)
-		return datum{bytes: bytes, size: len(bytes), align: len(bytes)}
-	}))
+	c := e.ContentOf(v)
+	return x86.AtLabel(e.dataLabel(c, func() datum { return datum{bytes: []byte(c.Bytes), size: len(c.Bytes), align: len(c.Bytes)} }))
 }
 
 func (e *emitter) variableAt(v *ir.Variable) x86.Operand {

@@ -20,7 +20,7 @@ func (l *lowering) gatherQuads(v *ir.Value, a access) (words parts) {
 		return l.transposed(l.forms[v.ID].records)
 	}
 	for p := range l.partCount(a.typ) {
-		records := l.eachPart(4, func(i int) virtual {
+		records := l.EachPart(4, func(i int) virtual {
 			at := a.base.plus((4*p + i) * l.bytes)
 			return l.pure(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) { e.move(vector, d[0], e.at(at, u)) }, at.uses()...)
 		})
@@ -32,7 +32,7 @@ func (l *lowering) gatherQuads(v *ir.Value, a access) (words parts) {
 }
 
 func (l *lowering) scatterQuads(a access, values []*ir.Value) {
-	words := l.eachPart(4*l.partCount(a.typ), func(i int) virtual { return l.partsOf(values[i%4])[i/4] })
+	words := l.EachPart(4*l.partCount(a.typ), func(i int) virtual { return l.PartsOf(values[i%4])[i/4] })
 	all := l.recordsOfPairs(values)
 	if all == nil {
 		all = l.transposed(words)
@@ -92,7 +92,7 @@ func (l *lowering) recordsOfPairs(words []*ir.Value) (records parts) {
 		}
 		members[i/2] = whole
 	}
-	for x, y := l.partsOf(members[0]), l.partsOf(members[1]); len(x) > 0; x, y = x[2:], y[2:] {
+	for x, y := l.PartsOf(members[0]), l.PartsOf(members[1]); len(x) > 0; x, y = x[2:], y[2:] {
 		for _, halves := range [...]func(low, high virtual) virtual{l.joined, l.highHalves} {
 			first, second := halves(x[0], x[1]), halves(y[0], y[1])
 			records = append(records, l.binary(x86.VUNPCKLPD, first, second), l.binary(x86.VUNPCKHPD, first, second))
@@ -108,7 +108,7 @@ func sameHalves(j, half int) int { return 8*half + j%8 + 16*(j/8) }
 
 // shuffleRound makes two AVX-512 registers from each pair.
 func (l *lowering) shuffleRound(in parts, pairs [2][2]int, lane func(j, half int) int) parts {
-	return l.eachPart(4, func(i int) virtual {
+	return l.EachPart(4, func(i int) virtual {
 		return l.permuted(in[pairs[i/2][0]], in[pairs[i/2][1]], func(j int) int { return lane(j, i%2) })
 	})
 }

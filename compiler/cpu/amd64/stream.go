@@ -23,7 +23,7 @@ func canStream(f *ir.Function) (fills bool) {
 
 // streams reports whether a store through a pointer should bypass the caches.
 func (l *lowering) streams(pointer *ir.Value) bool {
-	return l.streaming && pointer.Type.Space == ir.Global && !l.block.Cold
+	return l.streaming && pointer.Type.Space == ir.Global && !l.Block.Cold
 }
 
 // storeVector writes some bytes of a register: past the caches if that is asked and the address is aligned.

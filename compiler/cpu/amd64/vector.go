@@ -50,7 +50,7 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 		return l.multiply64(v)
 	case op == ir.OpMul && isShort(v.Args[0]) && isShort(v.Args[1]):
 		x, y := l.shorts(v.Args[0]), l.shorts(v.Args[1])
-		return l.eachPart(len(x), func(i int) virtual { return l.commutative(x86.VPMADDWD, x[i], y[i]) })
+		return l.EachPart(len(x), func(i int) virtual { return l.commutative(x86.VPMADDWD, x[i], y[i]) })
 	case op == ir.OpMulHiS || op == ir.OpMulHiU:
 		return l.mapLanes(v, func(x ...virtual) virtual { return l.multiplyHigh(op, x[0], x[1]) })
 	case op == ir.OpPopcount:
@@ -79,13 +79,13 @@ func (l *lowering) vectorOp(v *ir.Value) parts {
 // lanesOf returns an operand in vector registers.
 func (l *lowering) lanesOf(v *ir.Value) parts {
 	if v.Type.IsVector() {
-		return l.partsOf(v)
+		return l.PartsOf(v)
 	}
 	return l.repeated(v.Type.Vector(l.lanes()), l.spread(v))
 }
 
 func (l *lowering) repeated(t ir.Type, part virtual) parts {
-	return l.eachPart(l.partCount(t), func(int) virtual { return part })
+	return l.EachPart(l.partCount(t), func(int) virtual { return part })
 }
 
 // mapLanes applies a function to the corresponding parts of a value's operands.
@@ -95,7 +95,7 @@ func (l *lowering) mapLanes(v *ir.Value, part func(operands ...virtual) virtual)
 	for i, arg := range v.Args {
 		all[i] = l.lanesOf(arg)
 	}
-	return l.eachPart(len(all[0]), func(p int) virtual {
+	return l.EachPart(len(all[0]), func(p int) virtual {
 		for i := range v.Args {
 			operands[i] = all[i][p]
 		}
@@ -111,7 +111,7 @@ func (l *lowering) spread(v *ir.Value) virtual {
 		return l.constant(wide, v.Bits)
 	case l.classOf(v.Type) == vector:
 		return l.scalar(v)
-	case v.Block == l.block && l.forms[v.ID].spread != 0:
+	case v.Block == l.Block && l.forms[v.ID].spread != 0:
 		return l.forms[v.ID].spread
 	}
 	return l.pure(l.classOf(wide), func(e *emitter, d []x86.Reg, u []x86.Operand) {
@@ -242,11 +242,11 @@ func (l *lowering) shorts(v *ir.Value) parts {
 	case v.IsConst():
 		return l.repeated(v.Type, l.filled(4, v.Bits&0xffff))
 	case v.Op == ir.OpSExt:
-		return l.partsOf(v.Args[0])
+		return l.PartsOf(v.Args[0])
 	case v.Op == ir.OpSplat && v.Args[0].Op == ir.OpSExt:
 		return l.repeated(v.Type, l.logic(ir.OpAnd, l.scalar(v), l.filled(4, 0xffff)))
 	}
-	return l.partsOf(v)
+	return l.PartsOf(v)
 }
 
 // multiply64 adds up products of 32-bit halves, less those known to be zero.

@@ -1,4 +1,4 @@
-package amd64
+package codegen
 
 import (
 	"cmp"
@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gocl/compiler/cpu/regalloc"
+	"gocl/compiler/cpu/simd"
 	"gocl/compiler/ir"
-	"gocl/target"
 )
 
 // Remark counts the places at which a line's code does something slow.
@@ -26,22 +26,31 @@ func (r remarks) add(pos ir.Pos, what string) {
 	r[Remark{Pos: pos, What: what}]++
 }
 
-// Remarks consumes a kernel as Compile does, and says, in the order of the source,
-// where the code gathers, scatters, diverges and spills. It leaves out cold blocks.
-func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark, error) {
-	vectorised, l, err := allocate(f, t, variant)
-	if err != nil {
-		return nil, err
-	}
+// Remarks says, in the order of the source, where a kernel's code gathers, scatters,
+// diverges and spills. It leaves out cold blocks.
+func Remarks(vectorised *simd.Result, functions []*Function) []Remark {
 	r := remarks{}
 	for _, pos := range vectorised.Divergent {
 		r.add(pos, "diverges")
 	}
 	if !hasVectors(vectorised.Func) {
-		r.add(f.Pos, "runs one work-item at a time")
+		r.add(vectorised.Func.Pos, "runs one work-item at a time")
 	}
-	reloaded := reloadedValues(l.code)
-	for _, b := range vectorised.Func.Blocks {
+	for _, f := range functions {
+		r.survey(f)
+	}
+	list := slices.SortedFunc(maps.Keys(r), func(a, b Remark) int {
+		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.What, b.What))
+	})
+	for i, remark := range list {
+		list[i].Count = r[remark]
+	}
+	return list
+}
+
+func (r remarks) survey(f *Function) {
+	reloaded := reloadedValues(f.Code)
+	for _, b := range f.Source.Blocks {
 		for v := range b.All {
 			switch {
 			case b.Cold:
@@ -50,18 +59,11 @@ func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]Remark
 			case v.Op == ir.OpScatter || v.Op == ir.OpScatterQuads:
 				r.add(v.Pos, "scatters")
 			}
-			if slices.ContainsFunc(l.values[v.ID], func(part virtual) bool { return reloaded[part] }) {
+			if slices.ContainsFunc(f.values[v.ID], func(part regalloc.Value) bool { return reloaded[part] }) {
 				r.add(sourceOf(v), "spills")
 			}
 		}
 	}
-	list := slices.SortedFunc(maps.Keys(r), func(a, b Remark) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.What, b.What))
-	})
-	for i, remark := range list {
-		list[i].Count = r[remark]
-	}
-	return list, nil
 }
 
 func hasVectors(f *ir.Function) bool {
@@ -81,8 +83,8 @@ func sourceOf(v *ir.Value) ir.Pos {
 }
 
 // reloadedValues finds those that are read from the stack outside cold blocks.
-func reloadedValues(code *regalloc.Function) map[virtual]bool {
-	reloaded := map[virtual]bool{}
+func reloadedValues(code *regalloc.Function) map[regalloc.Value]bool {
+	reloaded := map[regalloc.Value]bool{}
 	note := func(from regalloc.Location) {
 		if from.Place == regalloc.Slot {
 			reloaded[from.Value] = true

@@ -1,4 +1,4 @@
-package amd64
+package codegen
 
 import (
 	"slices"
@@ -28,42 +28,42 @@ type timing struct {
 }
 
 // noteHalf says which half the instructions from a code on belong to.
-func (l *lowering) noteHalf(start int, upper bool) {
-	for i := start; i < len(l.timings); i++ {
-		l.timings[i].upper = upper
+func (f *Function) noteHalf(start int, upper bool) {
+	for i := start; i < len(f.timings); i++ {
+		f.timings[i].upper = upper
 	}
 }
 
 // schedule reorders each stretch of pure instructions in the current block.
-func (l *lowering) schedule() {
+func (f *Function) schedule() {
 	const shortest = 96 // instructions; in fewer, the halves' trips to the stack cost more than is saved
-	maySeparate := !waitsOnProducts(l.block)
-	for rest := l.current.Instrs; len(rest) > 0; {
+	maySeparate := !waitsOnProducts(f.Block)
+	for rest := f.Current.Instrs; len(rest) > 0; {
 		end := slices.IndexFunc(rest, func(in regalloc.Instr) bool { return !in.Pure })
 		if end < 0 {
 			end = len(rest)
 		}
 		stretch := rest[:end]
-		if l.delayBroadcasts(stretch); end >= shortest && maySeparate {
-			copy(stretch, l.bestOrder(stretch))
+		if f.delayBroadcasts(stretch); end >= shortest && maySeparate {
+			copy(stretch, f.bestOrder(stretch))
 		}
 		rest = rest[min(end+1, len(rest)):]
 	}
 }
 
 // bestOrder keeps an order unless another is clearly better.
-func (l *lowering) bestOrder(instrs []regalloc.Instr) []regalloc.Instr {
-	best, least := instrs, l.costOf(instrs)
+func (f *Function) bestOrder(instrs []regalloc.Instr) []regalloc.Instr {
+	best, least := instrs, f.costOf(instrs)
 	if least.reloads == 0 {
 		return best
 	}
-	apart := l.lowerHalfFirst(instrs)
-	if c := l.costOf(apart); 8*c.reloads < 7*least.reloads {
+	apart := f.lowerHalfFirst(instrs)
+	if c := f.costOf(apart); 8*c.reloads < 7*least.reloads {
 		best, least = apart, c
 	}
 	// This order leaves the least work side by side, so fewer reloads alone do not make it faster.
 	if 16*least.reloads > len(instrs) {
-		if late := l.lowerHalfFirst(onDemand(instrs, l.timings)); 8*l.costOf(late).cycles < 7*least.cycles {
+		if late := f.lowerHalfFirst(onDemand(instrs, f.timings)); 8*f.costOf(late).cycles < 7*least.cycles {
 			return late
 		}
 	}
@@ -74,7 +74,7 @@ func (l *lowering) bestOrder(instrs []regalloc.Instr) []regalloc.Instr {
 // goes over a large state in several passes then takes each part through all of them.
 // Loads keep their order, which the processor's prefetcher follows.
 func onDemand(instrs []regalloc.Instr, timings []timing) []regalloc.Instr {
-	maker := make(map[virtual]int, len(instrs))
+	maker := make(map[regalloc.Value]int, len(instrs))
 	isUsed, isPlaced := make([]bool, len(instrs)), make([]bool, len(instrs))
 	for i, in := range instrs {
 		for _, u := range in.Uses {
@@ -118,7 +118,7 @@ func onDemand(instrs []regalloc.Instr, timings []timing) []regalloc.Instr {
 }
 
 // delayBroadcasts moves each down to its first user, or by a few other broadcasts if that is far.
-func (l *lowering) delayBroadcasts(instrs []regalloc.Instr) {
+func (f *Function) delayBroadcasts(instrs []regalloc.Instr) {
 	const mostWaiting = 16
 	done, waiting := instrs[:0], make([]regalloc.Instr, 0, mostWaiting)
 	release := func(i int) {
@@ -126,7 +126,7 @@ func (l *lowering) delayBroadcasts(instrs []regalloc.Instr) {
 		waiting = slices.Delete(waiting, i, i+1)
 	}
 	for _, in := range instrs {
-		if l.timings[in.Code].broadcast {
+		if f.timings[in.Code].broadcast {
 			if len(waiting) == mostWaiting {
 				release(0)
 			}
@@ -155,11 +155,11 @@ func waitsOnProducts(b *ir.Block) bool {
 }
 
 // lowerHalfFirst puts off the upper half's instructions, and whatever needs their results.
-func (l *lowering) lowerHalfFirst(instrs []regalloc.Instr) []regalloc.Instr {
-	first, late := make([]regalloc.Instr, 0, len(instrs)), map[virtual]bool{}
+func (f *Function) lowerHalfFirst(instrs []regalloc.Instr) []regalloc.Instr {
+	first, late := make([]regalloc.Instr, 0, len(instrs)), map[regalloc.Value]bool{}
 	var second []regalloc.Instr
 	for _, in := range instrs {
-		if !l.timings[in.Code].upper && !slices.ContainsFunc(in.Uses, func(u use) bool { return late[u.Value] }) {
+		if !f.timings[in.Code].upper && !slices.ContainsFunc(in.Uses, func(u regalloc.Operand) bool { return late[u.Value] }) {
 			first = append(first, in)
 			continue
 		}

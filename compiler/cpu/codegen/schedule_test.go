@@ -1,4 +1,4 @@
-package amd64
+package codegen
 
 import (
 	"slices"
@@ -10,10 +10,10 @@ import (
 func TestOnDemandTakesEachPartThroughAllPasses(t *testing.T) {
 	// Instruction i defines value i+1. Two passes go over three parts, and all need the first instruction.
 	var instrs []regalloc.Instr
-	for i, uses := range [][]virtual{{}, {1}, {1}, {1}, {4}, {3, 1}, {2, 3}} {
-		in := regalloc.Instr{Code: int32(i), Defs: []use{{Value: virtual(i + 1)}}}
+	for i, uses := range [][]regalloc.Value{{}, {1}, {1}, {1}, {4}, {3, 1}, {2, 3}} {
+		in := regalloc.Instr{Code: int32(i), Defs: []regalloc.Operand{{Value: regalloc.Value(i + 1)}}}
 		for _, v := range uses {
-			in.Uses = append(in.Uses, use{Value: v})
+			in.Uses = append(in.Uses, regalloc.Operand{Value: v})
 		}
 		instrs = append(instrs, in)
 	}

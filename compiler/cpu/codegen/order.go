@@ -1,4 +1,4 @@
-package amd64
+package codegen
 
 import (
 	"slices"

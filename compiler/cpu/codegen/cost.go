@@ -1,9 +1,10 @@
-package amd64
+package codegen
 
 import (
 	"math/bits"
 	"slices"
 
+	"gocl/compiler/cpu"
 	"gocl/compiler/cpu/regalloc"
 )
 
@@ -15,23 +16,23 @@ type cost struct {
 }
 
 // costOf plays the instructions through a processor that can look only so far past one that waits.
-func (l *lowering) costOf(instrs []regalloc.Instr) (c cost) {
-	const issueCycles, reloadCycles, window = 0.3, 0.5, 24
-	lastUse, readyAt := make(map[virtual]int, len(instrs)), make(map[virtual]float64, len(instrs))
+func (f *Function) costOf(instrs []regalloc.Instr) (c cost) {
+	const window = cpu.WaitingOps
+	lastUse, readyAt := make(map[regalloc.Value]int, len(instrs)), make(map[regalloc.Value]float64, len(instrs))
 	for i, in := range instrs {
 		for _, u := range in.Uses {
 			lastUse[u.Value] = i
 		}
 	}
-	var inRegisters [predicate + 1][]virtual
-	touch := func(v virtual, at int) (found bool) {
-		class := l.code.ClassOf(v)
+	inRegisters := make([][]regalloc.Value, len(f.banks))
+	touch := func(v regalloc.Value, at int) (found bool) {
+		class := f.Code.ClassOf(v)
 		recent := inRegisters[class]
 		if i := slices.Index(recent, v); i >= 0 {
 			recent, found = slices.Delete(recent, i, i+1), true
 		}
 		if lastUse[v] > at {
-			if recent = append(recent, v); len(recent) > bits.OnesCount32(l.banks[class].Free) {
+			if recent = append(recent, v); len(recent) > bits.OnesCount32(f.banks[class].Free) {
 				recent = slices.Delete(recent, 0, 1)
 			}
 		}
@@ -40,16 +41,16 @@ func (l *lowering) costOf(instrs []regalloc.Instr) (c cost) {
 	}
 	var started [window]float64
 	for i, in := range instrs {
-		c.cycles = max(c.cycles+issueCycles, started[i%window])
+		c.cycles = max(c.cycles+cpu.IssueCycles, started[i%window])
 		start := c.cycles
 		for _, u := range in.Uses {
 			if start = max(start, readyAt[u.Value]); !touch(u.Value, i) {
-				c.reloads, c.cycles = c.reloads+1, c.cycles+reloadCycles
+				c.reloads, c.cycles = c.reloads+1, c.cycles+cpu.ReloadCycles
 			}
 		}
 		started[i%window] = start
 		for _, def := range in.Defs {
-			readyAt[def.Value] = start + float64(l.timings[in.Code].latency)
+			readyAt[def.Value] = start + float64(f.timings[in.Code].latency)
 			touch(def.Value, i)
 		}
 	}
