@@ -14,6 +14,7 @@ func TestUnchangedArgumentsAreCompiledIn(t *testing.T) {
 		for (int i = 0; i < count; i++) sum = sum * 3 + ((1L << 40) + step) / divisor;
 		if (get_global_id(0) < limit) *out = sum;
 	}`
+	t.Setenv("GOCL_JIT", "wait")
 	t.Setenv("GOCL_CPU_TUNING", "off") // rivals would count as variants
 	r := newRig(t, fake.Options{Adjust: func(i *hw.Info) { i.ComputeUnits = 1 }})
 	out := r.buffer(8)

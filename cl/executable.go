@@ -32,6 +32,9 @@ func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary
 		x.kernels[i].jit = jit.NewKernel(k, jit.Options{Driver: d.driver, FromBinary: fromBinary, Report: reportVariant})
 		x.kernels[i].takesTextures = sync.OnceValue(k.TakesTextures)
 	}
+	if len(x.kernels) == 1 && x.kernels[0].Unusable == nil { // of several, those that are created are expected
+		x.kernels[0].jit.Expect()
+	}
 	x.self = x
 	x.holdAgain()
 	return x

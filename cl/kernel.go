@@ -58,6 +58,11 @@ func (p *Program) NewKernel(name string) (*Kernel, error) {
 	}
 	k.block, k.unset = make([]byte, k.signature.BlockSize), len(k.signature.Args)
 	k.args = make([]argument, k.unset)
+	for _, code := range k.code {
+		if code != nil {
+			code.jit.Expect()
+		}
+	}
 	return p.attach(k), nil
 }
 

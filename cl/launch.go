@@ -78,7 +78,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if l.textures, err = c.chooseTextures(k, code); err != nil {
 		return err
 	}
-	request := jit.Launch{Variant: p.variant}
+	request := jit.Launch{Variant: p.variant, Flat: p.grid.global[0] == p.items, Recorded: c.kind == CommandCommandBufferKHR}
 	v := &request.Variant
 	v.Textures, l.staged = l.textures, nil
 	if v.DistinctBuffers, request.BufferBytes, err = c.bindArguments(k); err != nil {

@@ -127,6 +127,7 @@ func TestAStoredPointerMayAliasAnArgument(t *testing.T) {
 }
 
 func TestASweepOverSizesCompilesFewVariants(t *testing.T) {
+	t.Setenv("GOCL_JIT", "wait")
 	t.Setenv("GOCL_CACHE", "off")
 	r := newRig(t, host)
 	out := r.buffer(4)

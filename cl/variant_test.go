@@ -12,6 +12,7 @@ import (
 // variantCounter returns a function that launches a new build of a kernel over
 // some sizes, in groups of up to 64, and counts the variants that this loads.
 func variantCounter(t *testing.T, body string, fetchBinary bool) func(sizes ...uint64) int {
+	t.Setenv("GOCL_JIT", "wait")
 	t.Setenv("GOCL_CPU_TUNING", "off") // rivals would count as variants
 	t.Setenv("GOCL_CACHE", t.TempDir()+"/cache")
 	return func(sizes ...uint64) int {

@@ -151,7 +151,8 @@ type Selector interface {
 
 // Selection holds for the next few groups.
 type Selection struct {
-	// Rival, unless nil, is to take turns with Best.
+	// Best is the launch's Kernel if it is nil, or if it leaves too little local memory for
+	// the arguments. Rival, unless nil, is to take turns with Best.
 	Best, Rival Symbol
 	// Timed asks for the reports, and for the rival's turns.
 	Timed bool

@@ -31,3 +31,9 @@ type Prefetcher interface {
 	// Prefetch moves a part of an allocation to the device or the host. It leaves other kinds of memory alone.
 	Prefetch(start Address, size uint64, toHost bool) error
 }
+
+// CoreSharer is a Device whose work runs on the cores that the compiler would use.
+type CoreSharer interface {
+	// Busy reports whether it has unfinished work.
+	Busy() bool
+}

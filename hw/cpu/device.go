@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,6 +65,9 @@ func (Driver) Devices() ([]hw.Device, error) {
 	return []hw.Device{newDevice(info, &heap{limit: uintptr(info.MemoryBytes), free: map[uintptr][]*block{}})}, nil
 }
 
+// Cores returns the number of cores that the process may use.
+func Cores() int { return usableCores(os.DirFS("/")) }
+
 type device struct {
 	*heap
 	info hw.Info
@@ -85,6 +89,12 @@ func (d *device) Info() *hw.Info { return &d.info }
 // Accepts takes only the device's own family, because the sub-group size that
 // it reports is built into the code.
 func (d *device) Accepts(family string) bool { return family == d.info.Target.Family }
+
+// Busy implements hw.CoreSharer.
+func (d *device) Busy() bool {
+	queues := d.pool.queues.Load()
+	return queues != nil && slices.ContainsFunc(*queues, func(q *queue) bool { return !q.Idle() })
+}
 
 func (d *device) Now() (time.Duration, error) { return now(), nil }
 

@@ -39,9 +39,9 @@ func (t *task) selection() (s hw.Selection) {
 	return s
 }
 
-// code returns the selected code, or the task's own if there is none.
+// code returns the selected code, or the task's own if there is none that fits.
 func (t *task) code(selected hw.Symbol) *kernel {
-	if k, ok := selected.(*kernel); ok {
+	if k, ok := selected.(*kernel); ok && k.localBytes <= t.localRoom {
 		return k
 	}
 	return t.kernel

@@ -20,7 +20,9 @@ type task struct {
 	kernel *kernel
 	// selector is nil unless the launch has one.
 	selector hw.Selector
-	grid     C.gocl_grid
+	// localRoom is the local memory that the arguments leave to the code.
+	localRoom int
+	grid      C.gocl_grid
 	// The groups from first up to end remain to be run.
 	first, end uint64
 	// groupItems is the size of a group, or zero for a transfer, whose time is not learned.
@@ -75,6 +77,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	copy(t.prepare(k, width, height, depth, len(l.Arguments)), l.Arguments)
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
 	t.nanoseconds, t.selector = k.predict(t.items()), l.Selector
+	t.localRoom = q.info.Target.MaxLocalBytes - int(l.LocalArgumentBytes)
 	if k.waits {
 		q.lastWaiting = q.submitted.Load() + 1
 	}

@@ -15,6 +15,7 @@ import (
 const (
 	stableLaunches = 12
 	maxValueSets   = 4
+	eagerLaunches  = 3
 )
 
 // watcher watches the arguments that one variant is launched with.
@@ -48,14 +49,17 @@ func holds(words *target.Words, block []byte) bool {
 	return true
 }
 
-// withArguments returns the best variant for a launch that base would serve.
-func (k *Kernel) withArguments(base *variant, l *Launch, room int) *variant {
-	if offsets := base.code.Load().Hints.Words; len(offsets) > 0 {
-		if v := k.watch(base, offsets, l); v != nil && v.load() == nil && v.fits(room) {
-			return v
-		}
+// withArguments improves on what obtain returns, with the variant for a launch's values.
+func (k *Kernel) withArguments(ready, best *variant, offsets []uint32, l *Launch, room int) (_, _ *variant) {
+	switch v := k.watch(best, offsets, l); {
+	case v == nil:
+	case k.mayDefer(v, l):
+		k.request(v)
+		return ready, v
+	case v.load() == nil && v.fits(room):
+		return v, v
 	}
-	return base
+	return ready, best
 }
 
 // watch counts a launch, and returns the variant for its values if they deserve one.
@@ -76,7 +80,9 @@ func (k *Kernel) watch(base *variant, offsets []uint32, l *Launch) *variant {
 		}
 	}
 	sets := w.variants()
-	if k.count(&w.usage, l); len(sets) == maxValueSets || w.launches < stableLaunches<<len(sets) || w.work < 1 {
+	k.count(&w.usage, l)
+	stable := w.launches >= stableLaunches<<len(sets) && w.work >= 1 || k.mode == eager && w.launches >= eagerLaunches
+	if !stable || len(sets) == maxValueSets {
 		return nil
 	}
 	key := base.Variant

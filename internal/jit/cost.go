@@ -40,6 +40,6 @@ func (k *Kernel) count(u *usage, l *Launch) {
 // than a search for the best group size spends on each.
 func (k *Kernel) isHot(u *usage) bool {
 	const searchLaunches, searchTime = 8, 100 * time.Millisecond
-	return u.work >= payback ||
+	return u.work >= payback || k.mode == eager && u.launches > 1 ||
 		u.launches >= searchLaunches && time.Since(u.since) >= max(searchTime, payback*time.Duration(k.effort.Load()))
 }

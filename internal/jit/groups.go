@@ -51,10 +51,14 @@ func (k *Kernel) DefaultGroupSize(d *hw.Info, global [3]uint64) [3]uint64 {
 	return groupSize(d, global, k.GroupLimit(), false)
 }
 
+// mayRegroup reports whether any groups will do. Which work-items may wait for which depends on theirs.
+func (k *Kernel) mayRegroup() bool {
+	return !k.SeesGroups && !k.UsesSubGroups && !k.Waits && k.RequiredGroupSize[0] == 0
+}
+
 // GroupSize returns the size that a launch runs with, given the application's or zeros, and the kernel's Axis.
 func (k *Kernel) GroupSize(d *hw.Info, global, asked [3]uint64, axis int) [3]uint64 {
-	// Which work-items may wait for which depends on their groups.
-	free := !k.SeesGroups && !k.UsesSubGroups && !k.Waits && k.RequiredGroupSize[0] == 0
+	free := k.mayRegroup()
 	if free && axis != 0 {
 		if local, fits := groupAlong(d, axis, global, k.GroupLimit()); fits {
 			return local

@@ -3,7 +3,8 @@
 // A kernel's general code serves any launch. Faster code relies on what a launch
 // promises (choose.go), on arguments that stop changing (arguments.go) and, on a
 // CPU, on measurements (tuner.go). Each is compiled once the kernel has been used
-// enough to repay that (cost.go). All of them give the same results.
+// enough to repay that (cost.go). All of them give the same results, so a launch
+// runs whichever is ready, while better code is made in the background (background.go).
 package jit
 
 import (
@@ -16,8 +17,21 @@ import (
 
 	"gocl/compiler"
 	"gocl/hw"
+	"gocl/internal/exitguard"
+	"gocl/internal/settings"
 	"gocl/target"
 )
+
+// mode is the setting GOCL_JIT.
+type mode uint8
+
+const (
+	noStalls mode = iota
+	waiting       // a launch waits for the code that it deserves
+	eager         // likewise, and a few launches of any size deserve everything
+)
+
+var modes = map[string]mode{"wait": waiting, "eager": eager}
 
 // Options is what the kernels of one program share.
 type Options struct {
@@ -34,10 +48,15 @@ type Kernel struct {
 	Options
 	compiled *compiler.Kernel
 	info     *hw.Info
+	mode     mode
+	stage    atomic.Int32
+	closed   atomic.Bool
 
 	// variants is replaced, never changed.
 	variants atomic.Pointer[[]*variant]
-	axis     atomic.Int32
+	// axis is zero until some variant with a group size has set knowsAxis.
+	axis      atomic.Int32
+	knowsAxis atomic.Bool
 	// effort is the compileTime of the latest variant.
 	effort atomic.Int64
 
@@ -45,17 +64,18 @@ type Kernel struct {
 	// hotness holds the use of variants that have not been compiled.
 	hotness  map[target.Variant]*usage
 	programs []hw.Program
-	closed   bool
 }
 
 // variant is code for the launches that keep some promises. Its Tuning is zero.
 type variant struct {
 	target.Variant
 	// load returns when code is set, or with the reason why it never will be.
-	load    func() error
-	code    atomic.Pointer[code]
-	watcher watcher
-	tuner   tuner
+	load func() error
+	code atomic.Pointer[code]
+	// deferred says that it was left to the background.
+	deferred, failed atomic.Bool
+	watcher          watcher
+	tuner            tuner
 }
 
 // code is a loaded image.
@@ -67,7 +87,7 @@ type code struct {
 
 // NewKernel returns a kernel that has no code yet.
 func NewKernel(compiled *compiler.Kernel, o Options) *Kernel {
-	k := &Kernel{Kernel: compiled.Kernel, Options: o, compiled: compiled, info: o.Driver.Info()}
+	k := &Kernel{Kernel: compiled.Kernel, Options: o, compiled: compiled, info: o.Driver.Info(), mode: modes[settings.JIT.Value()]}
 	k.variants.Store(new([]*variant))
 	return k
 }
@@ -76,10 +96,12 @@ func NewKernel(compiled *compiler.Kernel, o Options) *Kernel {
 func (k *Kernel) Close() (err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.closed = true
+	k.closed.Store(true)
+	k.endExpectation()
 	for _, program := range k.programs {
 		err = errors.Join(err, program.Close())
 	}
+	k.programs = nil
 	return err
 }
 
@@ -114,6 +136,11 @@ func (k *Kernel) variant(key target.Variant) *variant {
 	v := k.find(&key)
 	if v == nil {
 		v = &variant{Variant: key}
+		v.tuner.init(k)
+		if base := key; key.Words != (target.Words{}) {
+			base.Words = target.Words{}
+			v.tuner.base = k.find(&base)
+		}
 		v.load = sync.OnceValue(func() error { return k.compile(v) })
 		k.variants.Store(new(append(slices.Clone(*k.variants.Load()), v)))
 	}
@@ -124,6 +151,8 @@ func (v *variant) fits(room int) bool {
 	c := v.code.Load()
 	return c != nil && (c.LocalBytes <= room || v.TightLocal)
 }
+
+func (v *variant) pending() bool { return v.code.Load() == nil && !v.failed.Load() }
 
 // loadAny returns the first of some variants, or of their tight forms, that loads and
 // takes no more than room of local memory. If none does, the next launch tries them
@@ -148,23 +177,37 @@ func (k *Kernel) loadAny(room int, keys ...target.Variant) (*variant, error) {
 }
 
 func (k *Kernel) compile(v *variant) (err error) {
-	defer func(start time.Time) { k.Report(k.Name, start, err) }(time.Now())
+	defer func(start time.Time) {
+		v.failed.Store(err != nil)
+		if !errors.Is(err, errUnwanted) {
+			k.Report(k.Name, start, err)
+		}
+	}(time.Now())
 	image, err := k.firstImage(v.Variant)
 	if err != nil {
 		return err
 	}
-	c, err := k.loadImage(image)
+	var c *code
+	load := func() { c, err = k.loadImage(image) }
+	if isCPU(k.info) || !v.deferred.Load() {
+		load()
+	} else if !exitguard.Do(load) {
+		err = errUnwanted
+	}
 	if err != nil {
 		return err
 	}
-	k.axis.CompareAndSwap(0, int32(image.Hints.BetterAxis))
+	if v.GroupSize[0] != 0 {
+		k.axis.CompareAndSwap(0, int32(image.Hints.BetterAxis))
+		k.knowsAxis.Store(true)
+	}
 	k.effort.Store(int64(compileTime(image)))
-	v.tuner.start(k, c)
+	v.tuner.start(c)
 	v.code.Store(c)
 	return nil
 }
 
-var errClosed = errors.New("the program has been released")
+var errUnwanted = errors.New("the program has been released, or the process is exiting")
 
 func (k *Kernel) loadImage(image *target.Image) (*code, error) {
 	program, err := k.Driver.Load(image)
@@ -174,8 +217,8 @@ func (k *Kernel) loadImage(image *target.Image) (*code, error) {
 	symbol, found := program.Symbol(k.Name)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.closed {
-		return nil, errors.Join(errClosed, program.Close())
+	if k.closed.Load() {
+		return nil, errors.Join(errUnwanted, program.Close())
 	}
 	k.programs = append(k.programs, program)
 	if !found {

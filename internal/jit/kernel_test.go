@@ -44,6 +44,7 @@ func (k *Kernel) launchOf(groupSize uint32) *Launch {
 const fill = "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }"
 
 func TestAFailedVariantIsTriedAgainOnlyIfNothingElseWorks(t *testing.T) {
+	t.Setenv("GOCL_JIT", "wait")
 	k := newKernel(t, fill)
 	failures := 0
 	k.fake().Follow(func(call string) error {

@@ -34,8 +34,11 @@ const (
 
 // A tuner finds the fastest tuning of a variant.
 type tuner struct {
-	// kernel is nil if there is nothing to find.
 	kernel *Kernel
+	// base, if set, has the code to run until the variant's own is loaded.
+	base *variant
+	// settled says that the variant is loaded, and has no other tunings to try.
+	settled atomic.Bool
 	// overflowing serves the launches of streamItems or more whose buffers overflow the caches.
 	usual, overflowing selector
 	streamItems        atomic.Uint64
@@ -70,7 +73,7 @@ func (k *Kernel) tuned(key target.Variant) target.Variant {
 		key.Tuning = tuning
 	}
 	for _, v := range *k.variants.Load() {
-		if t := &v.tuner; v.code.Load() != nil && t.kernel != nil && v.GroupSize == key.GroupSize {
+		if t := &v.tuner; v.code.Load() != nil && !t.settled.Load() && v.GroupSize == key.GroupSize {
 			t.mu.Lock()
 			key.Tuning = t.best.Variant.Tuning
 			t.mu.Unlock()
@@ -93,18 +96,22 @@ func (k *Kernel) firstImage(key target.Variant) (*target.Image, error) {
 	return k.compiled.Image(key)
 }
 
-func (t *tuner) start(k *Kernel, first *code) {
-	if !k.measures() || len(first.Hints.Tunings) == 0 && !first.Hints.CanStream {
-		return
-	}
-	t.kernel, t.usual.tuner, t.overflowing.tuner = k, t, t
+func (t *tuner) init(k *Kernel) { t.kernel, t.usual.tuner, t.overflowing.tuner = k, t, t }
+
+func (t *tuner) start(first *code) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.finished = !t.kernel.measures() || len(first.Hints.Tunings) == 0 && !first.Hints.CanStream
+	t.settled.Store(t.finished)
 	t.best, t.cached, t.loaded, t.tried = first, first, []*code{first}, []target.Tuning{first.Variant.Tuning}
 	t.charge(first.Image)
 	t.publish()
 }
 
 func (t *tuner) charge(image *target.Image) {
-	t.credit.Store(-int64(payback*compileTime(image)) << min(t.losses, maxLosses))
+	if t.kernel.mode != eager {
+		t.credit.Store(-int64(payback*compileTime(image)) << min(t.losses, maxLosses))
+	}
 }
 
 func (t *tuner) publish() {
@@ -122,9 +129,6 @@ func (t *tuner) publish() {
 }
 
 func (t *tuner) selectorFor(l *Launch) hw.Selector {
-	if t.kernel == nil {
-		return nil
-	}
 	if l.BufferBytes <= t.kernel.info.ResidentBytes || l.Items < max(minStreamItems, t.streamItems.Load()) {
 		return &t.usual
 	}
@@ -132,8 +136,17 @@ func (t *tuner) selectorFor(l *Launch) hw.Selector {
 	return &t.overflowing
 }
 
-// Select implements hw.Selector.
-func (s *selector) Select() hw.Selection { return *s.current.Load() }
+// Select implements hw.Selector. Until the variant is loaded, it asks for turns, since the driver returns after each.
+func (s *selector) Select() hw.Selection {
+	if current := s.current.Load(); current != nil {
+		return *current
+	}
+	selection := hw.Selection{Timed: true}
+	if base := s.tuner.base; base != nil {
+		selection.Best = base.tuner.usual.Select().Best
+	}
+	return selection
+}
 
 // Ran implements hw.Selector. It calls for the next rival when the running time has paid for it.
 func (s *selector) Ran(busy time.Duration) {
@@ -142,13 +155,13 @@ func (s *selector) Ran(busy time.Duration) {
 		return
 	}
 	defer t.mu.Unlock()
-	if t.compiling || t.rival != nil {
+	if t.best == nil || t.finished || t.compiling || t.rival != nil {
 		return
 	}
 	key, found := t.best.Variant, false
 	if key.Tuning, found = t.nextTuning(s == &t.overflowing); found {
 		t.tried, t.compiling = append(t.tried, key.Tuning), true
-		contain.Go(func() { t.prepare(key) })
+		background.need(t.kernel, func() { t.prepare(key) })
 	} else {
 		t.finished = true
 		t.publish()

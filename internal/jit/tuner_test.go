@@ -17,7 +17,8 @@ func codeOf(text string, tuning target.Tuning, rivals ...target.Tuning) *code {
 
 func newTuner(t *testing.T) *tuner {
 	var u tuner
-	u.start(newKernel(t, "kernel void k() {}"), codeOf("first", target.Tuning{}, target.Tuning{Width: 8}))
+	u.init(newKernel(t, "kernel void k() {}"))
+	u.start(codeOf("first", target.Tuning{}, target.Tuning{Width: 8}))
 	return &u
 }
 
