@@ -3,6 +3,7 @@ package cl
 import (
 	"sync"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 )
 
@@ -15,9 +16,9 @@ type operation interface {
 // command is one entry of a queue or a command buffer. Commands are pooled, and
 // have room for each common operation, so that an enqueue allocates nothing.
 type command struct {
-	queue    *Queue
-	timeline *timeline
-	kind     uint32
+	schedule.Command
+	queue *Queue
+	kind  uint32
 	// operation is nil for a command that only orders others or moves memory objects.
 	operation operation
 	uses      []use
@@ -28,22 +29,10 @@ type command struct {
 	meetsHost, followsPointers bool
 	// indirect says that the application has told of shared memory that a kernel uses beside its arguments.
 	indirect bool
-	// afterAll makes a command of an out-of-order queue follow all earlier
-	// ones; beforeAll makes all later ones follow it.
-	afterAll, beforeAll bool
 
-	waits []*Event
-	event *Event
-
-	// The timeline's lock guards the rest.
-	previous, next *command
-	sleeper        *sleeper
-	// ticket is the place in the order of enqueueing; position, that on the timeline, or zero before submission.
-	ticket, position uint64
-	printf           printfBuffer
-	// blocking says that the enqueueing thread waits for done, and recycles the command itself.
-	blocking, done bool
-	failure        error
+	dependencies []*schedule.Event
+	event        *Event
+	printf       printfBuffer
 
 	transfer transfer
 	fill     fill
@@ -54,7 +43,7 @@ var commandPool = sync.Pool{New: func() any { return new(command) }}
 
 func (q *Queue) newCommand(kind uint32) *command {
 	c, _ := commandPool.Get().(*command)
-	c.queue, c.timeline, c.kind = q, &q.main, kind
+	c.Work, c.Timeline, c.queue, c.kind = c, &q.schedule.Main, q, kind
 	return c
 }
 
@@ -67,78 +56,29 @@ func (c *command) hold(o *Object) error {
 	return err
 }
 
-// recycle drops what the command holds. The caller holds no lock.
-func (c *command) recycle() {
+// Recycle is schedule.Work.Recycle.
+func (c *command) Recycle() {
 	for _, o := range c.held {
 		o.drop()
 	}
 	clear(c.held)
 	clear(c.uses)
 	clear(c.effects)
-	clear(c.waits)
+	clear(c.dependencies)
 	clear(c.launch.pointers)
 	c.launch.pointers = c.launch.pointers[:0]
-	c.held, c.uses, c.effects, c.waits = c.held[:0], c.uses[:0], c.effects[:0], c.waits[:0]
-	c.queue, c.timeline, c.operation, c.event, c.failure = nil, nil, nil, nil, nil
-	c.prints, c.afterAll, c.beforeAll, c.blocking, c.done = false, false, false, false, false
-	c.meetsHost, c.followsPointers, c.indirect = false, false, false
-	c.position, c.printf = 0, printfBuffer{}
+	c.held, c.uses, c.effects, c.dependencies = c.held[:0], c.uses[:0], c.effects[:0], c.dependencies[:0]
+	c.queue, c.operation, c.event, c.printf = nil, nil, nil, printfBuffer{}
+	c.prints, c.meetsHost, c.followsPointers, c.indirect = false, false, false, false
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}
 	c.launch.code, c.launch.plan = nil, nil
 	commandPool.Put(c)
 }
 
-// name describes the command in messages and traces.
-func (c *command) name() string {
+// Name describes the command in messages and traces.
+func (c *command) Name() string {
 	if c.launch.code != nil {
 		return "kernel " + c.launch.code.Name
 	}
 	return commandName(c.kind)
-}
-
-// commandList is a first-in, first-out list.
-type commandList struct {
-	head, tail *command
-	length     int
-}
-
-func (l *commandList) push(c *command) {
-	c.previous, c.next = l.tail, nil
-	if l.tail == nil {
-		l.head = c
-	} else {
-		l.tail.next = c
-	}
-	l.tail = c
-	l.length++
-}
-
-func (l *commandList) contains(match func(*command) bool) bool {
-	for c := l.head; c != nil; c = c.next {
-		if match(c) {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *commandList) pop() *command {
-	c := l.head
-	l.remove(c)
-	return c
-}
-
-func (l *commandList) remove(c *command) {
-	if c.previous == nil {
-		l.head = c.next
-	} else {
-		c.previous.next = c.next
-	}
-	if c.next == nil {
-		l.tail = c.previous
-	} else {
-		c.next.previous = c.previous
-	}
-	c.previous, c.next = nil, nil
-	l.length--
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 	"gocl/internal/logging"
 )
@@ -25,11 +26,7 @@ type Context struct {
 	shared sharedHeap
 	taints taintLock
 
-	// userEvents guards the state of the context's user events; unsetEvents counts the application's.
-	userEvents  monitor
-	unsetEvents atomic.Int32
-	// runningCallbacks counts the events whose callbacks are being called, on all threads.
-	runningCallbacks atomic.Int32
+	graph schedule.Graph
 
 	queuesMu sync.Mutex
 	queues   []*Queue
@@ -68,7 +65,7 @@ func (p *Platform) NewContext(devices []*Device, properties Properties, notify f
 		}
 	}
 	c.init(c)
-	c.userEvents.init()
+	c.graph.Init()
 	return c, nil
 }
 
@@ -161,29 +158,23 @@ func (c *Context) maxAllocation() uint64 {
 	return limit
 }
 
-// report tells the application of a failure on a device.
+// report tells the application of a failure on a device. One that has cost data must not go unseen.
 func (c *Context) report(err error) {
 	logFailure("a command", err)
 	if c.notify != nil {
 		c.notify(err.Error())
-	}
-}
-
-// reportLoss is report for a failure that has cost data, which must not go unseen.
-func (c *Context) reportLoss(err error) {
-	if c.notify == nil {
+	} else if schedule.DeviceFailureIn(err) != nil {
 		_, _ = fmt.Fprintln(logging.Stderr, "gocl:", err) // nobody is left to tell of a failure
 	}
-	c.report(err)
 }
 
-// eachTimeline is Queue.eachTimeline for all the queues.
-func (c *Context) eachTimeline(visit func(*timeline)) {
+// eachQueue calls visit for all the queues. The caller holds no lock.
+func (c *Context) eachQueue(visit func(*schedule.Queue)) {
 	c.queuesMu.Lock()
 	queues := slices.DeleteFunc(slices.Clone(c.queues), func(q *Queue) bool { return q.hold() != nil })
 	c.queuesMu.Unlock()
 	for _, q := range queues {
-		q.eachTimeline(visit)
+		visit(&q.schedule)
 		q.drop()
 	}
 }
@@ -193,7 +184,7 @@ func (c *Context) eachTimeline(visit func(*timeline)) {
 func (c *Context) allocate(source allocator, kind hw.MemoryKind, size uint64) (hw.Address, error) {
 	address, err := source.Allocate(kind, size)
 	if errors.Is(err, hw.ErrOutOfMemory) {
-		c.eachTimeline(func(t *timeline) { t.waitFor(t.submitted) })
+		c.eachQueue((*schedule.Queue).WaitForSubmitted)
 		address, err = source.Allocate(kind, size)
 	}
 	return address, deviceError(err)
@@ -209,10 +200,10 @@ func (c *Context) noteAbandoned(size uint64) {
 		return
 	}
 	c.abandoned.Store(0)
-	c.eachTimeline(func(t *timeline) {
-		if !t.mayAwaitHost() {
-			t.waitFor(t.watchedUntil)
-		}
-		t.watchAll()
+	c.eachQueue(func(q *schedule.Queue) {
+		q.WatchNextBatch(func(w schedule.Work) bool { return w.(*command).meetsHost })
 	})
 }
+
+// watchAll sees that released objects do not linger once their commands have ended.
+func (c *Context) watchAll() { c.eachQueue((*schedule.Queue).WatchAll) }

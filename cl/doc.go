@@ -23,16 +23,6 @@
 // A nil object as an argument gives the code for an invalid one, so a binding
 // may pass on a bad handle as nil. [Object.SetHandle] and [OnDestroy] tie a
 // handle's life to its object's.
-//
-// # Scheduling
-//
-// A timeline is one in-order queue of a driver. An in-order queue has one, and an
-// out-of-order queue spreads its commands over several (spread.go). A command
-// whose dependencies are complete, or lie on timelines of the same GPU, goes to
-// the driver on the caller's thread. Any other waits on the host, and is submitted
-// by whichever thread ends its last dependency (schedule.go, waitingroom.go). Nothing
-// asks the driver whether work has ended until someone needs to know (timeline.go,
-// waiting.go). Memory moves between devices when a command is submitted (storage.go).
 package cl
 
 // Query returns the answer to an Info query as a T.

@@ -163,7 +163,7 @@ func (*Mem) invalid() Code { return InvalidMemObject }
 func (m *Mem) abandon() {
 	for owner := m; owner != nil; owner = owner.parent {
 		if owner.destructors.any() {
-			m.context.eachTimeline((*timeline).watchAll)
+			m.context.watchAll()
 			return
 		}
 	}

@@ -33,7 +33,7 @@ func (q *Queue) Native(f func(addresses []unsafe.Pointer), buffers []*Mem, s Syn
 // dependencies, and another, which the application sees, for the function.
 func (q *Queue) onHost(start *command, f func(), s Sync) error {
 	if err := start.prepare(Sync{Wait: s.Wait, Event: new(*Event)}); err != nil {
-		start.recycle()
+		start.Discard()
 		return err
 	}
 	returned := q.context.newHostEvent(start.kind)
@@ -42,9 +42,7 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 	for _, o := range finish.held {
 		o.holdAgain()
 	}
-	returned.holdAgain()
-	finish.held = append(finish.held, &returned.Object)
-	finish.addDependency(returned)
+	finish.Follow(&returned.state)
 	finish.addEvent()
 	event := finish.event
 
@@ -53,8 +51,8 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 		contain.Go(func() {
 			defer returned.drop()
 			if status == Complete {
-				if event.timed {
-					event.hostStart.Store(int64(q.main.now()))
+				if event.profiled || tracer() != nil {
+					event.state.HostStart.Store(int64(q.schedule.Now()))
 				}
 				if err := contain.Call(func() error { f(); return nil }); err != nil {
 					q.context.report(err)
@@ -64,7 +62,5 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 			_ = returned.SetStatus(status)
 		})
 	})
-	q.main.lock()
-	_ = q.main.place(start) // a failure reaches the other command through the callback
-	return q.main.admit(finish, s)
+	return finish.commit(&start.Command, s)
 }

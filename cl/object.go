@@ -117,6 +117,15 @@ func (o *Object) drop() {
 	}
 }
 
+// holder is an Object as the scheduler sees it, so that its methods stay out of this package's interface.
+type holder Object
+
+func (o *Object) holder() *holder { return (*holder)(o) }
+
+func (h *holder) Hold()            { (*Object)(h).holdAgain() }
+func (h *holder) Drop()            { (*Object)(h).drop() }
+func (h *holder) Referenced() bool { return (*Object)(h).references() > 0 }
+
 // destructors are the callbacks that run when an object is destroyed.
 type destructors struct {
 	mu   sync.Mutex

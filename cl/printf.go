@@ -2,6 +2,7 @@ package cl
 
 import (
 	"cmp"
+	"sync"
 
 	"gocl/compiler/printf"
 	"gocl/hw"
@@ -13,8 +14,6 @@ const (
 	printfTextSize = 1 << 20
 	// printfBufferSize has room for that, though each record holds its format and whole arguments.
 	printfBufferSize = 16 * printfTextSize
-	// maxPrintfBuffers bounds a timeline's running commands that print.
-	maxPrintfBuffers = 4
 	// previewSize is how much of a GPU's buffer comes back with the command, which for most is all their output.
 	previewSize = 16 << 10
 )
@@ -26,15 +25,15 @@ type printfBuffer struct {
 	staging hw.Address
 }
 
-// printer lends printf buffers to the commands of a timeline, whose lock guards it.
-type printer struct {
+// printfPool keeps the buffers that a queue's commands have done with.
+type printfPool struct {
+	mu   sync.Mutex
 	idle []printfBuffer
-	lent int
 }
 
-func (p *printer) available() bool { return p.lent < maxPrintfBuffers }
-
-func (p *printer) lend(d *Device) (printfBuffer, error) {
+func (p *printfPool) get(d *Device) (printfBuffer, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
 		var b printfBuffer
 		var err error
@@ -51,16 +50,16 @@ func (p *printer) lend(d *Device) (printfBuffer, error) {
 	}
 	b := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]
-	p.lent++
 	return b, nil
 }
 
-func (p *printer) takeBack(b printfBuffer) {
+func (p *printfPool) put(b printfBuffer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.idle = append(p.idle, b)
-	p.lent--
 }
 
-func (p *printer) close(d *Device) {
+func (p *printfPool) close(d *Device) {
 	for _, b := range p.idle {
 		d.free(b.address)
 		d.free(b.staging)

@@ -1,9 +1,10 @@
 package cl
 
 import (
-	"errors"
 	"slices"
 	"sync/atomic"
+
+	"gocl/cl/internal/schedule"
 )
 
 // Queue runs commands on one device.
@@ -16,12 +17,8 @@ type Queue struct {
 	flags        atomic.Uint64
 	properties   []uint64
 
-	// main has all the commands of an in-order queue.
-	main   timeline
-	spread spread
-	// unreported is a failure on the device that no call has returned yet.
-	// Until one has, all commands fail, because they might read what it spoiled.
-	unreported atomic.Pointer[Error]
+	schedule      schedule.Queue
+	printfBuffers printfPool
 }
 
 // Sync orders a command among others. The zero Sync adds nothing to the queue's own order.
@@ -64,10 +61,11 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device")
 	}
 	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
-	if err := q.main.open(q); err != nil {
+	q.schedule.Graph, q.schedule.Device, q.schedule.Owner = &c.graph, device.driver, (*queueOwner)(q)
+	if err := q.schedule.Open(); err != nil {
 		return nil, &Error{OutOfResources, err}
 	}
-	q.flags.Store(flags)
+	q.setFlags(flags)
 	q.init(q)
 	c.holdAgain()
 	c.queuesMu.Lock()
@@ -100,22 +98,27 @@ func (*Queue) invalid() Code { return InvalidCommandQueue }
 
 // abandon waits for the commands that need nothing more of the host, as
 // applications have come to expect, and sees to it that the others end unasked.
-func (q *Queue) abandon() {
-	q.dropFence()
-	q.eachTimeline(func(t *timeline) {
-		t.waitForDevices()
-		t.watchAll()
-	})
+func (q *Queue) abandon() { q.schedule.Abandon() }
+
+// queueOwner is a Queue as the scheduler sees it.
+type queueOwner Queue
+
+func (q *queueOwner) NewMarker(t *schedule.Timeline) *schedule.Command {
+	c := (*Queue)(q).newCommand(CommandMarker)
+	c.Timeline = t
+	c.addEvent()
+	return &c.Command
 }
+
+func (q *queueOwner) Report(err error) { q.context.report(commandError(err)) }
 
 func (q *Queue) destroy() {
 	c := q.context
 	c.queuesMu.Lock()
 	c.queues = slices.DeleteFunc(c.queues, func(other *Queue) bool { return other == q })
 	c.queuesMu.Unlock()
-	for t := range q.timelines {
-		t.close()
-	}
+	q.schedule.Close()
+	q.printfBuffers.close(q.device)
 	c.drop()
 }
 
@@ -150,45 +153,33 @@ func (q *Queue) SetProperty(flags uint64, enable bool) (uint64, error) {
 			return 0, err
 		}
 	}
-	if enable {
-		return q.flags.Or(flags), nil
-	}
-	return q.flags.And(^flags), nil
+	old := q.flags.Load()
+	q.setFlags(old&^flags | flagIf(enable, flags))
+	return old, nil
 }
 
-func (q *Queue) inOrder() bool { return q.flags.Load()&QueueOutOfOrderExecModeEnable == 0 }
+func (q *Queue) setFlags(flags uint64) {
+	q.flags.Store(flags)
+	q.schedule.OutOfOrder.Store(flags&QueueOutOfOrderExecModeEnable != 0)
+}
 
 // Flush has nothing to do: each command is submitted as soon as it is ready.
 func (q *Queue) Flush() error { return nil }
 
 // Finish waits for the commands enqueued so far. It returns a failure on the
 // device, unless a call has returned that before.
-func (q *Queue) Finish() error {
-	q.eachTimeline((*timeline).waitForAll)
-	if failure := q.unreported.Load(); failure != nil {
-		return q.reported(failure)
-	}
-	return nil
-}
-
-// reported notes that a call returns an error.
-func (q *Queue) reported(err error) error {
-	if failure, ok := errors.AsType[*Error](err); ok {
-		q.unreported.CompareAndSwap(failure, nil)
-	}
-	return err
-}
+func (q *Queue) Finish() error { return commandError(q.schedule.Finish()) }
 
 // Marker enqueues a command that ends after its wait list or, if that is empty, after all earlier commands.
 func (q *Queue) Marker(s Sync) error {
 	c := q.newCommand(CommandMarker)
-	c.afterAll = len(s.Wait) == 0
+	c.AfterAll = len(s.Wait) == 0
 	return q.enqueue(c, nil, s)
 }
 
 // Barrier is Marker, and also holds back all later commands.
 func (q *Queue) Barrier(s Sync) error {
 	c := q.newCommand(CommandBarrier)
-	c.afterAll, c.beforeAll = len(s.Wait) == 0, true
+	c.AfterAll, c.BeforeAll = len(s.Wait) == 0, true
 	return q.enqueue(c, nil, s)
 }

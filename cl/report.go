@@ -20,9 +20,4 @@ func AtExit() {
 	}
 }
 
-// logFailure logs an error, if there is one, that no call can return.
-func logFailure(what string, err error) {
-	if err != nil {
-		logging.Logger().Error(what+" failed", "reason", err)
-	}
-}
+var logFailure = logging.Failure

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 	"gocl/target"
 )
@@ -140,7 +141,7 @@ func (c *Context) freeShared(p unsafe.Pointer) error {
 		return err
 	}
 	busy := false
-	c.eachTimeline(func(t *timeline) { busy = t.holdUntilDone(&a.Object) || busy })
+	c.eachQueue(func(q *schedule.Queue) { busy = q.HoldUntilDone(a.holder()) || busy })
 	if a.drop(); busy {
 		c.noteAbandoned(a.size())
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 )
 
@@ -47,7 +48,7 @@ type replica struct {
 // arrival is a migration that has been submitted, but may not have ended.
 type arrival struct {
 	span
-	marker *marker
+	marker *schedule.Marker
 }
 
 // newStorage returns storage whose host replica is user, unless that is null.
@@ -68,7 +69,7 @@ func (c *Context) newStorage(size uint64, user Data, pinned bool) *storage {
 
 func (s *storage) free() {
 	for _, a := range s.arrivals {
-		a.marker.drop()
+		a.marker.Drop()
 	}
 	for i := range s.replicas {
 		if r := &s.replicas[i]; r.owner != nil {
@@ -172,26 +173,26 @@ func (c *command) locate(m *Mem, space int, part span, a access) (hw.Address, er
 	return address + hw.Address(m.offset), err
 }
 
-// fetch has the bytes ready for the next work of a locked timeline.
-func (u *use) fetch(t *timeline) error {
+// fetch has the bytes ready for a command that is being issued.
+func (u *use) fetch(c *command) error {
 	s := u.storage
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.awaitArrivals(u.span, t, false); err != nil {
+	if err := s.awaitArrivals(u.span, c, false); err != nil {
 		return err
 	}
 	if s.ahead != nil && s.ahead != u.texture {
-		if err := s.storeTexture(t); err != nil {
+		if err := s.storeTexture(c); err != nil {
 			return err
 		}
 	}
 	if u.access&reads == 0 {
 		return nil
 	}
-	if err := s.bring(u.span, u.space, t); err != nil || u.texture == nil {
+	if err := s.bring(u.span, u.space, c); err != nil || u.texture == nil {
 		return err
 	}
-	return s.loadTexture(u.texture, t)
+	return s.loadTexture(u.texture, c)
 }
 
 // commit notes that the command's replica alone has what it writes.
@@ -214,23 +215,21 @@ func (u *use) commit() {
 	}
 }
 
-// awaitArrivals makes t's next work, or else the caller, follow the migrations of some bytes.
-func (s *storage) awaitArrivals(part span, t *timeline, onHost bool) error {
+// awaitArrivals makes a command, or else the caller, follow the migrations of some bytes.
+func (s *storage) awaitArrivals(part span, c *command, onHost bool) error {
 	s.arrivals = slices.DeleteFunc(s.arrivals, func(a arrival) bool {
-		passed := a.marker.passed.Load()
+		passed := a.marker.Passed()
 		if passed {
-			a.marker.drop()
+			a.marker.Drop()
 		}
 		return passed
 	})
 	for _, a := range s.arrivals {
 		var err error
-		switch {
-		case !a.overlaps(part):
-		case !onHost && a.marker.timeline.queue.device == t.queue.device:
-			err = a.marker.holdBack(t)
-		default:
-			err = a.marker.wait()
+		if a.overlaps(part) && onHost {
+			err = a.marker.Wait()
+		} else if a.overlaps(part) {
+			err = c.Timeline.Await(a.marker)
 		}
 		if err != nil {
 			return err
@@ -240,7 +239,7 @@ func (s *storage) awaitArrivals(part span, t *timeline, onHost bool) error {
 }
 
 // bring makes some bytes current in a space. Between two GPUs they go through the host.
-func (s *storage) bring(part span, to int, t *timeline) error {
+func (s *storage) bring(part span, to int, c *command) error {
 	if s.replicas[to].current.covers(part) {
 		return nil
 	}
@@ -251,7 +250,7 @@ func (s *storage) bring(part span, to int, t *timeline) error {
 	for from := range s.replicas {
 		for _, gap := range slices.Clone(missing) {
 			for _, piece := range s.replicas[from].current.inside(gap) {
-				if err := s.move(piece, from, to, t); err != nil {
+				if err := s.move(piece, from, to, c); err != nil {
 					return err
 				}
 				missing.remove(piece)
@@ -261,13 +260,13 @@ func (s *storage) bring(part span, to int, t *timeline) error {
 	return nil
 }
 
-// move copies on t if its device is one end. Otherwise it waits for the copy.
-func (s *storage) move(piece span, from, to int, t *timeline) error {
+// move copies ahead of a command if its device is one end. Otherwise it waits for the copy.
+func (s *storage) move(piece span, from, to int, c *command) error {
 	if from != hostSpace && to != hostSpace {
 		if err := s.allocateHostReplica(); err != nil {
 			return err
 		}
-		if err := s.move(piece, from, hostSpace, t); err != nil {
+		if err := s.move(piece, from, hostSpace, c); err != nil {
 			return err
 		}
 		from = hostSpace
@@ -279,9 +278,9 @@ func (s *storage) move(piece span, from, to int, t *timeline) error {
 	}
 	job := linear(side(to), side(from), piece.size())
 	var err error
-	if space == t.queue.space {
-		err = s.arrive(piece, t, t.driver.Copy(&job))
-	} else if err = s.awaitArrivals(piece, t, true); err == nil {
+	if space == c.queue.space {
+		err = s.arrive(piece, c, c.Timeline.Driver.Copy(&job))
+	} else if err = s.awaitArrivals(piece, c, true); err == nil {
 		err = d.copyNow(job, Data{})
 	}
 	if err == nil {
@@ -291,10 +290,10 @@ func (s *storage) move(piece span, from, to int, t *timeline) error {
 	return err
 }
 
-// arrive takes the result of submitting a migration to a locked timeline, and has the others wait for it.
-func (s *storage) arrive(piece span, t *timeline, err error) error {
+// arrive takes the result of submitting a migration ahead of a command, and has the others wait for it.
+func (s *storage) arrive(piece span, c *command, err error) error {
 	if err == nil {
-		s.arrivals = append(s.arrivals, arrival{piece, t.mark(nil).hold()})
+		s.arrivals = append(s.arrivals, arrival{piece, c.Timeline.Mark()})
 	}
 	return err
 }

@@ -1,12 +1,11 @@
 package cl
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 	"gocl/target"
 )
@@ -20,22 +19,10 @@ import (
 // has been checked. If one of those fails later, so does the command, which
 // restores any taint that it had cleared.
 
-// deviceFailure is the root of the error of each command that a device's failure has cost.
-// A command that the application cancels through a user event has none.
-type deviceFailure struct{ error }
-
-func (f *deviceFailure) Unwrap() error { return f.error }
-
-// deviceFailureIn returns nil for an error that no device caused.
-func deviceFailureIn(err error) *deviceFailure {
-	f, _ := errors.AsType[*deviceFailure](err)
-	return f
-}
-
 // taint is the bytes of one allocation that hold no valid data, and the last failure that added to them.
 type taint struct {
 	spans spanSet
-	cause *deviceFailure
+	cause error
 }
 
 // taintLock guards all the taints of a context. It comes after a timeline's lock.
@@ -122,7 +109,7 @@ func (b box) effectOf(a access) access {
 }
 
 // checkTaint fails a command that reads tainted bytes, and clears those that it replaces.
-func (c *command) checkTaint() *Error {
+func (c *command) checkTaint() error {
 	lock := &c.queue.context.taints
 	if !lock.used.Load() {
 		return nil
@@ -132,8 +119,8 @@ func (c *command) checkTaint() *Error {
 	defer lock.Unlock()
 	for _, e := range effects {
 		if e.access&reads != 0 && len(e.taint.spans.inside(e.span)) > 0 && e.size() > 0 {
-			return &Error{OutOfResources, fmt.Errorf("%s needs memory that is invalid until it is overwritten, after this failure: %w",
-				c.name(), e.taint.cause)}
+			return Errorf(OutOfResources, "%s needs memory that is invalid until it is overwritten, after this failure: %w",
+				c.Name(), e.taint.cause)
 		}
 		if e.access == writes && e.size() > 0 {
 			e.taint.spans.remove(e.span)
@@ -142,8 +129,12 @@ func (c *command) checkTaint() *Error {
 	return nil
 }
 
-// taintOutput marks what a command would have written.
-func (c *command) taintOutput(cause *deviceFailure) {
+// taintOutput marks what a command would have written, if a device is to blame.
+func (c *command) taintOutput(failure error) {
+	cause := schedule.DeviceFailureIn(failure)
+	if cause == nil {
+		return
+	}
 	effects, lock := c.allEffects(), &c.queue.context.taints
 	lock.Lock()
 	defer lock.Unlock()

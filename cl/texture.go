@@ -162,11 +162,11 @@ func (l *launch) submitStaged(q hw.Queue) error {
 }
 
 // storeTexture brings the plain memory up to date with the texture that a kernel wrote last.
-func (s *storage) storeTexture(on *timeline) error {
+func (s *storage) storeTexture(on *command) error {
 	t := s.ahead
 	var err error
 	if t.space == on.queue.space {
-		err = s.arrive(span{0, s.size}, on, t.Store(on.driver))
+		err = s.arrive(span{0, s.size}, on, t.Store(on.Timeline.Driver))
 	} else {
 		err = s.context.spaces[t.space].serve(t.Store)
 	}
@@ -177,10 +177,10 @@ func (s *storage) storeTexture(on *timeline) error {
 }
 
 // loadTexture brings a texture up to date with the plain memory in its space, which is current.
-func (s *storage) loadTexture(t *texture, on *timeline) error {
+func (s *storage) loadTexture(t *texture, on *command) error {
 	var err error
 	if t.version != s.version && len(s.replicas[t.space].current) > 0 {
-		err = s.arrive(span{0, s.size}, on, t.Load(on.driver))
+		err = s.arrive(span{0, s.size}, on, t.Load(on.Timeline.Driver))
 	}
 	if err == nil {
 		t.version = s.version

@@ -8,7 +8,9 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"weak"
 
+	"gocl/cl/internal/schedule"
 	"gocl/internal/filesize"
 	"gocl/internal/settings"
 )
@@ -20,8 +22,8 @@ type trace struct {
 	out    io.Writer
 	size   int64
 	origin time.Time
-	// tracks numbers the timelines; track zero is the compiler's.
-	tracks int
+	// tracks are numbered from one; track zero is the compiler's.
+	tracks map[weak.Pointer[schedule.Timeline]]track
 }
 
 // track is a timeline's row in the trace.
@@ -56,7 +58,7 @@ var tracer = sync.OnceValue(func() *trace {
 })
 
 func newTrace(out io.Writer) *trace {
-	t := &trace{out: out, origin: time.Now()}
+	t := &trace{out: out, origin: time.Now(), tracks: map[weak.Pointer[schedule.Timeline]]track{}}
 	t.write("[", trackName(0, "compiler"))
 	return t
 }
@@ -88,15 +90,16 @@ func (t *trace) slice(track int, name string, start, end time.Duration) {
 
 // command records a completed command. The caller holds its timeline's lock.
 func (t *trace) command(c *command) {
-	row := &c.timeline.track
-	if row.id == 0 {
-		t.mu.Lock()
-		t.tracks++
-		*row = track{t.tracks, time.Since(t.origin) - c.timeline.now()}
+	key, times := weak.Make(c.Timeline), &c.Event.Times
+	t.mu.Lock()
+	row, known := t.tracks[key]
+	if !known {
+		row = track{len(t.tracks) + 1, time.Since(t.origin) - c.queue.schedule.Now()}
+		t.tracks[key] = row
 		t.write(",", trackName(row.id, fmt.Sprintf("queue %d on %s", row.id, c.queue.device.info.Name)))
-		t.mu.Unlock()
 	}
-	t.slice(row.id, c.name(), c.event.times[startTime]+row.skew, c.event.times[endTime]+row.skew)
+	t.mu.Unlock()
+	t.slice(row.id, c.Name(), times[schedule.StartTime]+row.skew, times[schedule.EndTime]+row.skew)
 }
 
 // traceCompiler records the compiler's work from start until now.

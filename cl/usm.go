@@ -3,6 +3,7 @@ package cl
 import (
 	"unsafe"
 
+	"gocl/cl/internal/schedule"
 	"gocl/hw"
 )
 
@@ -64,19 +65,11 @@ func (c *Context) AllocUSM(kind uint32, device *Device, properties Properties, s
 // ended. If asked to, it waits for those that may use the memory.
 func (c *Context) FreeUSM(p unsafe.Pointer, block bool) error {
 	if a := c.shared.find(Unsized(p).address()); a != nil && block {
-		c.eachTimeline(func(t *timeline) { t.waitForUsers(a) })
+		c.eachQueue(func(q *schedule.Queue) {
+			q.WaitForMatching(func(w schedule.Work) bool { return w.(*command).mayReach(a) })
+		})
 	}
 	return c.freeShared(p)
-}
-
-// waitForUsers leaves alone a timeline whose commands cannot reach an allocation: they may be waiting for the caller.
-func (t *timeline) waitForUsers(a *sharedAllocation) {
-	switch reaches := func(c *command) bool { return c.mayReach(a) }; {
-	case t.waiting.contains(reaches):
-		t.waitForAll()
-	case t.running.contains(reaches):
-		t.waitFor(t.submitted)
-	}
 }
 
 func (c *command) mayReach(a *sharedAllocation) bool {

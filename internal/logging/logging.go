@@ -39,3 +39,10 @@ func (d Descriptor) Write(p []byte) (int, error) {
 	}
 	return done, nil
 }
+
+// Failure logs an error, if there is one, that no call can return.
+func Failure(what string, err error) {
+	if err != nil {
+		Logger().Error(what+" failed", "reason", err)
+	}
+}
