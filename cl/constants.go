@@ -469,6 +469,35 @@ const (
 	DeviceQueueReplaceableDefault                             = 1 << 1
 	DeviceHalfFPConfig                                        = 0x1033
 	PlatformICDSuffixKHR                                      = 0x0920
+	DeviceComputeCapabilityMajorNV                            = 0x4000
+	DeviceComputeCapabilityMinorNV                            = 0x4001
+	DeviceRegistersPerBlockNV                                 = 0x4002
+	DeviceWarpSizeNV                                          = 0x4003
+	DeviceGPUOverlapNV                                        = 0x4004
+	DeviceKernelExecTimeoutNV                                 = 0x4005
+	DeviceIntegratedMemoryNV                                  = 0x4006
+	DeviceProfilingTimerOffsetAMD                             = 0x4036
+	DeviceTopologyAMD                                         = 0x4037
+	DeviceBoardNameAMD                                        = 0x4038
+	DeviceGlobalFreeMemoryAMD                                 = 0x4039
+	DeviceSIMDPerComputeUnitAMD                               = 0x4040
+	DeviceSIMDWidthAMD                                        = 0x4041
+	DeviceSIMDInstructionWidthAMD                             = 0x4042
+	DeviceWavefrontWidthAMD                                   = 0x4043
+	DeviceGlobalMemChannelsAMD                                = 0x4044
+	DeviceGlobalMemChannelBanksAMD                            = 0x4045
+	DeviceGlobalMemChannelBankWidthAMD                        = 0x4046
+	DeviceLocalMemSizePerComputeUnitAMD                       = 0x4047
+	DeviceLocalMemBanksAMD                                    = 0x4048
+	DeviceThreadTraceSupportedAMD                             = 0x4049
+	DeviceGfxipMajorAMD                                       = 0x404A
+	DeviceGfxipMinorAMD                                       = 0x404B
+	DeviceAvailableAsyncQueuesAMD                             = 0x404C
+	DevicePreferredWorkGroupSizeAMD                           = 0x4030
+	DeviceMaxWorkGroupSizeAMD                                 = 0x4031
+	DevicePreferredConstantBufferSizeAMD                      = 0x4033
+	DevicePcieIDAMD                                           = 0x4034
+	DeviceTopologyTypePcieAMD                                 = 1
 	DeviceOpenclCNumericVersionKHR                            = 0x105F
 	DevicePCIBusInfoKHR                                       = 0x410F
 	DeviceHostMemCapabilitiesIntel                            = 0x4190
@@ -537,6 +566,12 @@ const (
 	DeviceGlobalFPAtomicMinMaxExt                             = 1 << 2
 	DeviceLocalFPAtomicAddExt                                 = 1 << 17
 	DeviceLocalFPAtomicMinMaxExt                              = 1 << 18
+	DeviceAttributeAsyncEngineCountNV                         = 0x4007
+	DevicePCIBusIDNV                                          = 0x4008
+	DevicePCISlotIDNV                                         = 0x4009
+	DevicePCIDomainIDNV                                       = 0x400A
+	MemLocationHostNV                                         = 1 << 0
+	MemPinnedNV                                               = 1 << 1
 )
 
 func codeName(c Code) string {

@@ -15,15 +15,13 @@ const (
 	baseAlignment    = 128 // bytes: the widest OpenCL type
 	maxParameterSize = 3072
 	queueFlags       = QueueOutOfOrderExecModeEnable | QueueProfilingEnable
-	// vendorID lies outside the ranges of PCI and of Khronos, so that no application takes it for a maker's.
-	vendorID = 0x6c636f67
 )
 
 // Info answers clGetDeviceInfo.
 func (d *Device) Info(param uint32) (any, error) {
 	for _, topic := range []func(uint32) any{
 		d.identityInfo, d.executionInfo, d.memoryInfo, d.imageInfo, d.arithmeticInfo, d.languageInfo,
-		d.partitionInfo, absentInfo,
+		d.partitionInfo, d.nvidiaInfo, d.amdInfo, absentInfo,
 	} {
 		if value := topic(param); value != nil {
 			return value, nil
@@ -39,9 +37,9 @@ func (d *Device) identityInfo(param uint32) any {
 	case DeviceName:
 		return d.info.Name
 	case DeviceVendor:
-		return vendor
+		return d.maker().Name
 	case DeviceVendorID:
-		return uint32(vendorID)
+		return d.maker().ID
 	case DevicePlatform:
 		return d.platform
 	case DeviceProfile:

@@ -10,8 +10,7 @@ import (
 // Version is gocl's own version.
 const Version = "0.1"
 
-// vendor is the same on all hardware, because applications that see a maker's
-// name switch to inline assembly or to code without barriers.
+// vendor names the platform on all hardware: gocl never poses as another implementation.
 const vendor = "gocl"
 
 // Platform is a set of devices. It is never destroyed.

@@ -9,9 +9,12 @@ import (
 // Info describes a device. It never changes.
 type Info struct {
 	// Name is the maker's name for the product.
-	Name   string
-	Target *target.Target
-	UUID   [16]byte
+	Name string
+	// Maker is zero if the driver names none.
+	Maker        Maker
+	Architecture Architecture
+	Target       *target.Target
+	UUID         [16]byte
 	// PCI is nil for a device on no PCI bus.
 	PCI *PCIAddress
 
@@ -35,6 +38,8 @@ type Info struct {
 	// SharedMemory says that Allocate offers that kind; ConcurrentShared, that
 	// the host may touch it while kernels run.
 	SharedMemory, ConcurrentShared bool
+	// CoarseShared says that, short of that, the host may meanwhile touch the allocations that those kernels do not use.
+	CoarseShared bool
 
 	TimerResolution time.Duration
 }

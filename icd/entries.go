@@ -195,6 +195,7 @@ var entryNames = [...]string{
 	"clGetDeviceGlobalVariablePointerINTEL",
 	"clEnqueueReadGlobalVariableINTEL",
 	"clEnqueueWriteGlobalVariableINTEL",
+	"clCreateBufferNV",
 }
 
 func extensionIndex(name string) (int, bool) {
@@ -892,6 +893,10 @@ func (c *call) invoke(index int) {
 	case 185:
 		if a0, a1, a2, a3, a4, a5, a6, a7 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Program](c, cl.InvalidProgram), (*byte)(c.pointer()), uint32(c.word()) != 0, uint64(c.word()), uint64(c.word()), c.pointer(), c.sync(); c.err == nil {
 			c.err = clEnqueueWriteGlobalVariableINTEL(a0, a1, a2, a3, a4, a5, a6, a7)
+		}
+	case 186:
+		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint64(c.word()), uint64(c.word()), c.pointer(); c.err == nil {
+			c.returnHandle(created(clCreateBufferNV(a0, a1, a2, a3, a4)))
 		}
 	case 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 89, 92, 108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122:
 		c.err = cl.Absent("the extension that this function belongs to")

@@ -15,6 +15,10 @@ func clCreateBufferWithProperties(context *cl.Context, properties cl.Properties,
 	return context.NewBuffer(flags, size, cl.Unsized(host), properties)
 }
 
+func clCreateBufferNV(context *cl.Context, flags, nvidiaFlags, size uint64, host unsafe.Pointer) (*cl.Mem, error) {
+	return context.NewBufferNV(flags, nvidiaFlags, size, cl.Unsized(host))
+}
+
 func clCreateSubBuffer(buffer *cl.Mem, flags uint64, kind uint32, region *[2]uint64) (*cl.Mem, error) {
 	if kind != cl.BufferCreateTypeRegion || region == nil {
 		return nil, cl.Errorf(cl.InvalidValue, "buffer_create_type and buffer_create_info do not give a region")

@@ -46,6 +46,12 @@ type Language struct {
 	SPIRVCapabilities                     []uint32
 }
 
+// makersExtensions are those by whose names and macros programs recognise a maker's GPU.
+var makersExtensions = map[target.ISA][]string{
+	target.PTX:    {"cl_nv_compiler_options", "cl_nv_pragma_unroll", "cl_nv_device_attribute_query", "cl_nv_create_buffer"},
+	target.AMDGPU: {"cl_amd_device_attribute_query"},
+}
+
 // DeviceVersion is __OPENCL_VERSION__.
 const DeviceVersion = 310
 
@@ -58,6 +64,7 @@ func LanguageOf(t *target.Target) *Language {
 			Named{"cl_khr_integer_dot_product", MakeVersion(2, 0, 0)}),
 		Features: named(MakeVersion(3, 0, 0), features...),
 	}
+	l.Extensions = append(l.Extensions, named(MakeVersion(1, 0, 0), makersExtensions[t.ISA]...)...)
 	if t.Double {
 		l.Extensions = append(l.Extensions, Named{"cl_khr_fp64", MakeVersion(1, 0, 0)})
 		l.Features = append(l.Features, named(MakeVersion(3, 0, 0), doubleFeatures...)...)

@@ -49,8 +49,14 @@ func (g *gpu) describe(ordinal uintptr) (err error) {
 		err = cmp.Or(err, failure)
 		return int(value)
 	}
-	g.capability = attribute(computeCapabilityMajor)*10 + attribute(computeCapabilityMinor)
+	architecture := hw.Architecture{
+		Major: attribute(computeCapabilityMajor), Minor: attribute(computeCapabilityMinor),
+		RegistersPerGroup: attribute(maxRegistersPerBlock), CopyEngines: attribute(asyncEngineCount),
+		Watchdog: attribute(kernelExecTimeout) != 0, Integrated: attribute(integrated) != 0,
+	}
+	g.capability = architecture.Major*10 + architecture.Minor
 	g.info = hw.Info{
+		Maker: hw.NVIDIA, Architecture: architecture,
 		Target: &target.Target{
 			Family: fmt.Sprintf("sm_%d", g.capability), ISA: target.PTX, SubGroupSize: attribute(warpSize), Double: true,
 			MaxLocalBytes: max(attribute(maxSharedMemoryPerBlock), attribute(maxSharedMemoryOptIn)),

@@ -96,13 +96,17 @@ const (
 	maxGridDimX             = 5 // likewise
 	maxSharedMemoryPerBlock = 8
 	warpSize                = 10
+	maxRegistersPerBlock    = 12
 	clockRate               = 13
 	textureAlignment        = 14
 	multiprocessorCount     = 16
+	kernelExecTimeout       = 17
+	integrated              = 18
 	eccEnabled              = 32
 	pciBusID                = 33
 	pciDeviceID             = 34
 	l2CacheSize             = 38
+	asyncEngineCount        = 40
 	unifiedAddressing       = 41
 	pciDomainID             = 50
 	texturePitchAlignment   = 51

@@ -58,7 +58,8 @@ func (l *library) describe(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
 	}
 	t.MaxLocalBytes = int(p.sharedMemPerBlock)
 	info := &hw.Info{
-		Name: name, Target: t, UUID: uuid,
+		Name: name, Maker: hw.AMD, Target: t, UUID: uuid,
+		Architecture: hw.Architecture{Major: int(p.major), Minor: int(p.minor), MemoryBusBits: int(p.memoryBusWidth)},
 		PCI:          &hw.PCIAddress{Domain: p.pciDomainID, Bus: p.pciBusID, Device: p.pciDeviceID},
 		ComputeUnits: int(p.multiProcessorCount), ClockMHz: int(p.clockRate / 1000),
 		MaxGroupItems: min(int(p.maxThreadsPerBlock), target.MaxGroupItems), MaxGroupSize: p.maxThreadsDim,

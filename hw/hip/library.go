@@ -77,8 +77,9 @@ type properties struct {
 	totalGlobalMem, sharedMemPerBlock   uint64
 	_, warpSize, maxThreadsPerBlock     uint32
 	maxThreadsDim, maxGridSize          [3]uint32
-	clockRate                           uint32
-	_                                   [24]byte
+	clockRate, _, memoryBusWidth        uint32
+	_                                   uint64
+	major, minor                        uint32
 	multiProcessorCount, l2CacheSize    uint32
 	_                                   [20]byte
 	pciDomainID, pciBusID, pciDeviceID  uint32

@@ -23,12 +23,11 @@ func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
 		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped)
 	}
 	// The vendors promise more shared memory than the card has, and thrash or hang when it is used.
-	var total uint64
-	free, err := d.context.Create(&d.api.MemInfo, uintptr(unsafe.Pointer(&total)))
+	free, err := d.FreeBytes()
 	if err != nil {
 		return 0, err
 	}
-	if available := uint64(free) - min(uint64(free), d.SharedBytes()); size > available {
+	if available := free - min(free, d.SharedBytes()); size > available {
 		return 0, fmt.Errorf("%w: %d bytes of shared memory, with %d free", hw.ErrOutOfMemory, size, available)
 	}
 	return d.context.Create(&d.api.ManagedAlloc, uintptr(size), memAttachGlobal)
@@ -40,4 +39,14 @@ func (d *device) FreeBlock(block hw.Allocation) error {
 		free = &d.api.HostFree
 	}
 	return d.context.Call(free, uintptr(block.Base))
+}
+
+// FreeBytes implements hw.MemoryReporter.
+func (d *device) FreeBytes() (uint64, error) {
+	if err := d.open(); err != nil {
+		return 0, err
+	}
+	var total uint64
+	free, err := d.context.Create(&d.api.MemInfo, uintptr(unsafe.Pointer(&total)))
+	return uint64(free), err
 }

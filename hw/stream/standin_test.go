@@ -32,6 +32,8 @@ type vendor struct {
 	code         string
 	target       target.Target
 	maxGroupsX   uint32
+	maker        hw.Maker
+	architecture hw.Architecture
 	// ownLocal is the dynamic local memory that an image with 128 bytes of its own needs.
 	ownLocal uint32
 }
@@ -39,10 +41,12 @@ type vendor struct {
 var vendors = []vendor{{
 	name: "cuda", header: "cuda.h", driver: func(library string) hw.Driver { return cuda.Driver{Library: library} },
 	code: ".version k_probe", maxGroupsX: 1<<31 - 1, ownLocal: 128,
+	maker: hw.NVIDIA, architecture: hw.Architecture{Major: 8, Minor: 6, RegistersPerGroup: 65536, CopyEngines: 3, Watchdog: true},
 	target: target.Target{Family: "sm_86", ISA: target.PTX, SubGroupSize: 32, Double: true, MaxLocalBytes: 227 << 10},
 }, {
 	name: "hip", header: "hip/hip_runtime_api.h", driver: func(library string) hw.Driver { return hip.Driver{Library: library} },
 	code: "\x7fELF" + strings.Repeat(" ", 60) + "k_probe\x00", maxGroupsX: 1<<22 - 1,
+	maker: hw.AMD, architecture: hw.Architecture{Major: 9, MemoryBusBits: 4096},
 	target: target.Target{Family: "gfx90a", ISA: target.AMDGPU, SubGroupSize: 64, Double: true, MaxLocalBytes: 64 << 10},
 }}
 
@@ -139,7 +143,7 @@ func testInfo(r *rig) {
 	got := *r.device.Info()
 	want := hw.Info{
 		Name: "Stand-in", Target: got.Target, UUID: [16]byte([]byte("0123456789abcdef")), PCI: got.PCI,
-		ComputeUnits: 20, ClockMHz: 1500, MaxGroupItems: 1024,
+		Maker: r.maker, Architecture: r.architecture, ComputeUnits: 20, ClockMHz: 1500, MaxGroupItems: 1024,
 		MaxGroupSize: [3]uint32{1024, 512, 64}, MaxGroups: [3]uint32{r.maxGroupsX, 65535, 65534},
 		MemoryBytes: 512 << 20, MaxAllocation: 256 << 20, CacheBytes: 4 << 20, CacheLine: got.CacheLine,
 		ErrorCorrection: true, SharedMemory: true, ConcurrentShared: true, TimerResolution: got.TimerResolution,

@@ -44,7 +44,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
   *p = (hipDeviceProp_t){
       .name = "Stand-in", .totalGlobalMem = MEMORY_BYTES, .sharedMemPerBlock = MAX_SHARED, .warpSize = 64,
       .maxThreadsPerBlock = 1024, .maxThreadsDim = {1024, 512, 64}, .maxGridSize = {INT32_MAX, 65535, 65534},
-      .clockRate = 1500000, .multiProcessorCount = 20, .l2CacheSize = 4 << 20,
+      .clockRate = 1500000, .memoryBusWidth = 4096, .major = 9, .multiProcessorCount = 20, .l2CacheSize = 4 << 20,
       .pciDomainID = 2, .pciBusID = 3, .pciDeviceID = 4, .ECCEnabled = 1, .managedMemory = 1,
   };
   p->concurrentManagedAccess = 1;
