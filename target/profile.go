@@ -19,6 +19,9 @@ type Profile struct {
 	UnalignedVectors bool
 	// RealignsBytes says that the back end loads bytes of global memory as whole words, wherever they lie.
 	RealignsBytes bool
+	// Approximates says that a Relaxed division or root gives the hardware's own result,
+	// and that a vendor's compiler may compute another one from constants.
+	Approximates bool
 	// SegmentedMemory says that the bits of a local or private pointer differ from those of the generic one.
 	SegmentedMemory bool
 }
@@ -31,6 +34,6 @@ func (t *Target) Profile() Profile {
 	}
 	return Profile{
 		VendorOptimizes: t.ISA == SPIRV, HidesLatency: true, UnrolledSize: 640, SelectedElements: 8,
-		RealignsBytes: t.ISA == PTX, SegmentedMemory: true,
+		RealignsBytes: t.ISA == PTX, Approximates: true, SegmentedMemory: true,
 	}
 }

@@ -97,6 +97,25 @@ func (b *Block) All(yield func(*Value) bool) {
 	}
 }
 
+// Reachable returns all that a function calls, directly or not, each after its own callees, and last the function.
+func (f *Function) Reachable() (order []*Function) {
+	seen := map[*Function]bool{}
+	var visit func(*Function)
+	visit = func(caller *Function) {
+		seen[caller] = true
+		for _, b := range caller.Blocks {
+			for _, v := range b.Values {
+				if v.Op == OpCall && !seen[v.Callee] {
+					visit(v.Callee)
+				}
+			}
+		}
+		order = append(order, caller)
+	}
+	visit(f)
+	return order
+}
+
 // UseCounts returns, by ID, how often each value is an operand or a block's Control.
 func (f *Function) UseCounts() []int32 {
 	uses := make([]int32, f.numValues)

@@ -85,6 +85,7 @@ const (
 	OpFLt
 	OpFLe
 
+	OpOpaque // its operand, which no pass may look through; only within the optimiser
 	OpSelect // Bool condition with the result's lanes or with one, if true, if false
 
 	// Conversions take one operand of another type.

@@ -91,7 +91,7 @@ func (c *codec) opTable(m *Module) {
 	list(&c.wire, &names, func(name *string) {
 		texts(&c.wire, name)
 		op := opNamed(*name)
-		if c.reading && (op == OpInvalid || op.Is(GangOp)) {
+		if c.reading && (op == OpInvalid || op == OpOpaque || op.Is(GangOp)) {
 			c.refuse("%q is no operation", *name)
 		}
 		c.ops = append(c.ops, op)

@@ -79,7 +79,8 @@ var ops = [NumOps]struct {
 	OpLtS: {"lts", 2, IntegerComparison}, OpLeS: {"les", 2, IntegerComparison},
 	OpLtU: {"ltu", 2, IntegerComparison | Unsigned}, OpLeU: {"leu", 2, IntegerComparison | Unsigned},
 	OpFEq: {"feq", 2, FloatComparison | commutes}, OpFNe: {"fne", 2, FloatComparison | commutes},
-	OpFLt: {"flt", 2, FloatComparison}, OpFLe: {"fle", 2, FloatComparison}, OpSelect: {"select", 3, 0},
+	OpFLt: {"flt", 2, FloatComparison}, OpFLe: {"fle", 2, FloatComparison},
+	OpSelect: {"select", 3, 0}, OpOpaque: {"opaque", 1, 0},
 
 	OpTrunc: {"trunc", 1, IntegerConversion}, OpZExt: {"zext", 1, IntegerConversion}, OpSExt: {"sext", 1, IntegerConversion},
 	OpFToS: {"ftos", 1, FloatConversion}, OpFToU: {"ftou", 1, FloatConversion}, OpSToF: {"stof", 1, FloatConversion},

@@ -45,7 +45,7 @@ func (v *Value) takesOnly(t Type) bool {
 func (v *Value) wellTyped() bool {
 	t := v.Type
 	switch op := v.Op; {
-	case op == OpPhi:
+	case op == OpPhi || op == OpOpaque:
 		return t != Void && v.takesOnly(t)
 	case op.Is(IntegerOp):
 		return v.takesOnly(t) && (t.IsInt() || t.Kind == KindBool && op.Is(Bitwise))

@@ -21,7 +21,11 @@ const (
 // aliases says which accesses of a lowered kernel may touch the same bytes. It
 // goes by what pointers are derived from, never by the types of the accesses,
 // whose rules kernels often break.
-type aliases struct{ origins table[regions] }
+type aliases struct {
+	origins table[regions]
+	// inStep is the memory in which other work-items see each access, even with no barrier.
+	inStep regions
+}
 
 // findAliases needs f.Blocks in reverse postorder.
 func findAliases(f *ir.Function) aliases {
@@ -42,7 +46,11 @@ func findAliases(f *ir.Function) aliases {
 		}
 		return objects[key]
 	}
-	return aliases{origins(f, func(v *ir.Value) regions {
+	var inStep regions
+	if f.Kernel == nil || f.Kernel.LockStep > 1 {
+		inStep = localRegions
+	}
+	return aliases{inStep: inStep, origins: origins(f, func(v *ir.Value) regions {
 		whole := [...]regions{privateRegions, globalRegions, globalRegions, localRegions, allRegions}[v.Type.Space]
 		if v.Op == ir.OpLoad && isDescriptor(v.Args[0]) {
 			v = v.Args[0] // the pixels count as the image's
@@ -100,7 +108,8 @@ func (a aliases) writes(v *ir.Value) regions {
 
 // conflict reports whether two values may touch the same changing bytes.
 func (a aliases) conflict(x, y *ir.Value) bool {
-	if a.touches(x)&a.touches(y) == 0 {
+	common := a.touches(x) & a.touches(y)
+	if common == 0 {
 		return false
 	}
 	if !isPlainAccess(x) || !isPlainAccess(y) {
@@ -108,7 +117,8 @@ func (a aliases) conflict(x, y *ir.Value) bool {
 	}
 	xBase, xPiece := accessedPiece(x)
 	yBase, yPiece := accessedPiece(y)
-	return xBase != yBase || xPiece.offset < yPiece.end() && yPiece.offset < xPiece.end()
+	return xBase != yBase || xPiece.offset < yPiece.end() && yPiece.offset < xPiece.end() ||
+		common&a.inStep != 0 && mayMeetAcrossItems(xBase, xPiece, yPiece)
 }
 
 func accessedPiece(v *ir.Value) (base *ir.Value, p piece) {

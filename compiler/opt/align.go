@@ -1,26 +1,31 @@
 package opt
 
 import (
+	"cmp"
+
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
-	"gocl/target"
 )
 
-// alignLocals aligns a kernel's local variables for the widest vectors, where
-// that takes no more memory than a launch sets aside for them.
-func alignLocals(f *ir.Function) bool {
-	aligned, padded := map[*ir.Variable]*ir.Variable{}, int64(0)
-	for _, address := range usedVariables(f) {
-		variable := address.Variable
-		if aligned[variable] = variable; variable.Space == ir.Local {
-			own := *variable
-			own.Align = max(own.Align, maxVectorBytes)
-			aligned[variable], padded = &own, target.AlignUp(padded, own.Align)+own.Layout.Size
-		}
+// alignLocals aligns a kernel's local variables for the widest vectors, if they then still fit.
+func (p *pipeline) alignLocals(f *ir.Function) bool {
+	return p.changeLocals(f, func(own, _ *ir.Variable) { own.Align = max(own.Align, maxVectorBytes) })
+}
+
+// changeLocals gives a kernel edited copies of its local variables, which belong to the
+// module. It steps back, and reports false, if those would not fit the variant's budget.
+func (p *pipeline) changeLocals(f *ir.Function, edit func(own, original *ir.Variable)) bool {
+	locals, copies := analysis.UsedVariables(f, ir.Local), map[*ir.Variable]*ir.Variable{}
+	for i, original := range locals {
+		own := *original
+		edit(&own, original)
+		locals[i], copies[original] = &own, &own
 	}
-	if padded == 0 || padded > target.AlignUp(int64(f.Kernel.LocalBytes), target.LocalAlign) {
+	budget := analysis.LocalBudget(f.Kernel, p.Target, p.Variant)
+	if locals == nil || analysis.LayOutLocals(locals, analysis.OwnAlign, budget).Size > budget {
 		return false
 	}
-	f.Relink(nil, func(variable *ir.Variable) *ir.Variable { return aligned[variable] })
+	f.Relink(func(callee *ir.Function) *ir.Function { return callee }, func(v *ir.Variable) *ir.Variable { return cmp.Or(copies[v], v) })
 	return true
 }
 

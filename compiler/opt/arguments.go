@@ -15,14 +15,14 @@ func argument(b *ir.Builder, t ir.Type, offset int64) *ir.Value {
 }
 
 // lowerParameters reads a kernel's parameters from its argument block.
-func (p *pipeline) lowerParameters(f *ir.Function) bool {
+func lowerParameters(f *ir.Function) bool {
 	prepend(f.Entry(), func(b *ir.Builder) {
 		for i, param := range f.Params {
 			var pointee *ir.Layout
 			if len(f.Pointees) > 0 {
 				pointee = f.Pointees[i]
 			}
-			param.ReplaceWith(p.readParameter(b, param, &f.Kernel.Args[i], pointee))
+			param.ReplaceWith(readParameter(b, param, &f.Kernel.Args[i], pointee))
 		}
 	})
 	f.Params, f.Pointees = nil, nil
@@ -30,7 +30,7 @@ func (p *pipeline) lowerParameters(f *ir.Function) bool {
 	return true
 }
 
-func (p *pipeline) readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg, pointee *ir.Layout) *ir.Value {
+func readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg, pointee *ir.Layout) *ir.Value {
 	whole := piece{int64(arg.Offset), param.Type}
 	switch {
 	case arg.Kind == target.LocalArg:
@@ -44,13 +44,37 @@ func (p *pipeline) readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg
 	}
 	// A kernel that writes the memory of an image that it reads is undefined.
 	v := argument(b, param.Type, whole.offset)
-	if p.Variant.DistinctBuffers || arg.Restrict || param.Has(ir.NoAlias) || arg.Access == target.ReadOnly {
+	if arg.Restrict || param.Has(ir.NoAlias) || arg.Access == target.ReadOnly {
 		v.Flags = ir.NoAlias
 	}
-	if p.Variant.AlignedBuffers && arg.Kind != target.ImageArg {
-		v.Align = target.BufferAlign
-	}
 	return v
+}
+
+// applyPromises marks the pointer arguments with what the variant says of their buffers.
+func (p *pipeline) applyPromises(f *ir.Function) (changed bool) {
+	for v := range eachValue(f.Blocks) {
+		arg := argumentOf(v, p.kernel)
+		if arg == nil || arg.Kind == target.ValueArg || arg.Kind == target.SamplerArg {
+			continue
+		}
+		if changed = true; p.Variant.DistinctBuffers {
+			v.Flags |= ir.NoAlias
+		}
+		if p.Variant.AlignedBuffers && arg.Kind != target.ImageArg {
+			v.Align = target.BufferAlign
+		}
+	}
+	return changed
+}
+
+// argumentOf returns the argument whose first bytes a value reads, or nil.
+func argumentOf(v *ir.Value, k *target.Kernel) *target.Arg {
+	for i := 0; v.Op == ir.OpArgument && k != nil && i < len(k.Args); i++ {
+		if int64(k.Args[i].Offset) == v.Offset {
+			return &k.Args[i]
+		}
+	}
+	return nil
 }
 
 func copyOfStructure(b *ir.Builder, arg *target.Arg, layout *ir.Layout) *ir.Value {
@@ -99,9 +123,11 @@ func (p *pipeline) lowerImages(f *ir.Function) (changed bool) {
 
 // isDescriptor reports whether a pointer is that of an image argument, which can always be read.
 func isDescriptor(pointer *ir.Value) bool {
-	return pointer.Op == ir.OpArgument && slices.ContainsFunc(pointer.Block.Func.Kernel.Args, func(arg target.Arg) bool {
-		return arg.Kind == target.ImageArg && int64(arg.Offset) == pointer.Offset
-	})
+	if pointer.Op != ir.OpArgument {
+		return false
+	}
+	arg := argumentOf(pointer, pointer.Block.Func.Kernel)
+	return arg != nil && arg.Kind == target.ImageArg
 }
 
 // lowerSegment finds the variables of the program's segment through the argument block.

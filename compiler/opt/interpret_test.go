@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // machine runs one work-item of a function, so that tests can compare what a
@@ -135,4 +136,15 @@ func (m *machine) execute(v *ir.Value) (result []uint64) {
 		}
 	}
 	return result
+}
+
+// RunOnFloats runs the first of 64 work-items of a lowered kernel(out, in, n), and returns the bits of out[0].
+func RunOnFloats(f *ir.Function, in []float32, n uint32) uint32 {
+	const outAt, inAt = 64, 128
+	m := &machine{}
+	m.memory, _ = binary.Append(make([]byte, inAt), binary.LittleEndian, in)
+	m.block, _ = binary.Append(nil, binary.LittleEndian, target.Implicit{GroupSize: [3]uint32{64, 1, 1}})
+	m.block, _ = binary.Append(m.block, binary.LittleEndian, []uint64{outAt, inAt, uint64(n)})
+	m.run(f)
+	return binary.LittleEndian.Uint32(m.memory[outAt:])
 }

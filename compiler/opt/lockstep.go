@@ -9,6 +9,25 @@ import (
 // Many kernels pass values through local memory with no barrier, among work-items that
 // run in step. That is undefined, but works on the GPUs that they were written for.
 
+// mayMeetAcrossItems reports whether two pieces, which lie apart from one base, may overlap if
+// each is taken from another work-item's value of that base, as s[i] and s[i+8] do.
+func mayMeetAcrossItems(base *ir.Value, x, y piece) bool {
+	var period int64 // divides the difference between any two values of the base
+	for ; base.Op == ir.OpAddress; base = base.Args[0] {
+		for scale := max(base.Scale, -base.Scale); scale != 0; {
+			period, scale = scale, period%scale
+		}
+	}
+	switch {
+	case base.Op != ir.OpVariable && base.Op != ir.OpLocalArgument:
+		return true
+	case period == 0:
+		return false
+	}
+	distance := ((y.offset-x.offset)%period + period) % period
+	return distance < int64(x.typ.Size()) || distance+int64(y.typ.Size()) > period
+}
+
 // CountsOnWarps reports whether a kernel does so as the last steps of many reductions do,
 // within a warp of 32. Such code makes its local memory volatile, which otherwise only
 // atomic functions give a reason for.

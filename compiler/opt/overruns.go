@@ -2,7 +2,9 @@ package opt
 
 import (
 	"cmp"
+	"slices"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -13,6 +15,12 @@ const maxGrownLocal = 32 << 10
 // reach bounds the bytes of a variable that an access may touch.
 type reach struct{ first, end int64 }
 
+// localAccess is the reach of an access, and where it is made.
+type localAccess struct {
+	reach
+	block *ir.Block
+}
+
 // growOverrunLocals enlarges each local variable that an access is sure to
 // overrun, until the accesses whose indices have a bound fit, or memory runs out.
 //
@@ -20,44 +28,58 @@ type reach struct{ first, end int64 }
 // so programs ship with it. On NVIDIA it would fault, and lose the whole context.
 // A mere chance of an overrun changes nothing, since right kernels have those and
 // fewer of their groups would fit a multiprocessor.
-func growOverrunLocals(f *ir.Function) bool {
-	spare := maxGrownLocal - target.AlignUp(int64(f.Kernel.LocalBytes), target.LocalAlign)
-	if f.Kernel.LocalBytes == 0 || spare <= 0 {
+func (p *pipeline) growOverrunLocals(f *ir.Function) bool {
+	locals := analysis.UsedVariables(f, ir.Local)
+	spare := min(maxGrownLocal, analysis.LocalBudget(f.Kernel, p.Target, p.Variant)) - analysis.PackedSize(locals)
+	if locals == nil || spare <= 0 || f.Kernel.HasLocalArgs() { // a launch may give those all that is spare
 		return false
 	}
-	ranges, reaches := Ranges(f), map[*ir.Variable][]reach{}
-	var overrun []*ir.Variable
+	ranges, accesses := Ranges(f), map[*ir.Variable][]localAccess{}
 	for v := range eachValue(f.Blocks) {
-		if v.Op == ir.OpLocalArgument {
-			return false // the launch may give it all that is spare
-		}
 		if variable, r := localReach(v, ranges); variable != nil {
-			reaches[variable] = append(reaches[variable], r)
-			if r.first >= variable.Layout.Size {
-				overrun = append(overrun, variable)
-			}
+			accesses[variable] = append(accesses[variable], localAccess{r, v.Block})
 		}
 	}
-	grown := map[*ir.Variable]*ir.Variable{}
-	for _, variable := range overrun {
-		if grown[variable] != nil {
-			continue
+	locals = slices.DeleteFunc(locals, func(v *ir.Variable) bool { return !isSurelyOverrun(v, accesses[v], ranges.dom) })
+	return len(locals) > 0 && p.changeLocals(f, func(own, original *ir.Variable) {
+		if !slices.Contains(locals, original) {
+			return
 		}
-		end, most := variable.Layout.Size, variable.Layout.Size+spare
-		for _, r := range reaches[variable] {
+		size, align := own.Layout.Size, analysis.OwnAlign(own)
+		end, most := size, size+spare&-align
+		for _, r := range accesses[original] {
 			// Without the group's size, nothing bounds an index that has an item's id in it.
-			if isSure := r.first >= variable.Layout.Size; isSure || r.end <= most {
+			if r.first >= size || r.end <= most {
 				end = max(end, min(r.end, most))
 			}
 		}
-		own := *variable
-		own.Layout = ir.ArrayOf(ir.LayoutOf(ir.I8), end)
-		grown[variable], spare = &own, spare-(end-variable.Layout.Size)
+		own.Layout, own.Align, spare = ir.ArrayOf(ir.LayoutOf(ir.I8), end), align, spare-target.AlignUp(end-size, align)
+	})
+}
+
+// isSurelyOverrun reports whether every path that touches a variable has an access that lies beyond
+// it. One that a path may skip is taken to be guarded, as the first steps of a reduction are, which
+// serve larger groups than the variable has room for.
+func isSurelyOverrun(variable *ir.Variable, accesses []localAccess, dom *ir.DomTree) bool {
+	var start *ir.Block
+	stops := map[*ir.Block]bool{}
+	for _, a := range accesses {
+		if start = dom.Common(cmp.Or(start, a.block), a.block); a.first >= variable.Layout.Size {
+			stops[a.block] = true
+		}
 	}
-	if len(grown) > 0 {
-		f.Relink(nil, func(variable *ir.Variable) *ir.Variable { return cmp.Or(grown[variable], variable) })
+	if len(stops) == 0 {
+		return false
 	}
-	return len(grown) > 0
+	for work := []*ir.Block{start}; len(work) > 0; work = work[1:] {
+		if b := work[0]; !stops[b] {
+			if b.Exit == ir.Return {
+				return false
+			}
+			stops[b], work = true, append(work, b.Succs...)
+		}
+	}
+	return true
 }
 
 // localReach returns no variable unless v accesses a local one, within 2 GiB of its start.

@@ -10,26 +10,55 @@ import (
 func TestOnlyASureOverrunGrowsALocalVariable(t *testing.T) {
 	for name, c := range map[string]struct {
 		mask, offset int
+		guard        string
+		tight        bool
 		want         int64
 	}{
-		"inside":           {15, 0, 64},
-		"perhaps outside":  {255, 0, 64},
-		"outside":          {15, 128, 192},
-		"outside, and far": {1<<20 - 1, 128, maxGrownLocal - target.LocalAlign + 64},
+		"inside":            {15, 0, "1:bool", false, 64},
+		"perhaps outside":   {255, 0, "1:bool", false, 64},
+		"outside":           {15, 128, "1:bool", false, 192},
+		"outside, and far":  {1<<20 - 1, 128, "1:bool", false, maxGrownLocal},
+		"outside, if large": {15, 128, "%large", false, 64},
+		"with no room":      {15, 128, "1:bool", true, 64},
 	} {
-		f := parse(t, fmt.Sprintf(`var @table local [16 x i32]
+		kernel := parse(t, fmt.Sprintf(`var @table local [16 x i32]
 			kernel @k(%%n i64) void {
 			b:
+			  store @table, 0:i32 align=4 volatile
+			  %%large = ltu bool 511:i64, %%n
+			  branch %s guarded done
+			guarded:
 			  %%i = and i64 %%n, %d:i64
 			  %%p = address ptr.local @table, %%i scale=4 offset=%d
 			  store %%p, 1:i32 align=4
+			  jump done
+			done:
 			  return
-			}`, c.mask, c.offset))
-		declared := usedVariables(f)[0].Variable
-		f.Kernel.LocalBytes = int(declared.Layout.Size)
-		growOverrunLocals(f)
-		if got := usedVariables(f)[0].Variable.Layout.Size; got != c.want || declared.Layout.Size != 64 {
-			t.Errorf("%s: the variable has %d bytes, want %d; the module's own has %d", name, got, c.want, declared.Layout.Size)
+			}`, c.guard, c.mask, c.offset))
+		kernel.Kernel.LocalBytes = 64
+		f, err := Specialize(kernel, Config{Target: gpu, Variant: target.Variant{TightLocal: c.tight}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, own := usedVariables(f)[0].Variable.Layout.Size, usedVariables(kernel)[0].Variable.Layout.Size; got != c.want || own != 64 {
+			t.Errorf("%s: the variable has %d bytes, want %d; the module's own has %d", name, got, c.want, own)
+		}
+	}
+}
+
+func TestLocalsAreAlignedOnlyIfTheyStillFit(t *testing.T) {
+	for size, want := range map[int]int64{100: maxVectorBytes, gpu.MaxLocalBytes - 1: 1} {
+		f := parse(t, fmt.Sprintf(`var @a local [%d x i8]
+			var @b local i8
+			kernel @k() void {
+			b:
+			  store @a, 0:i8 align=1
+			  store @b, 0:i8 align=1
+			  return
+			}`, size))
+		f.Kernel.LocalBytes = size + 1
+		if newPipeline(Config{Target: gpu}).alignLocals(f); usedVariables(f)[1].Variable.Align != want {
+			t.Errorf("after %d bytes, want an alignment of %d:\n%v", size, want, usedVariables(f)[1].Variable)
 		}
 	}
 }

@@ -15,6 +15,7 @@ const (
 
 	// Alias analysis knows arguments, but not parameters.
 	argumentsLowered pass.Fact = "parameters are read from the argument block"
+	settled          pass.Fact = "roundings are settled"
 	variantApplied   pass.Fact = "the variant is folded in"
 	reducible        pass.Fact = "each cycle has one entry"
 	// Other passes know no vectors, and Simplify would take offsets away from their accesses.
@@ -24,6 +25,8 @@ const (
 var (
 	do       = pass.Of
 	renumber = pass.New("renumber", func(f *ir.Function) bool { f.Renumber(); return false })
+
+	makeReducible = do(RemoveDead, MakeReducible).Establishes(reducible)
 
 	// Pointers that were kept in variables can be followed only once those are promoted.
 	followPointers = do(resolveSpaces, Simplify, speculatePrivateLoads, RemoveDead, SimplifyCFG)
@@ -44,18 +47,27 @@ var (
 )
 
 func (p *pipeline) optimizing() pass.Pass {
-	return pass.List(p.lower(), shape, p.unroll(), p.optimize(), p.finish())
+	return pass.List(p.lower(p.relax()), shape, p.unroll(), p.optimize(), p.finish())
 }
 
-// lower fuses products before the variant has any say, so that a kernel rounds in
-// the same way whichever of its variants a launch gets.
-func (p *pipeline) lower() pass.Pass {
+// lower ends all changes to floating-point results before the variant has any say; see settle.go.
+func (p *pipeline) lower(beforeSettling pass.Pass) pass.Pass {
 	return pass.Stage("lower",
-		do(p.lowerParameters, p.lowerImages).Establishes(argumentsLowered), clean,
-		do(fuseContracted).Before(variantApplied),
-		do(p.lowerWorkItems).Establishes(variantApplied),
+		do(lowerParameters, p.lowerImages).Establishes(argumentsLowered), clean,
+		do(fuseContracted).Before(settled), beforeSettling,
+		do(p.settleRoundings).Before(variantApplied).Establishes(settled),
+		do(p.applyPromises, p.lowerWorkItems).After(settled).Establishes(variantApplied),
 		pass.If(do(p.applyFormats, p.applyWords, findTables), clean),
-		do(RemoveDead, MakeReducible).Establishes(reducible), renumber)
+		makeReducible, renumber)
+}
+
+// relax uses what fast-math flags allow, and finds the constants that need no variant.
+func (p *pipeline) relax() pass.Pass {
+	return pass.Where(p.gainsBeforeSettling, pass.Stage("relax",
+		pass.If(do(findTables), clean), makeReducible, shape,
+		pass.If(pass.While(do(p.unrollFully), renumber, clean), do(convertBranches), tidy),
+		pass.If(do(reassociateFloats), do(Simplify, RemoveDead)),
+		do(fuseUnsafe)).Before(settled))
 }
 
 // unroll goes through a nest one level at a time, since each makes constants for the next.
@@ -79,8 +91,8 @@ func (p *pipeline) optimize() pass.Pass {
 	stepsPointers := !p.VendorOptimizes && (!p.Gangs || p.Variant.Tuning.Width == 1)
 	loops := pass.List(do(removeEmptyLoops), pass.When(stepsPointers, do(stepPointers)), do(RemoveDead, p.unrollPartly))
 	return pass.Stage("optimize",
-		do(growOverrunLocals),
-		pass.If(do(p.splitAddresses, reassociate), do(Simplify, RemoveDead)),
+		pass.When(!p.Variant.TightLocal, do(p.growOverrunLocals)),
+		pass.If(do(p.splitAddresses, reassociateIntegers), do(Simplify, RemoveDead)),
 		do(markInvariantLoads),
 		pass.If(memory, tidy, do(convertBranches), pass.If(EliminateLoads, do(Simplify))),
 		pass.Where(hasLoops, pass.If(loops, tidy, do(p.splitAddresses, Simplify), EliminateLoads, do(HoistInvariants))),
@@ -92,13 +104,13 @@ func (p *pipeline) finish() pass.Pass {
 	return pass.Stage("finish",
 		pass.When(!p.VendorOptimizes, pass.If(do(expandDivisions), do(combine, HoistInvariants))),
 		pass.When(!p.HidesLatency, do(shortenChains)),
-		do(NumberValues, RemoveDead, fuseUnsafe),
-		// Only now that the roundings are settled, so that every tuning gives the same results.
+		do(NumberValues, RemoveDead),
 		pass.When(p.Variant.Tuning.Unroll, pass.If(do(p.unrollSmallLoops),
 			do(SimplifyCFG, p.splitAddresses, Simplify, NumberValues), EliminateLoads, do(HoistInvariants, RemoveDead))),
 		pass.If(do(p.lowerSegment), do(Simplify)), // which moves the offsets outwards
+		do(p.revealOperands).After(settled),
 		pass.When(p.SegmentedMemory, do(exposeAsGeneric)),
-		pass.When(!p.UnalignedVectors, do(alignLocals)),
+		pass.When(!p.UnalignedVectors && !p.Variant.TightLocal, do(p.alignLocals)),
 		do(p.mergeAccesses).Establishes(accessesMerged),
 		do(SimplifyCFG, placeOffsets, RemoveDead), renumber)
 }

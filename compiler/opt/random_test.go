@@ -345,7 +345,7 @@ func TestPassesKeepResultsInAnyOrder(t *testing.T) {
 	passes := []func(*ir.Function) bool{
 		promoteAll, Promote, Simplify, SimplifyCFG, NumberValues, HoistInvariants, RemoveDead, MakeReducible, LowerSwitches,
 		CanonicalizeLoops, CloseLoops, combine, convertBranches, threadJumps, rotateLoops, p.unrollFully,
-		p.unrollPartly, stepPointers, narrowPhis, reassociate, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
+		p.unrollPartly, stepPointers, narrowPhis, reassociateIntegers, expandDivisions, removeEmptyLoops, resolveSpaces, lowerBulk,
 	}
 	eachRandomKernel(t, func(t *testing.T, seed uint64, f *ir.Function) {
 		r, changed := rand.New(rand.NewPCG(seed, 2)), f.Clone()

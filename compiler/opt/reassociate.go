@@ -20,11 +20,23 @@ func levels(f *ir.Function, forest *ir.LoopForest) table[int32] {
 	return level
 }
 
+// reassociateIntegers leaves sums that promise not to wrap, since the new ones could.
+func reassociateIntegers(f *ir.Function) bool {
+	return reassociate(f, func(v *ir.Value) bool { return v.Op.Is(ir.Associative) && v.Flags&noWrap == 0 })
+}
+
+func reassociateFloats(f *ir.Function) bool {
+	return reassociate(f, func(v *ir.Value) bool {
+		return v.Has(ir.Unsafe) && (v.Op == ir.OpFAdd || v.Op == ir.OpFMul || v.Op == ir.OpFDiv && !isFloat(v.Args[0], 1))
+	})
+}
+
 // reassociate turns (x op a) op b into x op (a op b) where a loop changes only x,
 // and a division by what it does not change into a product, so that those parts
-// hoist. Divisions by one value share a reciprocal too. It leaves sums that promise
-// not to wrap, since the new ones could.
-func reassociate(f *ir.Function) bool {
+// hoist. Divisions by one value share a reciprocal too.
+func reassociate(f *ir.Function, mayChange func(*ir.Value) bool) bool {
+	isUnsafeDivision := func(v *ir.Value) bool { return v.Op == ir.OpFDiv && mayChange(v) }
+	mayReassociate := func(v *ir.Value) bool { return v.Op != ir.OpFDiv && mayChange(v) }
 	forest := dominators(f).Loops()
 	var divides table[int32]
 	for v := range eachValue(f.Blocks) {
@@ -67,14 +79,6 @@ func reassociate(f *ir.Function) bool {
 		}
 		return result
 	})
-}
-
-func isUnsafeDivision(v *ir.Value) bool {
-	return v.Op == ir.OpFDiv && v.Has(ir.Unsafe) && !isFloat(v.Args[0], 1)
-}
-
-func mayReassociate(v *ir.Value) bool {
-	return v.Op.Is(ir.Associative) && v.Flags&noWrap == 0 || (v.Op == ir.OpFAdd || v.Op == ir.OpFMul) && v.Has(ir.Unsafe)
 }
 
 // shortenChains turns (x op a) op b into x op (a op b) where x is ready last, so that

@@ -45,6 +45,7 @@ func build(t testing.TB, source, words string, on *target.Target) *compiler.Kern
 type expectation struct {
 	name, body string
 	helpers    string
+	scope      string // what only the kernel's outermost scope may declare
 	want       map[string]int
 	options    string
 	target     *target.Target
@@ -100,6 +101,12 @@ var expectations = []expectation{
 		want: map[string]int{"phi": 1, "invariant": 0}},
 	{name: "needless accesses go", body: "out[i] = 1; f[i] = 2; out[i] += in[i]; out[i] += in[i];", want: map[string]int{"load": 1, "store": 2}},
 	{name: "a barrier keeps them", body: "out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); out[i] += 2;", want: map[string]int{"load": 1, "store": 2}},
+	{name: "so may a neighbour that runs in step", scope: "local int s[99];", body: "s[i] = 1; s[i + 1] = n; out[i] = s[i]; s[i] = 2;",
+		want: map[string]int{"load": 1, "store": 4, "x2": 0}},
+	{name: "but not one whose record lies apart", scope: "local int2 s[99];", body: "s[i].x = 1; s[i].y = n; out[i] = s[i].x;",
+		want: map[string]int{"load": 0, "store": 2}},
+	{name: "a sum that neighbours read stays in memory", scope: "local int s[99];", body: "for (int j = 0; j < n; j++) s[i] += s[i + 1];",
+		want: map[string]int{"phi": 1}},
 	{name: "so does volatile", body: "volatile global int *p = out; *p = 1; *p = *p + *p;", want: map[string]int{"load": 2, "store": 2}},
 	{name: "conditionals become idioms", body: "int x = in[i]; if (x < 0) x = -x; if (x >= 255) x = 255; uint u = x * n; out[i] = u << 3 | u >> 29;",
 		want: map[string]int{blocks: 1, "select": 0, "abs": 1, "min": 1, "rotl": 1}},
@@ -147,7 +154,7 @@ func TestOptimisations(t *testing.T) {
 
 func (e expectation) optimize(t *testing.T) *ir.Function {
 	t.Helper()
-	source := e.helpers + "kernel void k(global int *out, global int *in, global float *f, int n) { int i = get_global_id(0); {" + e.body + "} }"
+	source := e.helpers + "kernel void k(global int *out, global int *in, global float *f, int n) { int i = get_global_id(0); " + e.scope + "{" + e.body + "} }"
 	variant := usual
 	if e.general {
 		variant = target.Variant{}
@@ -169,20 +176,6 @@ func TestACriticalSectionStaysInItsLoop(t *testing.T) {
 			if v.Op.Writes() && forest.Of(b) == nil {
 				t.Errorf("%s left the loop in\n%v", v.Definition(), f)
 			}
-		}
-	}
-}
-
-func TestEveryVariantRoundsAlike(t *testing.T) {
-	k := build(t, `kernel void k(global float *f) {
-		float sum = 0, product = 1;
-		for (int i = 0; i < get_local_size(0); i++) { sum += product; product = f[i] * f[i + 9]; }
-		f[99] = sum + product;
-	}`, "", cpu)
-	for _, variant := range []target.Variant{{}, {GroupSize: [3]uint32{3, 1, 1}}} {
-		f, err := k.Optimized(variant)
-		if err != nil || strings.Contains(f.String(), "fma") {
-			t.Errorf("%v: a product that the loop carries was fused in\n%v", err, f)
 		}
 	}
 }

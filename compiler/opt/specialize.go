@@ -35,6 +35,7 @@ type Config struct {
 //   - addresses that have an index or an offset but not both, the offset last.
 func Specialize(kernel *ir.Function, config Config) (*ir.Function, error) {
 	p := newPipeline(config)
+	p.kernel = kernel.Kernel
 	f := p.inline(kernel)
 	p.Run(p.optimizing(), f)
 	if err := p.Finish(f.Name); err != nil {
@@ -48,6 +49,7 @@ type pipeline struct {
 	*pass.Runner
 	target.Profile
 	Config
+	kernel *target.Kernel
 	// inlined holds each callee with its own calls inlined, or nil while that is under way.
 	inlined map[*ir.Function]*ir.Function
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	cpu = target.X86(target.AVX2)
-	gpu = &target.Target{Family: "sm_90", ISA: target.PTX, SubGroupSize: 32, Double: true}
+	gpu = &target.Target{Family: "sm_90", ISA: target.PTX, SubGroupSize: 32, Double: true, MaxLocalBytes: 48 << 10}
 )
 
 // assertLowered checks what Specialize promises its back ends.

@@ -70,9 +70,6 @@ func (e *emitter) float(v *ir.Value) string {
 	t := v.Type
 	switch v.Op {
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul:
-		if v.Has(ir.Contract) {
-			return e.binary(v.Op.String()+" contract", v)
-		}
 		return e.binary(v.Op.String(), v)
 	case ir.OpFDiv, ir.OpFSqrt:
 		return e.divideOrRoot(v)

@@ -18,11 +18,7 @@ func (e *emitter) float(v *ir.Value) string {
 	suffix := floatSuffix(v.Type)
 	switch v.Op {
 	case ir.OpFAdd, ir.OpFSub, ir.OpFMul:
-		name := mnemonics[v.Op]
-		if v.Has(ir.Contract) {
-			return e.apply(v, name+suffix) // the driver fuses only what names no rounding
-		}
-		return e.apply(v, name+".rn"+suffix)
+		return e.apply(v, mnemonics[v.Op]+".rn"+suffix) // the driver fuses what names no rounding
 	case ir.OpFMA:
 		return e.apply(v, "fma.rn"+suffix)
 	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint:

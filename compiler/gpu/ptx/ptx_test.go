@@ -90,7 +90,7 @@ func TestFlagsAndVariantsChooseInstructions(t *testing.T) {
 	image := compile(t, f, "sm_120", target.Variant{GroupSize: [3]uint32{64, 2, 1}})
 	for _, want := range []string{
 		".target sm_90", ".reqntid 64,2,1", "mul.wide.s32", "ld.global.nc.v4", "+32]",
-		"div.full.f32", "sqrt.rn.f32", "add.f32", "mul.rn.f32", "st.global.v2",
+		"div.full.f32", "sqrt.rn.f32", "add.rn.f32", "mul.rn.f32", "st.global.v2",
 	} {
 		if !bytes.Contains(image.Code, []byte(want)) {
 			t.Errorf("no %q in\n%s", want, image.Code)
