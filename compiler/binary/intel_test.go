@@ -64,6 +64,18 @@ func TestZebin(t *testing.T) {
 	}
 }
 
+func TestRegistersAndWidthLimitAKernelsGroups(t *testing.T) {
+	for _, c := range []struct{ simd, registers, items int }{
+		{8, 128, 1024}, {8, 256, 512}, {16, 256, 512}, {32, 256, 1024}, {16, 192, 640}, {32, 512, 512}, {1, 128, 64},
+	} {
+		text := fmt.Sprintf("{version: '1.8', kernels: [{name: k, execution_env: {simd_size: %d, grf_count: %d}}]}", c.simd, c.registers)
+		kernels, err := decodeZeInfo([]byte(text), func(string) bool { return true })
+		if err != nil || kernels[0].MaxGroupItems != c.items || kernels[0].LockStep != c.simd {
+			t.Errorf("%+v gave %+v, %v", c, kernels, err)
+		}
+	}
+}
+
 func TestWhoRunsAZebin(t *testing.T) {
 	g10, g11 := intel.MakeIP(12, 55, 8), intel.MakeIP(12, 56, 5)
 	const fourToSix = flagCheckStepping | 4<<8 | 6<<16

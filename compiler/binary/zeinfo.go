@@ -2,6 +2,7 @@ package binary
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -26,6 +27,7 @@ type zeInfo struct {
 type zeKernel struct {
 	Environment struct {
 		SIMD         int      `yaml:"simd_size"`
+		Registers    int      `yaml:"grf_count"`
 		LocalBytes   uint32   `yaml:"slm_size"`
 		GroupSize    []uint32 `yaml:"required_work_group_size"`
 		SubGroupSize int      `yaml:"required_sub_group_size"`
@@ -100,6 +102,7 @@ func (k *ZebinKernel) describe(node, argumentsNode *yaml.Node) error {
 		return fmt.Errorf("its SIMD size is %d", env.SIMD)
 	}
 	k.LocalBytes, k.RequiredSubGroupSize = int(env.LocalBytes), env.SubGroupSize
+	k.LockStep, k.MaxGroupItems = env.SIMD, maxGroupItems(env.SIMD, env.Registers)
 	if len(env.GroupSize) == 3 && env.GroupSize[0] != 0 {
 		k.RequiredGroupSize = [3]uint32(env.GroupSize)
 		k.Attributes = fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", env.GroupSize[0], env.GroupSize[1], env.GroupSize[2])
@@ -126,6 +129,15 @@ func (k *ZebinKernel) describe(node, argumentsNode *yaml.Node) error {
 		}
 	}
 	return k.layOut()
+}
+
+// maxGroupItems applies compute-runtime's rule: the more registers a thread has, the fewer threads make a group.
+func maxGroupItems(simd, registers int) int {
+	threads := cmp.Or(map[int]int{160: 48, 192: 40, 256: 32, 512: 16}[registers], 64)
+	if simd == 8 { // those GPUs run twice as many threads
+		threads *= 2
+	}
+	return min(threads*simd, target.MaxGroupItems)
 }
 
 func (k *ZebinKernel) arg(index uint16) (*target.Arg, error) {

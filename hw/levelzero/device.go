@@ -2,7 +2,6 @@ package levelzero
 
 import (
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"gocl/hw"
@@ -23,28 +22,32 @@ type device struct {
 	ordinals [engines]int
 	// inOrder says that command lists can order their own commands.
 	inOrder bool
+	// discrete says that the GPU has memory of its own.
+	discrete bool
 	// plainAllocation is the largest that needs no relaxed limits.
-	maxPattern, plainAllocation uint64
-	imageLimits                 ze.DeviceImageProperties
+	plainAllocation uint64
+	imageLimits     ze.DeviceImageProperties
 
 	open func() error
 	// context is set once open has succeeded.
 	context uintptr
-	// hasHuge says that an allocation above hugeBytes has been made.
-	hasHuge atomic.Bool
 
 	clock    clock
+	hangs    hangDetector
 	markers  markerPool
+	shared   sharedMemory
 	modules  sharedModules
 	samplers samplerCache
 }
 
-// hugeBytes is as far as Intel's compiler addresses a buffer unless it is told otherwise.
-const hugeBytes = 1<<32 - 64<<10
+// narrowAllocation is the largest allocation on a GPU that addresses it by 32-bit offsets, as the
+// driver's own copies and fills then do. It stays below 4 GiB when it is aligned and rounded up.
+const narrowAllocation = 1<<32 - 4<<20
 
 func (d *device) prepare() *device {
 	d.Pool = pool.New(d, d.info.MemoryBytes)
 	d.samplers.handles, d.modules.loaded = map[target.Sampler]uintptr{}, map[moduleKey]*module{}
+	d.shared.mappings, d.shared.queues = map[hw.Address]int{}, map[*queue]bool{}
 	d.open = sync.OnceValue(func() (err error) {
 		desc := ze.ContextDesc{Stype: ze.StructureTypeContextDesc}
 		dynlib.WithoutSignals(func() { d.context, err = d.contextCreate.create(d.driver, uintptr(unsafe.Pointer(&desc))) })
@@ -84,9 +87,8 @@ func (d *device) AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, err
 	default:
 		base, err = d.memAllocShared.create(d.context,
 			uintptr(unsafe.Pointer(onDevice)), uintptr(unsafe.Pointer(onHost)), uintptr(size), align, d.handle)
-	}
-	if err == nil && size > hugeBytes {
-		d.hasHuge.Store(true)
+		d.shared.allocated.Store(true)
+		keepFaultsRecoverable()
 	}
 	return hw.Address(base), err
 }

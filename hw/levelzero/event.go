@@ -79,9 +79,9 @@ type event struct {
 	marker
 	holders atomic.Int32
 	done    atomic.Bool
-	// awaited holds the events that commands before this one wait for, until it is done.
-	awaited []*event
-	// submitted is zero unless the event is timed.
+	timed   bool
+	// cleanups release what the commands before this event use, once it is done.
+	cleanups  []func()
 	submitted time.Time
 }
 
@@ -114,10 +114,8 @@ func (e *event) Done() (bool, error) {
 	if done, err := e.signalled(); done {
 		return true, err
 	}
-	if err := e.device.deviceGetStatus.call(e.device.handle); errors.Is(err, hw.ErrDeviceLost) {
-		return true, err
-	}
-	return false, nil
+	err := e.device.checkForHang(e)
+	return err != nil, err
 }
 
 func (e *event) Wait() error {
@@ -136,7 +134,7 @@ func (e *event) Time() (time.Duration, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case !done || e.submitted.IsZero():
+	case !done || !e.timed:
 		return 0, errors.New("only a timed event that has completed has a time")
 	}
 	return e.device.timeOf(atomic.LoadUint64(e.stamp), e.submitted)

@@ -61,20 +61,16 @@ func (q *queue) launchAndPrint(launch func(signal uintptr) error, meetsHost bool
 	return done.Wait()
 }
 
-// kernelFor returns code that can address a launch's buffers, with its group size set.
+// kernelFor returns code that can run a launch's groups, with their size set.
 func (p *program) kernelFor(l *hw.Launch) (uintptr, error) {
-	b := plainBuild
-	if !p.image.Foreign && p.device.hasHuge.Load() && p.takesHuge(l.Arguments) {
-		b = wideAddresses
-	}
 	size := l.GroupSize
 	if p.image.FlatGroups {
 		size = [3]uint32{size[0] * size[1] * size[2], 1, 1}
 	}
-	kernel, err := p.sized(b, size)
+	kernel, err := p.sized(plainBuild, size)
 	// A compiler that does not know the group size may give each thread so many registers that a large group does not fit.
 	if errors.Is(err, errGroupSize) && !p.image.Foreign {
-		return p.sized(b|fewRegisters, size)
+		return p.sized(fewRegisters, size)
 	}
 	return kernel, err
 }
@@ -85,17 +81,6 @@ func (p *program) sized(b build, size [3]uint32) (uintptr, error) {
 		err = p.device.kernelSetGroupSize.call(kernel, uintptr(size[0]), uintptr(size[1]), uintptr(size[2]))
 	}
 	return kernel, err
-}
-
-func (p *program) takesHuge(block []byte) bool {
-	for _, param := range p.image.Parameters {
-		if param.Kind == target.GlobalArg {
-			if a, ok := p.device.Lookup(hw.Address(binary.NativeEndian.Uint64(block[param.Offset:]))); ok && a.Size > hugeBytes {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (p *program) setArguments(kernel uintptr, block []byte) error {
@@ -110,6 +95,14 @@ func (p *program) setArguments(kernel uintptr, block []byte) error {
 func (d *device) setArgument(kernel, index uintptr, param target.Parameter, value []byte) error {
 	set := &d.kernelSetArgumentValue
 	switch param.Kind {
+	case target.GlobalArg:
+		// Only a null value makes the driver forget the last buffer, which may since have been freed.
+		address := hw.Address(binary.NativeEndian.Uint64(value))
+		if _, own := d.Lookup(address); !own {
+			if err := set.call(kernel, index, uintptr(param.Size), 0); err != nil || address == 0 {
+				return err
+			}
+		}
 	case target.LocalArg:
 		size := binary.NativeEndian.Uint32(value[unsafe.Offsetof(target.LocalSlot{}.Size):])
 		return set.call(kernel, index, uintptr(max(size, 1)), 0)

@@ -77,9 +77,13 @@ func mayHaveGPU() bool {
 }
 
 func (a *api) drivers() ([]uintptr, error) {
-	if err := a.init.call(ze.InitFlagGPUOnly); err != nil {
+	// The loader heeds only a process's first call, so asking for GPUs alone would hide the host's NPU from it.
+	// zeInitDrivers is no substitute: it leaves out the driver of GPUs before Tiger Lake.
+	const allKinds = 0
+	if err := a.init.call(allKinds); err != nil {
 		return nil, err
 	}
+	keepFaultsRecoverable()
 	var handles [16]uintptr
 	count := uint32(len(handles))
 	err := a.driverGet.call(uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&handles)))
@@ -108,6 +112,12 @@ func (d *device) query() (*properties, error) {
 	p.ip.Stype, p.compute.Stype = ze.StructureTypeDeviceIPVersionExt, ze.StructureTypeDeviceComputeProperties
 	p.module.Stype, p.access.Stype = ze.StructureTypeDeviceModuleProperties, ze.StructureTypeDeviceMemoryAccessProperties
 	p.images.Stype = ze.StructureTypeDeviceImageProperties
+	if err := d.deviceGetProperties.call(d.handle, uintptr(unsafe.Pointer(&p.core))); err != nil {
+		return nil, err
+	}
+	if p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != intel.PCIVendor {
+		return nil, fmt.Errorf("%s is no Intel GPU", unix.ByteSliceToString(p.core.Name[:]))
+	}
 	var errs [3]error
 	p.memories, errs[0] = list(&d.deviceGetMemoryProperties, d.handle,
 		ze.DeviceMemoryProperties{Stype: ze.StructureTypeDeviceMemoryProperties})
@@ -116,7 +126,6 @@ func (d *device) query() (*properties, error) {
 	p.engines, errs[2] = list(&d.deviceGetCommandQueueGroupProperties, d.handle,
 		ze.CommandQueueGroupProperties{Stype: ze.StructureTypeCommandQueueGroupProperties})
 	return p, errors.Join(errs[0], errs[1], errs[2],
-		d.deviceGetProperties.call(d.handle, uintptr(unsafe.Pointer(&p.core))),
 		d.deviceGetComputeProperties.call(d.handle, uintptr(unsafe.Pointer(&p.compute))),
 		d.deviceGetModuleProperties.call(d.handle, uintptr(unsafe.Pointer(&p.module))),
 		d.deviceGetImageProperties.call(d.handle, uintptr(unsafe.Pointer(&p.images))),
@@ -133,17 +142,17 @@ func (d *device) describe() error {
 		return err
 	}
 	d.ordinals = p.ordinals()
-	const intelVendor = 0x8086
 	size := d.info.Target.SubGroupSize
 	switch {
-	case p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != intelVendor || d.ordinals[computeEngine] < 0:
-		return fmt.Errorf("%s is no Intel GPU that computes", d.info.Name)
+	case d.ordinals[computeEngine] < 0:
+		return fmt.Errorf("%s has no compute engine", d.info.Name)
 	case !slices.Contains(p.compute.SubGroupSizes[:], uint32(size)):
 		return fmt.Errorf("%s has no sub-groups of %d", d.info.Name, size)
 	}
 	version, err := d.driverGetAPIVersion.create(d.driver)
 	d.inOrder = version >= ze.APIVersion_1_7 && d.listHostSynchronize.Address != 0
-	d.maxPattern, d.plainAllocation = p.engines[d.ordinals[computeEngine]].MaxMemoryFillPatternSize, p.core.MaxMemAllocSize
+	d.hangs.needsProbe = version <= ze.APIVersion_1_3
+	d.discrete, d.plainAllocation = p.discrete(), p.core.MaxMemAllocSize
 	// Earlier drivers swap the two clamping modes of samplers. Ponte Vecchio has no samplers at all.
 	d.imageLimits, d.info.Target.Textures = p.images, version >= ze.APIVersion_1_3 && p.images.MaxSamplers > 0
 	d.clock.describe(p.core.TimerResolution, p.core.TimestampValidBits)
@@ -155,6 +164,8 @@ func (d *device) describe() error {
 	return err
 }
 
+func (p *properties) discrete() bool { return p.core.Flags&ze.DevicePropertyFlagIntegrated == 0 }
+
 // ordinals leaves out an integrated GPU's copy engine, since no copy crosses a bus there.
 func (p *properties) ordinals() [engines]int {
 	first := func(mask, flags uint32) int {
@@ -162,7 +173,7 @@ func (p *properties) ordinals() [engines]int {
 	}
 	const computes, copies = ze.CommandQueueGroupPropertyFlagCompute, ze.CommandQueueGroupPropertyFlagCopy
 	ordinals := [engines]int{computeEngine: first(computes, computes), copyEngine: -1}
-	if p.core.Flags&ze.DevicePropertyFlagIntegrated == 0 {
+	if p.discrete() {
 		ordinals[copyEngine] = first(computes|copies, copies)
 	}
 	return ordinals
@@ -193,6 +204,9 @@ func (p *properties) info() *hw.Info {
 		info.CacheBytes = max(info.CacheBytes, cache.CacheSize)
 	}
 	info.MaxAllocation = min(max(p.core.MaxMemAllocSize, info.MemoryBytes/2), info.MemoryBytes)
+	if !info.Target.IntelIP.HasWideOffsets() {
+		info.MaxAllocation = min(info.MaxAllocation, narrowAllocation)
+	}
 	return info
 }
 

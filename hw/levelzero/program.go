@@ -96,28 +96,17 @@ type entry struct {
 	kernel uintptr
 }
 
-// build is a set of departures from the compiler's defaults, each of which slows a kernel.
+// build is a way to compile a kernel.
 type build uint8
 
 const (
-	plainBuild build = 0
-	// wideAddresses reaches buffers above hugeBytes.
-	wideAddresses build = 1
-	// fewRegisters leaves room for the device's largest groups.
-	fewRegisters build = 2
+	plainBuild build = iota
+	// fewRegisters is slower, but leaves room for the device's largest groups.
+	fewRegisters
+	builds
 )
 
-const builds = 1 + wideAddresses + fewRegisters
-
-func (b build) options() (options string) {
-	if b&wideAddresses != 0 {
-		options += " -ze-opt-greater-than-4GB-buffer-required"
-	}
-	if b&fewRegisters != 0 {
-		options += " -cl-intel-128-GRF-per-thread"
-	}
-	return options
-}
+var buildOptions = [builds]string{fewRegisters: "-cl-intel-128-GRF-per-thread"}
 
 // program is an image's one kernel: both the hw.Program and its hw.Symbol.
 type program struct {
@@ -126,7 +115,7 @@ type program struct {
 
 	// mu is held from setting a kernel's arguments until its launch is appended.
 	mu sync.Mutex
-	// entries holds the plain code and, once a launch has needed it, the other builds.
+	// entries holds the plain code and, once a launch has needed it, the other build.
 	entries [builds]entry
 	// offset is the global offset that a foreign kernel was last given.
 	offset [3]uint64
@@ -150,7 +139,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 func (p *program) kernel(b build) (uintptr, error) {
 	var err error
 	if p.entries[b].module == nil {
-		err = p.compile(&p.entries[b], b.options())
+		err = p.compile(&p.entries[b], buildOptions[b])
 	}
 	return p.entries[b].kernel, err
 }

@@ -10,6 +10,7 @@ import (
 	"gocl/hw"
 	"gocl/hw/levelzero/ze"
 	"gocl/internal/dynlib"
+	"gocl/internal/logging"
 )
 
 // engine is a part of the GPU that runs command lists, beside the other parts.
@@ -32,24 +33,31 @@ type queue struct {
 	current engine
 	// unfinished lists the events that the queue holds, oldest first.
 	unfinished []*event
-	// awaited holds the events that commands since the last of those wait for.
-	awaited []*event
-	host    hostWrites
+	// cleanups release what the commands since the last of those use.
+	cleanups []func()
+	// unmarked says that there are such commands.
+	unmarked bool
+	host     hostWrites
+	// patterns counts the fill patterns that the compute engine's list keeps.
+	patterns int
+	// staged counts the uploads that hold pinned memory.
+	staged int
 }
 
 func (d *device) NewQueue() (hw.Queue, error) {
 	q := &queue{device: d}
 	err := d.open()
 	if err == nil {
-		err = q.createList(computeEngine)
+		q.lists[computeEngine], err = q.newList(computeEngine)
 	}
 	if err != nil {
 		return nil, err
 	}
+	d.shared.addQueue(q)
 	return q, nil
 }
 
-func (q *queue) createList(e engine) (err error) {
+func (q *queue) newList(e engine) (list uintptr, err error) {
 	desc := ze.CommandQueueDesc{
 		Stype: ze.StructureTypeCommandQueueDesc, Ordinal: uint32(q.ordinals[e]), Mode: ze.CommandQueueModeAsynchronous,
 	}
@@ -58,13 +66,14 @@ func (q *queue) createList(e engine) (err error) {
 	}
 	// The driver starts threads at an engine's first use.
 	dynlib.WithoutSignals(func() {
-		q.lists[e], err = q.listCreateImmediate.create(q.context, q.handle, uintptr(unsafe.Pointer(&desc)))
+		list, err = q.listCreateImmediate.create(q.context, q.handle, uintptr(unsafe.Pointer(&desc)))
 	})
-	return err
+	return list, err
 }
 
 // Close waits first: an idle queue may still have its last barrier to run.
 func (q *queue) Close() error {
+	q.shared.removeQueue(q)
 	err := q.Finish()
 	if errors.Is(err, hw.ErrDeviceLost) {
 		err = nil
@@ -82,37 +91,71 @@ func (q *queue) list() uintptr { return q.lists[q.current] }
 
 // on calls a function that appends commands, with the queue locked and an engine's list in use.
 func (q *queue) on(e engine, appendCommands func() error) error {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if err := q.moveTo(e); err != nil {
-		return err
+	err := func() error {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if err := q.moveTo(e); err != nil {
+			return err
+		}
+		return appendCommands()
+	}()
+	if err == nil && q.discrete && q.shared.allocated.Load() {
+		return q.restoreMappings()
 	}
-	return appendCommands()
+	return err
 }
 
 // moveTo has an engine take over, after the work that the other has been given.
-func (q *queue) moveTo(e engine) error {
+func (q *queue) moveTo(e engine) (err error) {
 	if e == q.current {
 		return nil
 	}
 	if q.lists[e] == 0 {
-		if err := q.createList(e); err != nil {
+		if q.lists[e], err = q.newList(e); err != nil {
 			return err
 		}
 	}
-	handover, err := q.mark(false)
-	if err != nil {
-		return err
-	}
-	defer handover.Release()
-	if err = q.await(q.lists[e], handover); err == nil {
+	if err = q.continueOn(q.lists[e]); err == nil {
 		q.current = e
 	}
 	return err
 }
 
+// continueOn holds another list behind the work of the one in use.
+func (q *queue) continueOn(list uintptr) error {
+	handover, err := q.mark(false)
+	if err != nil {
+		return err
+	}
+	defer handover.Release()
+	return q.await(list, handover)
+}
+
+// replaceList has a new list take over from the one in use, which is destroyed once it has run.
+func (q *queue) replaceList() error {
+	old := q.list()
+	list, err := q.newList(q.current)
+	if err != nil {
+		return err
+	}
+	if err := q.continueOn(list); err != nil {
+		return errors.Join(err, q.listDestroy.call(list))
+	}
+	q.lists[q.current] = list
+	q.cleanups = append(q.cleanups, func() { logFailure(q.listDestroy.call(old)) })
+	return nil
+}
+
+// logFailure takes the result of a clean-up, for which nobody waits.
+func logFailure(err error) {
+	if err != nil {
+		logging.Logger().Error("Level Zero could not release a resource", "reason", err)
+	}
+}
+
 // ordered takes the result of appending a command, and keeps later ones behind it.
 func (q *queue) ordered(err error) error {
+	q.unmarked = true
 	if err != nil || q.inOrder {
 		return err
 	}
@@ -146,7 +189,7 @@ func (q *queue) Await(other hw.Event) error {
 func (q *queue) await(list uintptr, e *event) error {
 	err := q.appendBarrier.call(list, 0, 1, uintptr(unsafe.Pointer(&e.handle)))
 	if err == nil {
-		q.awaited = append(q.awaited, e.hold())
+		q.cleanups, q.unmarked = append(q.cleanups, e.hold().Release), true
 	}
 	return err
 }
@@ -167,8 +210,7 @@ func (q *queue) Finish() error {
 // mark appends a barrier that signals a new event, which the caller holds.
 func (q *queue) mark(timed bool) (*event, error) {
 	return q.signal(func(e *event) error {
-		if timed {
-			e.submitted = time.Now()
+		if e.timed = timed; timed {
 			if err := q.ordered(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(e.stamp)), 0, 0, 0)); err != nil {
 				return err
 			}
@@ -184,12 +226,12 @@ func (q *queue) signal(appendCommand func(*event) error) (*event, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &event{device: q.device, marker: m}
+	e := &event{device: q.device, marker: m, submitted: time.Now()}
 	if err := appendCommand(e); err != nil {
 		q.recycle(m)
 		return nil, err
 	}
-	e.awaited, q.awaited = q.awaited, nil
+	e.cleanups, q.cleanups, q.unmarked = q.cleanups, nil, false
 	q.unfinished = append(q.unfinished, e.hold())
 	q.host.note(e)
 	return e.hold(), nil
@@ -201,12 +243,18 @@ func (q *queue) dropFinished() {
 		if done, err := e.signalled(); !done || err != nil {
 			break
 		}
-		for _, awaited := range e.awaited {
-			awaited.Release()
+		for _, cleanup := range e.cleanups {
+			cleanup()
 		}
-		e.awaited = nil
+		e.cleanups = nil
 		e.Release()
 		finished++
 	}
 	q.unfinished = slices.Delete(q.unfinished, 0, finished)
+}
+
+// busy reports whether the queue may have unfinished work.
+func (q *queue) busy() bool {
+	q.dropFinished()
+	return q.unmarked || len(q.unfinished) > 0
 }

@@ -39,8 +39,8 @@ var (
 		ze.ImageFormatSwizzleR, ze.ImageFormatSwizzleG, ze.ImageFormatSwizzleB, ze.ImageFormatSwizzleA,
 		hw.Zero: ze.ImageFormatSwizzle_0, hw.One: ze.ImageFormatSwizzle_1,
 	}
-	// writableOrders are R, RG, RGBA and BGRA. The hardware undoes no other swizzle when it writes.
-	writableOrders = [][4]int{{0, hw.Zero, hw.Zero, hw.One}, {0, 1, hw.Zero, hw.One}, {0, 1, 2, 3}, {2, 1, 0, 3}}
+	// writableOrders are R, RG and RGBA. Intel's manuals do not promise that a write undoes a swizzle.
+	writableOrders = [][4]int{{0, hw.Zero, hw.Zero, hw.One}, {0, 1, hw.Zero, hw.One}, {0, 1, 2, 3}}
 )
 
 func (d *device) NewTexture(desc *hw.TextureDesc) (hw.Texture, error) {
@@ -96,7 +96,7 @@ func (t *texture) fits(limits *ze.DeviceImageProperties) bool {
 	longest := [...]uint32{1: limits.MaxImageDims1D, 2: limits.MaxImageDims2D, 3: limits.MaxImageDims3D}[dimensions]
 	return slices.Max(extent[:dimensions]) <= uint64(longest) &&
 		(!t.desc.Shape.IsLayered() || extent[dimensions] <= uint64(limits.MaxImageArraySlices)) &&
-		extent[1]*extent[2]*t.rowBytes() <= min(t.device.plainAllocation, hugeBytes)
+		extent[1]*extent[2]*t.rowBytes() <= min(t.device.plainAllocation, narrowAllocation)
 }
 
 func (t *texture) rowBytes() uint64 {

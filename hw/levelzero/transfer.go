@@ -2,10 +2,12 @@ package levelzero
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"gocl/hw"
 	"gocl/hw/levelzero/ze"
+	"gocl/internal/contain"
 )
 
 // hostWrites follows the work that may write the process's ordinary memory.
@@ -52,8 +54,16 @@ func (q *queue) afterHostWrites() (waitList, error) {
 	if last == nil || last.done.Load() {
 		return waitList{}, nil
 	}
-	q.awaited = append(q.awaited, last.hold())
+	q.cleanups = append(q.cleanups, last.hold().Release)
 	return waitList{1, &last.handle}, nil
+}
+
+func (d *device) inHost(s hw.Side) bool {
+	if s.Host {
+		return true
+	}
+	a, _ := d.Lookup(s.Address)
+	return a.Kind == hw.HostMemory
 }
 
 // leastForCopyEngine is the size from which a transfer repays a change of engine.
@@ -62,15 +72,8 @@ const leastForCopyEngine = 256 << 10
 // engineFor takes a copy that crosses the bus to the copy engine, and has a small
 // one stay where the queue is. Kernels copy faster within the device, and row by row.
 func (q *queue) engineFor(c *hw.Copy) engine {
-	inHost := func(s hw.Side) bool {
-		if s.Host {
-			return true
-		}
-		a, _ := q.Lookup(s.Address)
-		return a.Kind == hw.HostMemory
-	}
 	switch {
-	case q.ordinals[copyEngine] < 0 || c.Size[1]*c.Size[2] > 1 || inHost(c.Dst) == inHost(c.Src):
+	case q.ordinals[copyEngine] < 0 || c.Size[1]*c.Size[2] > 1 || q.inHost(c.Dst) == q.inHost(c.Src):
 		return computeEngine
 	case c.Size[0] < leastForCopyEngine:
 		return q.current
@@ -86,6 +89,9 @@ func (q *queue) Copy(c *hw.Copy) error {
 		var waits waitList
 		if c.Src.Host {
 			waits, err = q.afterHostWrites()
+		}
+		if err == nil && waits.count == 0 && q.wouldBlock(c) {
+			return q.upload(c.Dst.Address, c.Src, c.Size[0])
 		}
 		q.host.unmarked = q.host.unmarked || c.Dst.Host
 		for dst, src, slice := c.Dst, c.Src, uint64(0); slice < c.Size[2] && err == nil; slice++ {
@@ -132,28 +138,49 @@ func (q *queue) copyRows(dst, src hw.Side, width, rows uint64, waits waitList) e
 	return nil
 }
 
-func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
-	if size == 0 {
-		return nil
+// The driver has the host itself copy up to so many bytes to a card, after waiting for the queue.
+const (
+	mostCopiedFromPageable = 4 << 20
+	mostCopiedFromPinned   = 50 << 10
+)
+
+// maxStaged bounds the uploads of a queue that hold pinned memory. Further ones wait.
+const maxStaged = 32
+
+// wouldBlock reports whether a copy is an upload for which the driver would wait.
+func (q *queue) wouldBlock(c *hw.Copy) bool {
+	if !q.discrete || c.Size[1]*c.Size[2] > 1 || c.Size[0] > mostCopiedFromPageable || c.Dst.Host || q.inHost(c.Dst) {
+		return false
 	}
-	fill := func(at int, part []byte, size uint64) error {
-		return q.ordered(q.appendFill.call(q.list(),
-			uintptr(dst)+uintptr(at), uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), uintptr(size), 0, 0, 0))
-	}
-	return q.on(computeEngine, func() (err error) {
-		if _, own := q.Lookup(dst); !own {
-			q.host.unmarked = true
-		}
-		if uint64(len(pattern)) <= q.maxPattern {
-			return fill(0, pattern, size)
-		}
-		// The pattern is laid once in parts that the engine takes, and then doubled.
-		for at, step := 0, int(max(q.maxPattern, 1)); err == nil && at < len(pattern); at += step {
-			err = fill(at, pattern[at:at+step], uint64(step))
-		}
-		for done := uint64(len(pattern)); err == nil && done < size; done *= 2 {
-			err = q.copyBytes(dst+hw.Address(done), dst, min(done, size-done), waitList{})
-		}
+	return (c.Src.Host || c.Size[0] <= mostCopiedFromPinned && q.inHost(c.Src)) && q.busy() && q.staged < maxStaged
+}
+
+// upload leaves a copy to the GPU, which the driver does if the source is pinned and a barrier comes before.
+func (q *queue) upload(dst hw.Address, src hw.Side, size uint64) error {
+	barrier, err := q.mark(false)
+	if err != nil {
 		return err
+	}
+	barrier.Release()
+	if !src.Host {
+		return q.copyBytes(dst, src.Address, size, waitList{})
+	}
+	const leastBlock = 64 << 10 // few sizes, so that the pool reuses them
+	pinned, err := q.Allocate(hw.HostMemory, max(uint64(1)<<bits.Len64(size-1), leastBlock))
+	if err != nil {
+		return err
+	}
+	q.staged++
+	q.cleanups = append(q.cleanups, func() {
+		q.staged--
+		logFailure(q.Free(pinned))
 	})
+	return contain.Call(func() error {
+		copy(bytesAt(pinned, size), bytesAt(src.Address, size))
+		return q.copyBytes(dst, pinned, size, waitList{})
+	})
+}
+
+func bytesAt(address hw.Address, size uint64) []byte {
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
 }

@@ -2,6 +2,7 @@ package dynlib
 
 import (
 	"runtime"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,4 +23,17 @@ func WithoutSignals(f func()) {
 	_ = unix.PthreadSigmask(unix.SIG_BLOCK, &blocked, &previous)
 	defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &previous, nil) }()
 	f()
+}
+
+// UseSignalStack makes the handler that a vendor's library has installed for a signal run on the
+// thread's alternate stack. Go ends the process if a handler passes it a fault on any other.
+func UseSignalStack(signal unix.Signal) {
+	const onStack, maskSize = 0x08000000, 8 // SA_ONSTACK
+	var action struct{ handler, flags, restorer, mask uintptr }
+	// Neither call can fail: their arguments are valid.
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), 0, uintptr(unsafe.Pointer(&action)), maskSize, 0, 0)
+	if action.flags&onStack == 0 {
+		action.flags |= onStack
+		_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+	}
 }

@@ -138,3 +138,19 @@
 - {family: wcl, ip: 30.3.1, product: ptl, number: 1300, core: 0x1e00,
    runs: [30.0.4], double: true, localKiB: 128,
    devices: [0xfd80, 0xfd81]}
+
+- {family: nvl-s, aliases: [nvl-hx, nvl-ul], ip: 30.4.4, product: nvls, number: 1340, core: 0x1e00,
+   runs: [30.0.4], double: true, localKiB: 128,
+   devices: [0xd740, 0xd743, 0xd744]}
+
+- {family: nvl-u, aliases: [nvl-h], ip: 30.5.4, product: nvls, number: 1340, core: 0x1e00,
+   runs: [30.0.4], double: true, localKiB: 128,
+   devices: [0xd741, 0xd742, 0xd745]}
+
+- {family: nvl-p, ip: 35.10.4, product: nvlp, number: 1360, core: 0x2300,
+   double: true, localKiB: 192,
+   devices: [0xd74a, 0xd74b, 0xd750, 0xd751, 0xd752, 0xd753, 0xd754, 0xd755, 0xd756, 0xd757, 0xd75f]}
+
+- {family: cri, ip: 35.11.0, product: cri, number: 1380, core: 0x2300,
+   double: true, localKiB: 384,
+   devices: [0x674c, 0x674d, 0x674e, 0x674f, 0x6750]}

@@ -25,10 +25,12 @@ import (
 	"gocl/tests/harness"
 )
 
-// The values of STANDIN_DEVICE. The first poses as a driver that reports no IP version.
+// The values of STANDIN_DEVICE. Those that end in a year behave like that year's driver.
 const (
-	oldSkylake = "1912 0.0.0 1"
+	oldSkylake = "1912 9.0.9 1 22"
+	geminiLake = "3185 9.4.0 1 24"
 	tigerLake  = "9a49 12.0.0 0"
+	oldArc     = "56a0 12.55.8 0 24"
 	arcG10     = "56a0 12.55.8 0"
 	arcG11     = "56a5 12.56.5 0"
 	pvc        = "0bd5 12.60.7 1"
@@ -120,21 +122,19 @@ func TestSelfTest(t *testing.T) {
 	}
 }
 
-func TestHugeBuffersGetWideAddressing(t *testing.T) {
-	pose(t, pvc, func(t *testing.T) {
-		kerneltest.Each(t, func(d *kerneltest.Device) {
-			const size = 1<<32 + 4096
-			huge, err := d.Context.NewBuffer(0, size, cl.Data{}, nil)
-			d.Own(huge, err)
-			p := d.Build("kernel void k(global int *a, ulong i, global int *out) { a[i] = 5; *out = ((volatile global int *)a)[i]; }", "")
-			out := []int32{0}
-			p.Run("k", kerneltest.Items(1, 1), []int32{0}, uint64(0), out)
-			before := notes()
-			p.Run("k", kerneltest.Items(1, 1), huge, uint64(size/4-1), out)
-			if strings.Contains(before, "4GB") || !strings.Contains(notes(), "4GB") || out[0] != 5 {
-				d.Errorf("got %d, from these modules:\n%s", out[0], notes())
-			}
-		})
+func TestHostStillFindsItsNPU(t *testing.T) {
+	pose(t, lunarLake, func(t *testing.T) {
+		theDevice(t)
+		loader, err := purego.Dlopen("libze_loader.so.1", purego.RTLD_NOW)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var drivers func(count *uint32, handles uintptr) uint32
+		purego.RegisterLibFunc(&drivers, loader, "zeDriverGet")
+		var count uint32
+		if status := drivers(&count, 0); status != 0 || count != 2 {
+			t.Errorf("the host finds %d drivers, with the status %#x", count, status)
+		}
 	})
 }
 
@@ -153,29 +153,33 @@ func TestExactDivisionIsAskedFor(t *testing.T) {
 }
 
 func TestHangIsALostDevice(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
-		context, err := cl.Default().NewContextFromType(cl.DeviceTypeGPU, nil, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		devices, _ := cl.Default().Devices(cl.DeviceTypeGPU)
-		queue, _ := context.NewQueue(devices[0], nil)
-		program, _ := context.NewProgram("kernel void k() {}")
-		program.Build(nil, "")
-		kernel, _ := program.NewKernel("k")
-		var event *cl.Event
-		if err := queue.Launch(kernel, kerneltest.Items(1, 1), cl.Sync{Event: &event}); err != nil {
-			t.Fatal(err)
-		}
-		if cl.Wait(event) == nil {
-			t.Error("the launch succeeded")
-		}
-		own, err := theDevice(t).NewQueue()
-		if err != nil || !errors.Is(own.Finish(), hw.ErrDeviceLost) {
-			t.Errorf("a new queue does not find the device lost: %v", err)
-		}
-		errors.Join(own.Close(), event.Release(), kernel.Release(), program.Release(), queue.Release(), context.Release())
-	}, "STANDIN_HANG=1")
+	for _, device := range []string{oldSkylake, tigerLake} {
+		pose(t, device, expectLostDevice, "STANDIN_HANG=1")
+	}
+}
+
+func expectLostDevice(t *testing.T) {
+	context, err := cl.Default().NewContextFromType(cl.DeviceTypeGPU, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	devices, _ := cl.Default().Devices(cl.DeviceTypeGPU)
+	queue, _ := context.NewQueue(devices[0], nil)
+	program, _ := context.NewProgram("kernel void k() {}")
+	program.Build(nil, "")
+	kernel, _ := program.NewKernel("k")
+	var event *cl.Event
+	if err := queue.Launch(kernel, kerneltest.Items(1, 1), cl.Sync{Event: &event}); err != nil {
+		t.Fatal(err)
+	}
+	if cl.Wait(event) == nil {
+		t.Error("the launch succeeded")
+	}
+	own, err := theDevice(t).NewQueue()
+	if err != nil || !errors.Is(own.Finish(), hw.ErrDeviceLost) {
+		t.Errorf("a new queue does not find the device lost: %v", err)
+	}
+	errors.Join(own.Close(), event.Release(), kernel.Release(), program.Release(), queue.Release(), context.Release())
 }
 
 func TestRefusedModuleGivesItsLog(t *testing.T) {

@@ -52,7 +52,11 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		return nil, fmt.Errorf("spirv: %w", err)
 	}
 	e := &emitter{
-		module: newModule(), f: f, image: &target.Image{Kernel: f.Kernel, Variant: v, LocalBytes: int(memory.LocalBytes), Interface: target.Interface{FlatGroups: f.Kernel.UsesSubGroups}},
+		module: newModule(), f: f,
+		image: &target.Image{
+			Kernel: f.Kernel, Variant: v, LocalBytes: t.LocalBytesTaken(f.Kernel, int(memory.LocalBytes)),
+			Interface: target.Interface{FlatGroups: f.Kernel.UsesSubGroups},
+		},
 		results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()), pointees: choosePointees(f),
 		parameters: map[parameterKey]id{}, inputs: map[uint32]id{},
 		subGroupSize: t.SubGroupSize, ranges: opt.Ranges(f), colours: map[colourKey]id{},

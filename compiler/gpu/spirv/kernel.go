@@ -15,7 +15,7 @@ func (e *emitter) kernelOperation(v *ir.Value) id {
 	case ir.OpArgument:
 		return e.argument(v)
 	case ir.OpLocalArgument:
-		return e.pointerParameter(v, target.LocalArg)
+		return e.localArgument(v)
 	case ir.OpLocalID:
 		return e.localID(v.Index)
 	case ir.OpLaunchGroup:
@@ -109,12 +109,19 @@ func (e *emitter) parameter(kind target.ArgKind, offset int64, size int, t id) (
 	return parameter, true
 }
 
-func (e *emitter) pointerParameter(v *ir.Value, kind target.ArgKind) id {
-	parameter, isNew := e.parameter(kind, v.Offset, v.Type.Size(), e.typeOf(v))
+func (e *emitter) pointerParameter(v *ir.Value, kind target.ArgKind, t id) id {
+	parameter, isNew := e.parameter(kind, v.Offset, v.Type.Size(), t)
 	if isNew && v.Has(ir.NoAlias) {
 		e.decorate(parameter, spv.DecorationFuncParamAttr, spv.FunctionParameterAttributeNoAlias)
 	}
 	return parameter
+}
+
+// localArgument takes a pointer to the widest type, since the driver packs local
+// arguments as tightly as the types that they point to allow.
+func (e *emitter) localArgument(v *ir.Value) id {
+	widest := e.pointerType(ir.Local, e.valueType(ir.I64.Vector(target.LocalAlign/8)))
+	return e.emit(spv.OpBitcast, e.typeOf(v), e.pointerParameter(v, target.LocalArg, widest))
 }
 
 // argument passes as pointers only those that the runtime made, since the driver
@@ -130,7 +137,7 @@ func (e *emitter) argument(v *ir.Value) id {
 	if v.Offset < target.ImplicitSize || slices.ContainsFunc(e.f.Kernel.Args, func(a target.Arg) bool {
 		return a.Offset == int(v.Offset) && a.Kind != target.ValueArg
 	}) {
-		return e.pointerParameter(v, target.GlobalArg)
+		return e.pointerParameter(v, target.GlobalArg, e.typeOf(v))
 	}
 	address, _ := e.parameter(target.ValueArg, v.Offset, v.Type.Size(), e.valueType(ir.I64))
 	return e.emit(spv.OpConvertUToPtr, e.typeOf(v), address)

@@ -58,7 +58,6 @@ const (
 
 // Flags and enumerators.
 const (
-	InitFlagGPUOnly                       = 1
 	DeviceTypeGPU                         = 1
 	APIVersion_1_3                        = 1<<16 | 3
 	DevicePropertyFlagIntegrated          = 1

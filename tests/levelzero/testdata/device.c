@@ -4,9 +4,10 @@
 #include <stdarg.h>
 #include <time.h>
 
-struct pose pose = {0x0bd5, 12 << 22 | 60 << 14 | 7, 1};
+struct pose pose = {0x0bd5, 12 << 22 | 60 << 14 | 7, 1, 26};
 atomic_bool hung;
-static struct object the_driver, the_device;
+static struct object the_driver, the_device, npu_driver, npu;
+static bool has_npu;
 static atomic_int alive[KINDS];
 
 void misuse(const char *function, const char *rule) {
@@ -51,15 +52,16 @@ uint64_t ticks(void) {
   return (now.tv_sec * 1000000000ull + now.tv_nsec) / TICK_NS % (1ull << TIMESTAMP_BITS);
 }
 
-size_t max_pattern(void) { return pose.ip ? SIZE_MAX : 16; }
-
+// The loader calls this once for the whole process, so the flags also decide whether the host finds its NPU.
 static ze_result_t init(ze_init_flags_t flags) {
   unsigned architecture, release, revision;
   const char *text = getenv("STANDIN_DEVICE");
   if (text) {
-    REQUIRE(sscanf(text, "%x %u.%u.%u %d", &pose.id, &architecture, &release, &revision, &pose.fp64) == 5);
+    REQUIRE(sscanf(text, "%x %u.%u.%u %d %d", &pose.id, &architecture, &release, &revision, &pose.fp64, &pose.year) >= 5);
     pose.ip = architecture << 22 | release << 14 | revision;
   }
+  has_npu = flags != ZE_INIT_FLAG_GPU_ONLY;
+  if (pose.year <= 24) install_fault_handler();
   return 0;
 }
 
@@ -71,12 +73,12 @@ static bool counted(uint32_t *count, const void *items, uint32_t available) {
 }
 
 static ze_result_t get_drivers(uint32_t *count, ze_driver_handle_t *drivers) {
-  if (counted(count, drivers, 1)) *drivers = (void *)&the_driver;
+  if (counted(count, drivers, 1 + has_npu)) memcpy(drivers, (void *[]){&the_driver, &npu_driver}, *count * sizeof *drivers);
   return 0;
 }
 
 static ze_result_t get_version(ze_driver_handle_t driver, ze_api_version_t *version) {
-  *version = pose.ip ? ZE_MAKE_VERSION(1, 7) : ZE_MAKE_VERSION(1, 3);
+  *version = ZE_MAKE_VERSION(1, pose.year == 22 ? 3 : pose.year == 24 ? 5 : 15);
   return 0;
 }
 
@@ -91,16 +93,20 @@ static ze_result_t get_extensions(ze_driver_handle_t driver, uint32_t *count, ze
 }
 
 static ze_result_t get_devices(ze_driver_handle_t driver, uint32_t *count, ze_device_handle_t *devices) {
-  REQUIRE(driver == (void *)&the_driver);
-  if (counted(count, devices, 1)) *devices = (void *)&the_device;
+  REQUIRE(driver == (void *)&the_driver || driver == (void *)&npu_driver);
+  if (counted(count, devices, 1)) *devices = (void *)(driver == (void *)&the_driver ? &the_device : &npu);
   return 0;
 }
 
 static ze_result_t get_properties(ze_device_handle_t device, ze_device_properties_t *p) {
+  if (device == (void *)&npu) {
+    p->type = ZE_DEVICE_TYPE_VPU;
+    return 0;
+  }
   REQUIRE(device == (void *)&the_device && (IS(p, DEVICE_PROPERTIES) || IS(p, DEVICE_PROPERTIES_1_2)));
   struct { uint32_t stype; void *next; uint32_t version; } *ip = p->pNext;
   REQUIRE(!ip || (ip->stype == 0x1000f && !ip->next));
-  if (ip && pose.ip) ip->version = pose.ip;
+  if (ip && pose.year > 22) ip->version = pose.ip;
   *p = (ze_device_properties_t){
       .stype = p->stype, .pNext = ip, .type = ZE_DEVICE_TYPE_GPU, .vendorId = 0x8086, .deviceId = pose.id,
       .flags = IS_DISCRETE ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
@@ -112,9 +118,9 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
 }
 
 static ze_result_t get_compute(ze_device_handle_t device, ze_device_compute_properties_t *p) {
-  REQUIRE(IS(p, DEVICE_COMPUTE_PROPERTIES));
+  REQUIRE(device == (void *)&the_device && IS(p, DEVICE_COMPUTE_PROPERTIES));
   *p = (ze_device_compute_properties_t){p->stype, NULL, MAX_GROUP, MAX_GROUP, MAX_GROUP, MAX_GROUP,
-                                        UINT32_MAX, UINT32_MAX, UINT32_MAX, 64 << 10, 2, {16, 32}};
+                                        UINT32_MAX, UINT32_MAX, UINT32_MAX, MAX_LOCAL, 2 + HAS_SIMD_8, {16, 32, 8 * HAS_SIMD_8}};
   return 0;
 }
 
@@ -122,7 +128,8 @@ static ze_result_t get_module(ze_device_handle_t device, ze_device_module_proper
   REQUIRE(IS(p, DEVICE_MODULE_PROPERTIES));
   p->maxArgumentsSize = 4 * MAX_PARAMETERS;
   p->spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
-  p->flags = ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS | (pose.fp64 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
+  p->flags = ZE_DEVICE_MODULE_FLAG_FP16 | (HAS_64_BIT_ATOMICS ? ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS : 0) |
+             (pose.fp64 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
   return 0;
 }
 
@@ -131,7 +138,7 @@ static ze_result_t get_engines(ze_device_handle_t device, uint32_t *count, ze_co
   for (int i = 0; counted(count, p, 2) && i < 2; i++) {
     REQUIRE(IS(p + i, COMMAND_QUEUE_GROUP_PROPERTIES));
     p[i].flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY | (i ? ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE : 0);
-    p[i].maxMemoryFillPatternSize = i ? max_pattern() : 1;
+    p[i].maxMemoryFillPatternSize = i ? SIZE_MAX : 1;
     p[i].numQueues = 1;
   }
   return 0;
@@ -146,8 +153,8 @@ static ze_result_t get_memories(ze_device_handle_t device, uint32_t *count, ze_d
 
 static ze_result_t get_access(ze_device_handle_t device, ze_device_memory_access_properties_t *p) {
   REQUIRE(IS(p, DEVICE_MEMORY_ACCESS_PROPERTIES));
-  p->hostAllocCapabilities = p->deviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
-  p->sharedSingleDeviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+  p->hostAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW | (HAS_HOST_ATOMICS ? ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC : 0);
+  p->deviceAllocCapabilities = p->sharedSingleDeviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
   return 0;
 }
 
@@ -168,10 +175,10 @@ static ze_result_t get_images(ze_device_handle_t device, ze_device_image_propert
 static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *p) {
   REQUIRE(IS(p, PCI_EXT_PROPERTIES));
   p->address.device = 2;
-  return pose.ip ? 0 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  return pose.year > 22 ? 0 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
-static ze_result_t get_status(ze_device_handle_t device) { return hung ? ZE_RESULT_ERROR_DEVICE_LOST : 0; }
+static ze_result_t get_status(ze_device_handle_t device) { return hung && pose.year > 22 ? ZE_RESULT_ERROR_DEVICE_LOST : 0; }
 
 static ze_result_t get_timestamps(ze_device_handle_t device, uint64_t *host, uint64_t *own) {
   *host = 0;

@@ -6,7 +6,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-// The first four can be written.
+// The first three can be written. Intel's manuals do not promise that a typed write undoes a swizzle.
 static const struct {
   char swizzle[5];
   size_t channels;
@@ -40,7 +40,7 @@ static void set_format(struct image *image, const ze_image_format_t *f) {
   const char swizzle[5] = {names[f->x], names[f->y], names[f->z], names[f->w]};
   size_t i = 0;
   while (i < COUNT(orders) && strcmp(orders[i].swizzle, swizzle)) i++;
-  REQUIRE(i < COUNT(orders) && orders[i].channels == layouts[f->layout].channels && (i < 4 || !image->value.writable));
+  REQUIRE(i < COUNT(orders) && orders[i].channels == layouts[f->layout].channels && (i < 3 || !image->value.writable));
   image->value.order = orders[i].order;
   image->value.channel_type = channel_types[f->type][layouts[f->layout].bytes / 2];
   image->pixel_size = layouts[f->layout].channels * layouts[f->layout].bytes;

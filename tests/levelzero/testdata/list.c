@@ -2,6 +2,7 @@
 #include "standin.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 // One lock guards every event and every list's commands.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -38,6 +39,8 @@ struct list {
   pthread_t thread;
   struct command *first, *last;
   bool in_order, needs_barrier, closing, computes;
+  bool has_dependencies;  // a barrier has come since the host last copied for the list
+  int patterns;           // of fills, each of which keeps an allocation until the list ends
   atomic_bool appending;
 };
 
@@ -94,6 +97,11 @@ static ze_result_t append(ze_command_list_handle_t handle, struct command comman
   REQUIRE(list->in_order || !list->needs_barrier || command.verb == BARRIER);
   REQUIRE(list->computes || command.verb == BARRIER || command.verb == COPY || command.verb == STAMP);
   list->needs_barrier = command.verb != BARRIER;
+  list->has_dependencies |= command.verb == BARRIER && (!list->in_order || signal || waits);
+  for (const char **side = (const char *[]){command.dst, command.src}, **end = side + 2; side < end; side++) {
+    REQUIRE(HAS_64_BIT_OFFSETS || !list->computes || allocation_size(*side) < 1ull << 32);
+    if (*side) move_to_card(*side);
+  }
   struct command *c = memcpy(malloc(sizeof command), &command, sizeof command);
   pthread_mutex_lock(&lock);
   if (signal) {
@@ -119,8 +127,20 @@ static ze_result_t append(ze_command_list_handle_t handle, struct command comman
 
 static ze_result_t barrier(ze_command_list_handle_t list, EVENTS) { return APPEND(.verb = BARRIER); }
 
+// Intel's driver has the host do small copies to a card, once the list has run empty.
+static void check_upload(struct list *list, const void *dst, const void *src, size_t size) {
+  bool pinned = memory_type(src) == ZE_MEMORY_TYPE_HOST && size <= 50 << 10 && !list->has_dependencies;
+  bool pageable = memory_type(src) == ZE_MEMORY_TYPE_UNKNOWN && size <= 4 << 20;
+  if (!IS_DISCRETE || memory_type(dst) != ZE_MEMORY_TYPE_DEVICE || !(pinned || pageable)) return;
+  list->has_dependencies = false;
+  pthread_mutex_lock(&lock);
+  if (list->first || hung) note("the host waits for an upload");
+  pthread_mutex_unlock(&lock);
+}
+
 // Like Intel's driver, this reads ordinary host memory at once if there is no event to wait for.
 static ze_result_t copy(ze_command_list_handle_t list, void *dst, const void *src, size_t size, EVENTS) {
+  check_upload(LIVE(list, LIST), dst, src, size);
   void *staging = !waits && !allocation_size(src) && allocation_size(dst) ? memcpy(malloc(size), src, size) : NULL;
   return APPEND(.verb = COPY, .dst = dst, .src = staging ? staging : src, .size = size, .rows = 1, .staging = staging);
 }
@@ -155,8 +175,12 @@ static ze_result_t copy_region(ze_command_list_handle_t list, void *dst, const z
 
 static ze_result_t fill(ze_command_list_handle_t list, void *dst, const void *pattern, size_t pattern_size, size_t size, EVENTS) {
   struct command c = {.verb = FILL, .dst = dst, .size = size, .pattern_size = pattern_size};
-  REQUIRE(pattern_size <= max_pattern() && pattern_size <= sizeof c.pattern && !(pattern_size & (pattern_size - 1)));
+  REQUIRE(pattern_size <= sizeof c.pattern && !(pattern_size & (pattern_size - 1)));
   REQUIRE(size > 0 && size % pattern_size == 0);
+  // The old release stores longer patterns as whole words.
+  REQUIRE(pose.year > 22 || pattern_size == 1 || ((uintptr_t)dst | size) % 4 == 0);
+  enum { TOO_MANY_PATTERNS = 1000 };
+  REQUIRE(pattern_size == 1 || ++((struct list *)LIVE(list, LIST))->patterns < TOO_MANY_PATTERNS);
   memcpy(c.pattern, pattern, pattern_size);
   return append(list, c, signal, waits, awaited);
 }
@@ -167,6 +191,7 @@ static ze_result_t stamp(ze_command_list_handle_t list, uint64_t *dst, EVENTS) {
 }
 
 static ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel, const ze_group_count_t *groups, EVENTS) {
+  if (!local_memory_fits(kernel)) return ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   return APPEND(.verb = KERNEL_LAUNCH, .launch = capture_launch(kernel, groups, signal));
 }
 
@@ -175,7 +200,7 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
   enum { IN_ORDER = 2 };
   (void)LIVE(context, CONTEXT);
   REQUIRE(IS(desc, COMMAND_QUEUE_DESC) && desc->ordinal <= COMPUTE_ENGINE && desc->index == 0);
-  REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && (desc->flags == 0 || (pose.ip && desc->flags == IN_ORDER)));
+  REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && (desc->flags == 0 || (pose.year > 24 && desc->flags == IN_ORDER)));
   struct list *list = new_object(LIST, sizeof *list);
   list->in_order = desc->flags == IN_ORDER;
   list->computes = desc->ordinal == COMPUTE_ENGINE;
@@ -220,14 +245,21 @@ static ze_result_t create_event(ze_event_pool_handle_t handle, const ze_event_de
   return 0;
 }
 
-// Like Intel's driver, this does not notice a hang when it only looks.
+// Like Intel's driver, this looks for a hang only in a wait of over half a second.
 static ze_result_t synchronize(ze_event_handle_t handle, uint64_t timeout) {
+  enum { STEP = 100000, HANG_CHECK = 500000000 };
   struct event *event = LIVE(handle, EVENT);
-  pthread_mutex_lock(&lock);
-  REQUIRE(timeout == 0 && event->state != RESET);
-  bool done = event->state == SIGNALLED;
-  pthread_mutex_unlock(&lock);
-  return done ? 0 : ZE_RESULT_NOT_READY;
+  REQUIRE(timeout != UINT64_MAX);  // which would keep a core spinning
+  for (uint64_t waited = 0;; waited += STEP) {
+    pthread_mutex_lock(&lock);
+    REQUIRE(event->state != RESET);
+    bool done = event->state == SIGNALLED;
+    pthread_mutex_unlock(&lock);
+    if (done) return 0;
+    if (hung && timeout > HANG_CHECK) return ZE_RESULT_ERROR_DEVICE_LOST;
+    if (waited >= timeout) return ZE_RESULT_NOT_READY;
+    usleep(STEP / 1000);
+  }
 }
 
 static ze_result_t reset(ze_event_handle_t handle) {

@@ -12,7 +12,8 @@ struct module {
   uint32_t *words;
   size_t count;
   uint8_t *zebin, *device_copy;  // of the whole file, if it is one
-  bool addresses_huge, few_registers;
+  bool few_registers, has_atomics;
+  size_t local_bytes;
   atomic_int kernels;
 };
 
@@ -96,6 +97,34 @@ static const uint8_t *find_spirv(const uint8_t *zebin, size_t *size) {
   return zebin + section.sh_offset;
 }
 
+enum { EXT_INST = 12, ENTRY_POINT = 15, EXECUTION_MODE = 16, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
+enum { TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_POINTER = 32 };
+#define EACH_INSTRUCTION(w, module) for (uint32_t *w = (module)->words + 5; w < (module)->words + (module)->count; w += *w >> 16)
+#define OPCODE(w) (*(w) & 0xffff)
+
+enum { CAPABILITY = 17, TYPE_VECTOR = 23, TYPE_ARRAY = 28, CONSTANT = 43, VARIABLE = 59, FIRST_ATOMIC = 227, LAST_ATOMIC = 242 };
+enum { WORKGROUP = 4, PRIVATE = 7, INT64_ATOMICS = 12 };
+
+// Takes a scalar, a vector, an array or a pointer to one, or an array's length. gocl writes no structures.
+static size_t size_of(const struct module *module, uint32_t id) {
+  EACH_INSTRUCTION(w, module) {
+    if (OPCODE(w) == CONSTANT && w[2] == id) return w[3];
+    if (OPCODE(w) < TYPE_INT || OPCODE(w) > TYPE_POINTER || w[1] != id) continue;
+    if (OPCODE(w) == TYPE_POINTER) return size_of(module, w[3]);
+    if (OPCODE(w) <= TYPE_FLOAT) return w[2] / 8;
+    return size_of(module, w[2]) * (OPCODE(w) == TYPE_ARRAY ? size_of(module, w[3]) : w[3]);
+  }
+  return 0;
+}
+
+static void examine(struct module *module) {
+  EACH_INSTRUCTION(w, module) {
+    REQUIRE(HAS_64_BIT_ATOMICS || OPCODE(w) != CAPABILITY || w[1] != INT64_ATOMICS);
+    if (OPCODE(w) == VARIABLE && w[3] == WORKGROUP) module->local_bytes += size_of(module, w[1]);
+    module->has_atomics |= OPCODE(w) >= FIRST_ATOMIC && OPCODE(w) <= LAST_ATOMIC;
+  }
+}
+
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc,
                                  ze_module_handle_t *out, ze_module_build_log_handle_t *log_out) {
   (void)LIVE(context, CONTEXT);
@@ -113,7 +142,7 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
   module->program = reply.program;
   module->words = memcpy(malloc(request.size + 1), code, request.size);
   module->count = request.size / 4;
-  module->addresses_huge = strstr(desc->pBuildFlags, "-ze-opt-greater-than-4GB-buffer-required");
+  if (desc->format != ZE_MODULE_FORMAT_NATIVE) examine(module);
   module->few_registers = strstr(desc->pBuildFlags, "-cl-intel-128-GRF-per-thread");
   if (desc->format == ZE_MODULE_FORMAT_NATIVE) {
     module->zebin = memcpy(malloc(desc->inputSize), desc->pInputModule, desc->inputSize);
@@ -164,13 +193,8 @@ static ze_result_t destroy_log(ze_module_build_log_handle_t log) {
   return 0;
 }
 
-enum { EXT_INST = 12, ENTRY_POINT = 15, EXECUTION_MODE = 16, FUNCTION = 54, FUNCTION_PARAMETER = 55 };
-enum { TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_POINTER = 32 };
-#define EACH_INSTRUCTION(w, module) for (uint32_t *w = (module)->words + 5; w < (module)->words + (module)->count; w += *w >> 16)
-#define OPCODE(w) (*(w) & 0xffff)
-
 static void declare_parameter(struct kernel *k, uint32_t type) {
-  enum { WORKGROUP = 4, PRIVATE = 7, READ_ONLY = 0 };
+  enum { READ_ONLY = 0 };
   REQUIRE(k->request.size < MAX_PARAMETERS);
   size_t i = k->request.size++;
   EACH_INSTRUCTION(w, k->module) {
@@ -229,12 +253,15 @@ static ze_result_t set_argument(ze_kernel_handle_t handle, uint32_t index, size_
   struct kernel *k = LIVE(handle, KERNEL);
   REQUIRE(index < k->request.size && size > 0 && (!k->declared_size[index] || size == k->declared_size[index]));
   struct parameter *p = &k->parameters[index];
-  REQUIRE(p->kind == LOCAL_SIZE ? !value : value && size <= MAX_VALUE);
+  REQUIRE(p->kind == LOCAL_SIZE ? !value : (value || p->kind == BY_ADDRESS) && size <= MAX_VALUE);
+  void *previous = p->address;
   p->size = size;
+  p->address = NULL;
   if (value) memcpy(p->value, value, size);
-  if (p->kind == BY_ADDRESS) {
-    REQUIRE(!p->address || allocation_size(p->address));
-    REQUIRE(allocation_size(p->address) <= 1ull << 32 || k->module->addresses_huge);
+  // A null buffer is a null value. The old release refuses other unknown addresses, and later ones keep the last buffer resident.
+  if (p->kind == BY_ADDRESS && value && !allocation_size(p->address)) {
+    if (pose.year == 22) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    REQUIRE(!previous);
   }
   return 0;
 }
@@ -242,7 +269,7 @@ static ze_result_t set_argument(ze_kernel_handle_t handle, uint32_t index, size_
 static ze_result_t set_group_size(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
   struct kernel *k = LIVE(handle, KERNEL);
   // From Xe2 on, this compiler takes twice the registers wherever it may.
-  bool halved = pose.ip >> 22 >= 20 && !k->sized && !k->module->few_registers;
+  bool halved = ARCHITECTURE >= 20 && !k->sized && !k->module->few_registers;
   if (!x || !y || !z || (uint64_t)x * y * z > MAX_GROUP >> halved) return ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
   memcpy(k->request.local, (uint64_t[]){x, y, z}, sizeof k->request.local);
   return 0;
@@ -269,6 +296,14 @@ static void resolve(struct parameter *p, bool written) {
   p->image = p->held->value;
 }
 
+bool local_memory_fits(ze_kernel_handle_t handle) {
+  struct kernel *k = LIVE(handle, KERNEL);
+  size_t arguments = 0;
+  for (size_t i = 0; i < k->request.size; i++)
+    if (k->parameters[i].kind == LOCAL_SIZE) arguments += k->parameters[i].size;
+  return k->module->local_bytes + (arguments + 1023) / 1024 * 1024 <= MAX_LOCAL;
+}
+
 struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t *groups, bool signals) {
   struct kernel *k = LIVE(handle, KERNEL);
   REQUIRE(signals || !k->prints);  // Intel's driver keeps the output for whoever waits on the launch's event
@@ -280,7 +315,12 @@ struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t 
     REQUIRE(k->parameters[i].size);
     l->parameters[i] = k->parameters[i];
     resolve(&l->parameters[i], k->written[i]);
+    if (k->parameters[i].kind != BY_ADDRESS) continue;
+    count_users(k->parameters[i].address, 1);
+    if (k->module->has_atomics && !HAS_HOST_ATOMICS && memory_type(k->parameters[i].address) == ZE_MEMORY_TYPE_HOST)
+      note("atomics may meet host memory");
   }
+  move_to_card(NULL);
   const uint32_t counts[] = {groups->groupCountX, groups->groupCountY, groups->groupCountZ};
   for (int i = 0; i < 3; i++) l->request.global[i] = counts[i] * l->request.local[i];
   k->launches++;
@@ -297,8 +337,10 @@ void run_launch(struct launch *l) {
     fprintf(stderr, "stand-in: kernel %s failed with the status %d\n", l->request.text, status);
     hung = true;
   }
-  for (size_t i = 0; i < l->request.size; i++)
+  for (size_t i = 0; i < l->request.size; i++) {
     if (l->parameters[i].held) l->parameters[i].held->users--;
+    if (l->parameters[i].kind == BY_ADDRESS) count_users(l->parameters[i].address, -1);
+  }
   l->kernel->launches--;
   free(l);
 }
