@@ -45,7 +45,8 @@ func (d Data) require(name string, size uint64) error {
 	if d.pointer == nil {
 		return Errorf(InvalidValue, "%s is null", name)
 	}
-	if d.size < size || !within(uint64(d.address()), size, math.MaxInt64) {
+	// The addresses of an Intel card's memory lie in the upper half.
+	if d.size < size || size > math.MaxInt64 || !within(uint64(d.address()), size, math.MaxUint64) {
 		return Errorf(InvalidValue, "%s does not hold the %d bytes that the call needs", name, size)
 	}
 	return nil

@@ -90,7 +90,6 @@ func foreignProgram(m *binary.Member, t *target.Target) *Program {
 		binary:       func() []byte { return m.Data },
 	}
 	for _, described := range m.Zebin.Kernels {
-		described.LocalBytes = t.LocalBytesTaken(&described.Kernel, described.LocalBytes)
 		cause := described.Unusable
 		if cause == nil && takesPlainImages(described, t) {
 			cause = errors.New("it takes images that the device has only as plain memory, which needs the program's SPIR-V")

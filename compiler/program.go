@@ -108,6 +108,7 @@ func restore(kind Kind, b binary.Build, t *target.Target) (*Program, error) {
 }
 
 func (p *Program) addKernel(signature *target.Kernel) *Kernel {
+	signature.LocalBytes = p.target.LocalBytesTaken(signature, signature.LocalBytes)
 	k := &Kernel{Kernel: signature, program: p, index: len(p.Kernels)}
 	p.Kernels = append(p.Kernels, k)
 	return k

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -74,6 +75,14 @@ func Clang(t testing.TB, source string, options ...string) []byte {
 // offline compiler. Several devices, with commas between, give an archive.
 func Ocloc(t testing.TB, input []byte, devices string, args ...string) []byte {
 	t.Helper()
-	command := []string{"ocloc", "compile", "-file", "in.cl", "-device", devices, "-output", "out", "-output_no_suffix"}
-	return output(t, run(t, "intel-opencl-icd", ".cl", input, append(command, args...)...))
+	return OclocAs(t, []string{"ocloc"}, input, devices, args...)
+}
+
+// OclocAs is Ocloc with the words that start it, for another release than the system's.
+func OclocAs(t testing.TB, ocloc []string, input []byte, devices string, args ...string) []byte {
+	t.Helper()
+	command := slices.Concat(ocloc, []string{"compile", "-file", "in.cl", "-device", devices, "-output", "out", "-output_no_suffix"}, args)
+	dir := run(t, "intel-opencl-icd", ".cl", input, command...)
+	_ = os.Rename(filepath.Join(dir, "out.bin"), filepath.Join(dir, "out")) // only later releases add the suffix
+	return output(t, dir)
 }

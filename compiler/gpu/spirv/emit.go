@@ -199,7 +199,7 @@ func (e *emitter) value(v *ir.Value) id {
 	switch op := v.Op; {
 	case v.Type == ir.Image:
 		return e.imageParameter(v)
-	case op >= ir.OpImageDescriptor && op <= ir.OpTextureSize:
+	case op.Is(ir.ImageOp):
 		return e.texture(v)
 	case op == ir.OpStandard:
 		return e.standard(v, uint32(v.Index))
@@ -207,9 +207,9 @@ func (e *emitter) value(v *ir.Value) id {
 		return e.compare(v)
 	case op.IsConversion():
 		return e.convert(v)
-	case op <= ir.OpExtract:
+	case op.Is(ir.IntegerOp | ir.FloatOp | ir.Approximation), op == ir.OpSelect, op == ir.OpBuild, op == ir.OpExtract:
 		return e.arithmetic(v)
-	case op <= ir.OpFence:
+	case op.Is(ir.MemoryOp):
 		return e.memory(v)
 	}
 	return e.kernelOperation(v)

@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 const (
 	benchmarks = "../../../tests/bench/kernels"
 	wide       = "../../spirv/testdata/builtins.cl"
+	arguments  = "testdata/arguments.cl"
 	images     = "testdata/textures.cl"
 )
 
@@ -53,16 +54,20 @@ var (
 	notForUs      = regexp.MustCompile(`(?m)^(expect_build_fail: true|device_regex:)`)
 )
 
+func optionsFor(folder string, text []byte) string {
+	words := "-cl-std=CL3.0 -I " + folder
+	if found := piglitOptions.FindSubmatch(text); found != nil {
+		words += string(found[1])
+	}
+	return words
+}
+
 func build(path string, device *target.Target) (*compiler.Program, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	words := "-cl-std=CL3.0 -I " + filepath.Dir(path)
-	if found := piglitOptions.FindSubmatch(text); found != nil {
-		words += string(found[1])
-	}
-	parsed, err := options.Parse(words, options.Build)
+	parsed, err := options.Parse(optionsFor(filepath.Dir(path), text), options.Build)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +115,7 @@ func eachModule(t *testing.T, k *compiler.Kernel, use func(module []byte, textur
 const minorVersionAt = 5
 
 func TestModulesAreValid(t *testing.T) {
-	paths := sources(benchmarks, wide, images, "../../../cmd/gocl/selftest.cl", *more)
+	paths := sources(benchmarks, wide, images, arguments, "../../../cmd/gocl/selftest.cl", *more)
 	eachProgram(t, "pvc", paths, func(t *testing.T, _ string, kernels []*compiler.Kernel) {
 		for _, k := range kernels {
 			eachModule(t, k, func(module []byte, _ bool) {
@@ -123,13 +128,17 @@ func TestModulesAreValid(t *testing.T) {
 	})
 }
 
-// expectZebin compiles the modules in one call, since ocloc takes longer to start than most kernels take.
-func expectZebin(t *testing.T, family string, modules [][]byte, names []string) {
+// zebinOf compiles the modules in one call, since ocloc takes longer to start than most kernels take.
+func zebinOf(t *testing.T, family string, modules [][]byte) []byte {
 	module := modules[0]
 	if len(modules) > 1 {
 		module = oracle.Link(t, modules)
 	}
-	members, err := binary.DecodeIntel(oracle.Ocloc(t, module, family, "-spirv_input", "--format", "zebin"))
+	return oracle.Ocloc(t, module, family, "-spirv_input", "--format", "zebin")
+}
+
+func expectZebin(t *testing.T, family string, modules [][]byte, names []string) {
+	members, err := binary.DecodeIntel(zebinOf(t, family, modules))
 	if err != nil {
 		t.Fatal(err)
 	}
