@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -28,6 +30,21 @@ type gpu struct {
 // Open takes the primary context, which any CUDA code in the host shares.
 func (g *gpu) Open() (uintptr, error) { return g.Create(&g.retainPrimary, g.handle) }
 
+func (g *gpu) Close() error { return g.Call(&g.releasePrimary, g.handle) }
+
+// IsExclusive asks each time, since an administrator may change the mode.
+func (g *gpu) IsExclusive() bool {
+	mode, err := g.Create(&g.deviceAttribute, computeMode, g.handle)
+	return err == nil && mode != 0
+}
+
+// Habits recognises Windows's driver model, which WSL2 has, by its lack of concurrent managed memory.
+func (g *gpu) Habits() stream.Habits {
+	return stream.Habits{InlineBytes: 32 << 10, Batches: !g.info.ConcurrentShared}
+}
+
+func (*gpu) PrepareShared(*stream.Context, uintptr, uint64) error { return nil }
+
 func (g *gpu) Number() uintptr { return g.handle }
 
 // Accepts takes earlier families too, since the code is PTX.
@@ -37,8 +54,35 @@ func (g *gpu) Accepts(family string) bool {
 	return ok && err == nil && capability >= oldestCapability && capability <= g.capability
 }
 
+// LoadModule gives inline assembly a second chance under the driver's newest PTX. The
+// oldest comes first, since later versions also withdraw instructions.
 func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error) {
-	text, log := append(slices.Clip(image.Code), 0), make([]byte, 4096)
+	module, err := g.compile(c, image.Code)
+	if !image.Kernel.HasAssembly || !errors.Is(err, hw.ErrInvalidImage) {
+		return module, err
+	}
+	release, unknown := g.Create(&g.driverVersion)
+	if unknown != nil {
+		return 0, err
+	}
+	_, body, _ := bytes.Cut(image.Code, []byte("\n"))
+	return g.compile(c, fmt.Appendf(nil, ".version %s\n%s", newestPTX(int(release)), body))
+}
+
+// newestPTX takes a release of CUDA as the driver gives it: 12040 is 12.4.
+func newestPTX(release int) string {
+	major, minor := release/1000, release%1000/10
+	switch {
+	case major == 10:
+		minor += 3
+	case major == 12 && minor >= 6: // 12.6 brought no new version
+		minor--
+	}
+	return fmt.Sprintf("%d.%d", major-4, minor)
+}
+
+func (g *gpu) compile(c *stream.Context, code []byte) (uintptr, error) {
+	text, log := append(slices.Clip(code), 0), make([]byte, 4096)
 	var pinner runtime.Pinner
 	pinner.Pin(&log[0])
 	defer pinner.Unpin()

@@ -19,6 +19,7 @@ type library struct {
 	init, errorName                                    stream.Function
 	deviceCount, deviceGet, deviceName, deviceUUID     stream.Function
 	deviceMemory, deviceAttribute, retainPrimary       stream.Function
+	releasePrimary, driverVersion                      stream.Function
 	loadModule, getKernelAttribute, setKernelAttribute stream.Function
 	createTexture, destroyTexture                      stream.Function
 	copyBytes, copyRows                                stream.Function
@@ -36,7 +37,8 @@ func load(file string) (*library, error) {
 		deviceCount: so.Require("cuDeviceGetCount"), deviceGet: so.Require("cuDeviceGet"),
 		deviceName: so.Require("cuDeviceGetName"), deviceUUID: so.Optional("cuDeviceGetUuid_v2"),
 		deviceMemory: so.Require("cuDeviceTotalMem_v2"), deviceAttribute: so.Require("cuDeviceGetAttribute"),
-		retainPrimary: so.Require("cuDevicePrimaryCtxRetain"),
+		retainPrimary: so.Require("cuDevicePrimaryCtxRetain"), releasePrimary: so.Optional("cuDevicePrimaryCtxRelease_v2"),
+		driverVersion: so.Require("cuDriverGetVersion"),
 
 		loadModule:         so.Require("cuModuleLoadDataEx"),
 		getKernelAttribute: so.Require("cuFuncGetAttribute"), setKernelAttribute: so.Require("cuFuncSetAttribute"),
@@ -45,6 +47,9 @@ func load(file string) (*library, error) {
 	}
 	if l.deviceUUID.Address == 0 { // the second version tells the parts of a divided GPU apart
 		l.deviceUUID = so.Require("cuDeviceGetUuid")
+	}
+	if l.releasePrimary.Address == 0 {
+		l.releasePrimary = so.Require("cuDevicePrimaryCtxRelease")
 	}
 	if so.Err != nil {
 		return nil, fmt.Errorf("NVIDIA's driver is older than release 418: %w", so.Err)
@@ -66,6 +71,7 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		StreamWaitEvent: so.Require("cuStreamWaitEvent"),
 		EventCreate:     so.Require("cuEventCreate"), EventRecord: so.Require("cuEventRecord"),
 		EventQuery: so.Require("cuEventQuery"), EventElapsedTime: so.Require("cuEventElapsedTime"),
+		EventDestroy: so.Require("cuEventDestroy_v2"),
 
 		ModuleGetFunction: so.Require("cuModuleGetFunction"), ModuleUnload: so.Require("cuModuleUnload"),
 		LaunchKernel: so.Require("cuLaunchKernel"),
@@ -102,6 +108,7 @@ const (
 	multiprocessorCount     = 16
 	kernelExecTimeout       = 17
 	integrated              = 18
+	computeMode             = 20
 	eccEnabled              = 32
 	pciBusID                = 33
 	pciDeviceID             = 34

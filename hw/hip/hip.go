@@ -33,16 +33,25 @@ func (d Driver) Devices() ([]hw.Device, error) {
 	files := []string{d.Library}
 	if d.Library == "" {
 		// The runtime is slow to load, and can do nothing without this.
-		if err := unix.Access("/dev/kfd", unix.R_OK|unix.W_OK); err != nil {
-			return nil, fmt.Errorf("/dev/kfd: %w (it needs an AMD GPU, the amdgpu kernel driver, and the render group)", err)
+		if err := checkKernelDriver("/dev"); err != nil {
+			return nil, err
 		}
-		files = dynlib.ROCm("libamdhip64", 7, 6, 5)
+		files = dynlib.ROCm(dynlib.HIP)
 	}
 	l, err := load(files)
 	if err != nil {
 		return nil, err
 	}
 	return l.Devices(&l.init, &l.deviceCount, l.describe)
+}
+
+// checkKernelDriver looks for amdgpu's device file, or for the one that WSL2 has instead.
+func checkKernelDriver(folder string) error {
+	const use = unix.R_OK | unix.W_OK
+	if err := unix.Access(folder+"/kfd", use); err != nil && unix.Access(folder+"/dxg", use) != nil {
+		return fmt.Errorf("%s/kfd: %w (it needs an AMD GPU, the amdgpu kernel driver, and the render group)", folder, err)
+	}
+	return nil
 }
 
 func (l *library) describe(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
@@ -65,7 +74,7 @@ func (l *library) describe(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
 		MaxGroupItems: min(int(p.maxThreadsPerBlock), target.MaxGroupItems), MaxGroupSize: p.maxThreadsDim,
 		MemoryBytes: p.totalGlobalMem, MaxAllocation: stream.MaxAllocation(p.totalGlobalMem),
 		CacheBytes: uint64(p.l2CacheSize), CacheLine: 64, ErrorCorrection: p.eccEnabled != 0,
-		SharedMemory: p.managedMemory != 0, ConcurrentShared: p.concurrentManaged != 0,
+		SharedMemory: p.managedMemory != 0, CoarseShared: p.concurrentManaged != 0,
 		TimerResolution: time.Microsecond, // as hipEventElapsedTime documents
 	}
 	for i, groups := range p.maxGridSize {
@@ -83,6 +92,22 @@ type gpu struct {
 }
 
 func (g *gpu) Open() (uintptr, error) { return g.ordinal, nil }
+
+func (*gpu) Close() error { return nil }
+
+func (*gpu) IsExclusive() bool { return false }
+
+// Habits keeps all memory coarse-grained, with PrepareShared. The GPU's cache then does its atomics.
+// Those on fine-grained memory go to the bus, and PCIe carries only add, swap and compare-and-swap.
+//
+// Nothing is sent inline: ROCm 5.6 to 6.2 wait for the stream before they copy from pageable memory.
+func (*gpu) Habits() stream.Habits {
+	return stream.Habits{HostFlags: hostMallocNonCoherent, EventFlags: eventReleaseToSystem}
+}
+
+func (g *gpu) PrepareShared(c *stream.Context, base uintptr, size uint64) error {
+	return c.CallWithNumbers(&g.advise, base, uintptr(size), memAdviseSetCoarseGrain, g.ordinal)
+}
 
 func (g *gpu) Number() uintptr { return g.ordinal }
 

@@ -16,8 +16,15 @@ type library struct {
 	*stream.Context
 
 	init, deviceCount, deviceProperties, deviceUUID stream.Function
+	version, advise                                 stream.Function
 	loadModule, copyBytes, copyRows                 stream.Function
 }
+
+// oldestVersion is ROCm 5.4, as hipRuntimeGetVersion gives it. Earlier ones run a launch
+// that they are asked to record, and AMD's 5.2 has an LLVM that cannot read our IR.
+const oldestVersion = 5*majorUnit + 4*minorUnit
+
+const majorUnit, minorUnit = 10_000_000, 100_000
 
 func load(files []string) (*library, error) {
 	so, err := dynlib.Open(files...)
@@ -28,6 +35,7 @@ func load(files []string) (*library, error) {
 		API:  sharedFunctions(so),
 		init: so.Require("hipInit"), deviceCount: so.Require("hipGetDeviceCount"),
 		deviceProperties: so.Optional("hipGetDevicePropertiesR0000"), deviceUUID: so.Require("hipDeviceGetUuid"),
+		version: so.Require("hipRuntimeGetVersion"), advise: so.Require("hipMemAdvise"),
 		loadModule: so.Require("hipModuleLoadData"),
 		copyBytes:  so.Require("hipMemcpyAsync"), copyRows: so.Require("hipMemcpy2DAsync"),
 	}
@@ -36,11 +44,15 @@ func load(files []string) (*library, error) {
 	}
 	errorName := so.Require("hipGetErrorName")
 	if so.Err != nil {
-		return nil, fmt.Errorf("the HIP runtime is older than ROCm 5.2: %w", so.Err)
+		return nil, fmt.Errorf("the HIP runtime is older than ROCm 5.4: %w", so.Err)
 	}
 	purego.RegisterFunc(&l.StatusName, errorName.Address)
 	l.Context = l.Unbound()
-	return l, nil
+	version, err := l.Create(&l.version)
+	if err == nil && version < oldestVersion {
+		err = fmt.Errorf("the HIP runtime is that of ROCm %d.%d, and 5.4 is the least", version/majorUnit, version%majorUnit/minorUnit)
+	}
+	return l, err
 }
 
 func sharedFunctions(so *dynlib.Library) stream.API {
@@ -56,6 +68,7 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		StreamWaitEvent: so.Require("hipStreamWaitEvent"),
 		EventCreate:     so.Require("hipEventCreateWithFlags"), EventRecord: so.Require("hipEventRecord"),
 		EventQuery: so.Require("hipEventQuery"), EventElapsedTime: so.Require("hipEventElapsedTime"),
+		EventDestroy: so.Require("hipEventDestroy"),
 
 		ModuleGetFunction: so.Require("hipModuleGetFunction"), ModuleUnload: so.Require("hipModuleUnload"),
 		LaunchKernel: so.Require("hipModuleLaunchKernel"),
@@ -68,8 +81,13 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 	}
 }
 
-// memcpyDefault is the hipMemcpyKind that goes by the addresses.
-const memcpyDefault = 4
+// Constants of hip_runtime_api.h.
+const (
+	memcpyDefault           = 4 // the hipMemcpyKind that goes by the addresses
+	memAdviseSetCoarseGrain = 100
+	hostMallocNonCoherent   = 1 << 31
+	eventReleaseToSystem    = 1 << 31
+)
 
 // properties is ROCm 5's hipDeviceProp_t.
 type properties struct {

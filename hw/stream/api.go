@@ -31,7 +31,7 @@ type API struct {
 
 	StreamCreate, StreamDestroy, StreamWaitEvent Function
 	EventCreate, EventRecord, EventQuery         Function
-	EventElapsedTime                             Function
+	EventElapsedTime, EventDestroy               Function
 
 	ModuleGetFunction, ModuleUnload, LaunchKernel Function
 
@@ -58,8 +58,12 @@ const (
 
 // Vendor is what differs between the libraries, for one device.
 type Vendor interface {
-	// Open returns the argument for API.SetCurrent. It is called once.
+	// Open returns the argument for API.SetCurrent. After a success, Close comes before another Open.
 	Open() (uintptr, error)
+	Close() error
+	// IsExclusive reports whether the device is now set to refuse a second process, or any.
+	IsExclusive() bool
+	Habits() Habits
 	// Number names the device to API.Prefetch.
 	Number() uintptr
 	// Accepts is hw.Device.Accepts.
@@ -69,14 +73,27 @@ type Vendor interface {
 	// PrepareKernel readies a function for its launches, and returns the dynamic
 	// local memory that it needs besides that of its arguments.
 	PrepareKernel(c *Context, function uintptr, image *target.Image) (uint32, error)
+	// PrepareShared readies new managed memory for kernels.
+	PrepareShared(c *Context, base uintptr, size uint64) error
 	// Copy puts a copy between any kinds of memory on a stream.
 	Copy(c *Context, stream uintptr, r Rows) error
+}
+
+// Habits are the ways of a library that its functions' signatures do not show.
+type Habits struct {
+	// InlineBytes is the largest pageable source that it sends within the command, without waiting for the stream.
+	InlineBytes uint64
+	// HostFlags and EventFlags are added to those of every API.HostAlloc and API.EventCreate.
+	HostFlags, EventFlags uintptr
+	// Batches says that work may stay in the host until API.StreamQuery asks about it.
+	Batches bool
 }
 
 // Status is what a vendor's function returns.
 type Status int32
 
-// The statuses that mean something here. The vendors number them alike.
+// The statuses that mean something here. The vendors number them alike, but ROCm reports
+// no fault of a kernel: it ends the process.
 const (
 	statusOutOfMemory      Status = 2
 	statusInvalidImage     Status = 200

@@ -33,7 +33,7 @@ func (d *device) anchorClock() error {
 	if err != nil {
 		return err
 	}
-	q.submitted.Add(1)
+	q.noteWork()
 	if err = q.Finish(); err == nil {
 		d.clock.anchor, err = q.mark(true)
 	}

@@ -90,7 +90,7 @@ func (q *queue) Copy(c *hw.Copy) error {
 	case toHost:
 		return q.download(planes)
 	}
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	if fromHost {
 		return q.upload(planes)
 	}

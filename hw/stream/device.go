@@ -4,25 +4,29 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gocl/hw"
 	"gocl/hw/internal/pool"
-	"gocl/internal/dynlib"
 )
 
-// device is an hw.Device. Its context is made on first use and kept for the
-// life of the process, since making one takes a large part of a second.
+// device is an hw.Device. open.go says when it has a context.
 type device struct {
 	api    *API
 	vendor Vendor
+	habits Habits
 	info   *hw.Info
 
-	open func() error
-	// context is set once open has succeeded, which it has if a queue, a program or an allocation exists.
+	openMu sync.Mutex
+	isOpen atomic.Bool
+	// context is set while the device is open, which it is if a queue, a program or an allocation exists.
 	context *Context
+	// users counts the live queues and programs.
+	users atomic.Int32
 
 	*pool.Pool
+	streams streamPool
 	events  eventPool
 	flags   flagPool
 	clock   clock
@@ -65,26 +69,13 @@ func (api *API) Devices(start, count *Function, describe func(ordinal uintptr) (
 func MaxAllocation(memoryBytes uint64) uint64 { return memoryBytes / 2 }
 
 func newDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
-	d := &device{api: api, vendor: vendor, info: info}
+	d := &device{api: api, vendor: vendor, habits: vendor.Habits(), info: info}
 	d.Pool = pool.New(d, info.MemoryBytes)
 	d.clock.start = time.Now()
-	d.open = sync.OnceValue(func() (err error) {
-		dynlib.WithoutSignals(func() { err = d.start() })
-		return err
-	})
 	if api.GraphInstantiate.Address != 0 {
 		return recorder{d}
 	}
 	return d
-}
-
-func (d *device) start() error {
-	current, err := d.vendor.Open()
-	if err != nil {
-		return err
-	}
-	d.context = d.api.bound(current)
-	return d.anchorClock()
 }
 
 func (d *device) Info() *hw.Info { return d.info }
@@ -101,6 +92,8 @@ func (d *device) NewQueue() (hw.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	q.flag = d.takeFlag()
+	if q.flag = d.takeFlag(); d.habits.Batches {
+		q.batch = newBatch(q)
+	}
 	return q, nil
 }

@@ -15,6 +15,14 @@ import (
 type eventPool struct {
 	mu             sync.Mutex
 	timed, untimed []uintptr
+	created        atomic.Int64
+}
+
+// inUse counts the events that are not in the pool.
+func (p *eventPool) inUse() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return int(p.created.Load()) - len(p.timed) - len(p.untimed)
 }
 
 func (p *eventPool) list(timed bool) *[]uintptr {
@@ -47,10 +55,15 @@ func (d *device) takeEvent(timed bool) (uintptr, error) {
 	if handle, ok := d.events.take(timed); ok {
 		return handle, nil
 	}
-	if timed {
-		return d.context.Create(&d.api.EventCreate, 0)
+	flags := d.habits.EventFlags
+	if !timed {
+		flags |= eventDisableTiming
 	}
-	return d.context.Create(&d.api.EventCreate, eventDisableTiming)
+	handle, err := d.context.Create(&d.api.EventCreate, flags)
+	if err == nil {
+		d.events.created.Add(1)
+	}
+	return handle, err
 }
 
 func (q *queue) record(handle uintptr) error {
@@ -116,7 +129,7 @@ func (q *queue) Record(timed bool) (hw.Event, error) {
 	if timed {
 		e.recorded = q.clock.now()
 	}
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	if q.feeder.offerRecord(e) {
 		return e, nil
 	}

@@ -23,8 +23,9 @@ func (f *flag) word() *atomic.Uint32 { return (*atomic.Uint32)(pointerTo(f.addre
 
 // flagPool holds the flags of closed queues, and unused ones.
 type flagPool struct {
-	mu   sync.Mutex
-	idle []*flag
+	mu    sync.Mutex
+	idle  []*flag
+	pages []uintptr
 }
 
 // takeFlag returns nil if the device has no flags.
@@ -34,7 +35,11 @@ func (d *device) takeFlag() *flag {
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 && d.api.WriteValue.Address != 0 {
 		base, err := d.Reserve(hw.HostMemory, pageBytes)
-		for offset := hw.Address(0); err == nil && offset < pageBytes; offset += cacheLine {
+		if err != nil {
+			return nil
+		}
+		p.pages = append(p.pages, uintptr(base))
+		for offset := hw.Address(0); offset < pageBytes; offset += cacheLine {
 			f := &flag{address: base + offset}
 			f.word().Store(0)
 			p.idle = append(p.idle, f)
@@ -69,7 +74,7 @@ func (q *queue) Finish() error {
 
 func (q *queue) settleUpTo(submitted uint64) {
 	q.settled.Store(submitted) // a racing Finish may lower it, which costs only a needless wait
-	q.repay(submitted)
+	q.releaseUploads(submitted)
 }
 
 func (q *queue) awaitStream() error {

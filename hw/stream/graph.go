@@ -76,7 +76,7 @@ func (c *capture) endGraph() error {
 	if err == nil {
 		r.graphs = append(r.graphs, executable)
 		r.steps = append(r.steps, func(q *queue) error {
-			defer q.submitted.Add(1)
+			defer q.noteWork()
 			return q.context.Call(&q.api.GraphLaunch, executable, q.stream)
 		})
 	}

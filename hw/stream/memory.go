@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -20,7 +21,7 @@ func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
 	case hw.DeviceMemory:
 		return d.context.Create(&d.api.DeviceAlloc, uintptr(size))
 	case hw.HostMemory:
-		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped)
+		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped|d.habits.HostFlags)
 	}
 	// The vendors promise more shared memory than the card has, and thrash or hang when it is used.
 	free, err := d.FreeBytes()
@@ -30,7 +31,14 @@ func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
 	if available := free - min(free, d.SharedBytes()); size > available {
 		return 0, fmt.Errorf("%w: %d bytes of shared memory, with %d free", hw.ErrOutOfMemory, size, available)
 	}
-	return d.context.Create(&d.api.ManagedAlloc, uintptr(size), memAttachGlobal)
+	base, err := d.context.Create(&d.api.ManagedAlloc, uintptr(size), memAttachGlobal)
+	if err != nil {
+		return 0, err
+	}
+	if err = d.vendor.PrepareShared(d.context, base, size); err != nil {
+		return 0, errors.Join(err, d.context.Call(&d.api.DeviceFree, base))
+	}
+	return base, nil
 }
 
 func (d *device) FreeBlock(block hw.Allocation) error {

@@ -32,6 +32,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.users.Add(1)
 	p := &program{device: d, kernel: image.Kernel, module: module}
 	name := append([]byte(image.Kernel.EntryName()), 0)
 	if p.function, err = d.context.Create(&d.api.ModuleGetFunction, module, uintptr(unsafe.Pointer(&name[0]))); err == nil {
@@ -52,7 +53,10 @@ func (p *program) Symbol(name string) (hw.Symbol, bool) {
 	return p, true
 }
 
-func (p *program) Close() error { return p.device.context.Call(&p.device.api.ModuleUnload, p.module) }
+func (p *program) Close() error {
+	defer p.device.users.Add(-1)
+	return p.device.context.Call(&p.device.api.ModuleUnload, p.module)
+}
 
 func (p *program) Name() string { return p.kernel.Name }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -19,22 +20,51 @@ type queue struct {
 	// submitted counts calls that may leave work on the stream. The first settled of them have none left.
 	submitted, settled atomic.Uint64
 	// flag is nil if the queue is waited for through events.
-	flag   *flag
-	loan   atomic.Pointer[loan]
-	feeder feeder
+	flag *flag
+	// batch is nil if the library sends all work at once.
+	batch   *batch
+	uploads atomic.Pointer[uploadSlot]
+	feeder  feeder
 }
 
-func (d *device) newQueue() (*queue, error) {
-	stream, err := d.context.Create(&d.api.StreamCreate, streamNonBlocking)
-	return &queue{device: d, stream: stream}, err
+// streamPool keeps the streams of closed queues. None is destroyed while events
+// remain, since one of HIP's points to the stream that last recorded it.
+type streamPool struct {
+	mu   sync.Mutex
+	idle []uintptr
+}
+
+func (d *device) newQueue() (q *queue, err error) {
+	p := &d.streams
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	q = &queue{device: d}
+	if last := len(p.idle) - 1; last >= 0 {
+		q.stream, p.idle = p.idle[last], p.idle[:last]
+	} else if q.stream, err = d.context.Create(&d.api.StreamCreate, streamNonBlocking); err != nil {
+		return nil, err
+	}
+	d.users.Add(1)
+	return q, nil
 }
 
 func (q *queue) Close() error {
-	q.repay(q.submitted.Load())
+	q.batch.close()
+	q.releaseUploads(q.submitted.Load())
 	if q.flag != nil {
 		q.flags.put(q.flag)
 	}
-	return q.context.CallWithNumbers(&q.api.StreamDestroy, q.stream)
+	q.streams.mu.Lock()
+	defer q.streams.mu.Unlock()
+	q.streams.idle = append(q.streams.idle, q.stream)
+	q.users.Add(-1)
+	return nil
+}
+
+// noteWork follows each call that may leave work on the stream.
+func (q *queue) noteWork() {
+	q.submitted.Add(1)
+	q.batch.noteWork()
 }
 
 func (q *queue) Launch(l *hw.Launch) error {
@@ -51,7 +81,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 		err = q.launch(p, l)
 		q.noteLaunch()
 	}
-	q.submitted.Add(1)
+	q.noteWork()
 	return err
 }
 
@@ -80,13 +110,13 @@ func (q *queue) Await(e hw.Event) error {
 	}
 	own.awaitRecord()
 	q.feeder.interrupt()
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	return q.context.CallWithNumbers(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
 }
 
 // Prefetch implements hw.Prefetcher.
 func (q *queue) Prefetch(start hw.Address, size uint64, toHost bool) error {
-	if a, ok := q.Lookup(start); !ok || a.Kind != hw.SharedMemory || !q.info.ConcurrentShared || q.api.Prefetch.Address == 0 {
+	if a, ok := q.Lookup(start); !ok || a.Kind != hw.SharedMemory || !q.info.ConcurrentShared && !q.info.CoarseShared || q.api.Prefetch.Address == 0 {
 		return nil
 	}
 	place := q.vendor.Number()
@@ -94,7 +124,7 @@ func (q *queue) Prefetch(start hw.Address, size uint64, toHost bool) error {
 		place = hostNumber
 	}
 	q.feeder.interrupt()
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	return q.context.CallWithNumbers(&q.api.Prefetch, uintptr(start), uintptr(size), place, q.stream)
 }
 
@@ -111,7 +141,7 @@ const widestSet = 4
 
 func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
 	q.feeder.interrupt()
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	pattern = shortest(pattern)
 	switch {
 	case size == 0:

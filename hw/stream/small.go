@@ -6,33 +6,32 @@ import (
 
 	"gocl/hw"
 	"gocl/internal/contain"
+	"gocl/target"
 )
 
 // This file has the transfers of pageable memory that need no more than one
 // slot. Their time is mostly the vendor's calls, so they make as few as they can.
 
-const (
-	// inlineBytes is the size up to which the vendors' libraries, which send small
-	// sources within the command, match staging.
-	inlineBytes = 32 << 10
-	// From splitBytes on, the device copies three quarters while the host copies the rest.
-	splitBytes = 384 << 10
-)
+// From splitBytes on, the device copies three quarters while the host copies the rest.
+const splitBytes = 384 << 10
 
-// loan is a slot that a queue's work uses, up to a count of queue.submitted. It
-// has no event, since a Finish is likely to come first.
-type loan struct {
-	slot  slot
+// uploadSlot is a slot that a queue's uploads fill one after another. It has no
+// event, since a Finish is likely to come before it is full.
+type uploadSlot struct {
+	slot slot
+	used uint64
+	// until is the count of queue.submitted up to which work reads it.
 	until uint64
 }
 
 // uploadRow takes up to slotBytes.
 func (q *queue) uploadRow(r Rows) error {
-	if r.Width > inlineBytes {
+	isWord := r.Width == widestSet && r.Dst%widestSet == 0
+	if r.Width > q.habits.InlineBytes && !isWord {
 		return q.uploadThroughSlot(r)
 	}
 	return contain.Call(func() error {
-		if r.Width == widestSet && r.Dst%widestSet == 0 { // as a fill, it is half a microsecond sooner
+		if isWord { // as a fill, it is half a microsecond sooner
 			return q.context.CallWithNumbers(&q.api.Set32, uintptr(r.Dst), uintptr(binary.NativeEndian.Uint32(bytesAt(r.Src, r.Width))), 1, q.stream)
 		}
 		touch(r)
@@ -41,16 +40,13 @@ func (q *queue) uploadRow(r Rows) error {
 }
 
 func (q *queue) uploadThroughSlot(r Rows) error {
-	if err := q.endLoan(); err != nil {
-		return err
-	}
-	sl, err := q.takeSlot()
+	u, err := q.uploadSlotFor(r.Width)
 	if err != nil {
 		return err
 	}
-	defer q.loan.Store(&loan{sl, q.submitted.Load() + 1})
+	defer q.uploads.Store(&uploadSlot{u.slot, target.AlignUp(u.used+r.Width, cacheLine), q.submitted.Load() + 1})
 	send := func(start, end uint64) error {
-		staged := sl.base + hw.Address(start)
+		staged := u.slot.base + hw.Address(u.used+start)
 		copyPastCaches(span(staged, r.Src+hw.Address(start), end-start))
 		return q.submit(span(r.Dst+hw.Address(start), staged, end-start))
 	}
@@ -66,25 +62,27 @@ func (q *queue) uploadThroughSlot(r Rows) error {
 	})
 }
 
-// endLoan gives back a slot that may be in use.
-func (q *queue) endLoan() (err error) {
-	l := q.loan.Swap(nil)
-	if l == nil {
-		return nil
+// uploadSlotFor takes the queue's slot if it has room for so many bytes, and otherwise a new one.
+func (q *queue) uploadSlotFor(size uint64) (u uploadSlot, err error) {
+	if current := q.uploads.Swap(nil); current != nil {
+		if current.used+size <= slotBytes {
+			return *current, nil
+		}
+		full := current.slot
+		if full.inUse, err = q.mark(false); err != nil {
+			q.uploads.Store(current)
+			return u, err
+		}
+		q.staging.put(full)
 	}
-	sl := l.slot
-	if sl.inUse, err = q.mark(false); err == nil {
-		q.staging.put(sl)
-	} else {
-		q.loan.Store(l)
-	}
-	return err
+	u.slot, err = q.takeSlot()
+	return u, err
 }
 
-// repay gives back the slot if the first settled of the queue's calls cover its use.
-func (q *queue) repay(settled uint64) {
-	if l := q.loan.Load(); l != nil && l.until <= settled && q.loan.CompareAndSwap(l, nil) {
-		q.staging.put(l.slot)
+// releaseUploads gives back the queue's slot if the first settled of its calls are all that read it.
+func (q *queue) releaseUploads(settled uint64) {
+	if u := q.uploads.Load(); u != nil && u.until <= settled && q.uploads.CompareAndSwap(u, nil) {
+		q.staging.put(u.slot)
 	}
 }
 
@@ -96,7 +94,7 @@ func (q *queue) downloadPiece(r Rows) error {
 	}
 	in, out := r.through(sl)
 	err = q.submit(in)
-	q.submitted.Add(1)
+	q.noteWork()
 	if err = cmp.Or(err, q.Finish()); err != nil {
 		q.staging.put(sl)
 		return err

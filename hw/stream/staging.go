@@ -46,6 +46,18 @@ func (s *staging) put(sl slot) {
 	}
 }
 
+// events counts those that idle slots hold.
+func (s *staging) events() (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sl := range s.idle {
+		if sl.inUse != 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // takeSlot never waits for a slot that another thread holds, so threads may hold several.
 func (d *device) takeSlot() (slot, error) {
 	sl, ok := d.reuseSlot()

@@ -78,9 +78,10 @@ func ask(library *dynlib.Library, function string) int32 {
 	return int32(answer)
 }
 
-func buildStandIn(t *testing.T, v vendor) string {
+func buildStandIn(t *testing.T, v vendor, defines ...string) string {
 	library := filepath.Join(t.TempDir(), v.name+".so")
-	out, err := exec.Command("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o", library, "testdata/"+v.name+".c").CombinedOutput()
+	arguments := append(defines, "-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o", library, "testdata/"+v.name+".c")
+	out, err := exec.Command("cc", arguments...).CombinedOutput()
 	if bytes.Contains(out, []byte(v.header+": No such file")) {
 		missing := oracle.Missing
 		if v.header == "cuda.h" {
@@ -112,6 +113,8 @@ func TestStandIns(t *testing.T) {
 				{"SharedLimit", testSharedLimit}, {"PinnedHostPointer", testPinnedHostPointer},
 				{"MixedRecording", testMixedRecording}, {"Clock", testClock}, {"Prefetch", testPrefetch},
 				{"BadHostPointer", testBadHostPointer}, {"Filters", testFilters}, {"Feeder", testFeeder},
+				{"KernelsReachEveryMemory", testKernelsReachEveryMemory}, {"SmallWritesNeverWait", testSmallWritesNeverWait},
+				{"EventsOutliveQueues", testEventsOutliveQueues}, {"NewestPTX", testNewestPTX},
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					r := &rig{t, v, devices[0], must(devices[0].NewQueue()), so}
@@ -124,7 +127,9 @@ func TestStandIns(t *testing.T) {
 					t.Errorf("%s is %d at the end", counter, left)
 				}
 			}
-			testFault(&rig{t, v, devices[0], must(devices[0].NewQueue()), so})
+			if v.name == "cuda" { // ROCm ends the process
+				testFault(&rig{t, v, devices[0], must(devices[0].NewQueue()), so})
+			}
 		})
 	}
 }
@@ -146,7 +151,8 @@ func testInfo(r *rig) {
 		Maker: r.maker, Architecture: r.architecture, ComputeUnits: 20, ClockMHz: 1500, MaxGroupItems: 1024,
 		MaxGroupSize: [3]uint32{1024, 512, 64}, MaxGroups: [3]uint32{r.maxGroupsX, 65535, 65534},
 		MemoryBytes: 512 << 20, MaxAllocation: 256 << 20, CacheBytes: 4 << 20, CacheLine: got.CacheLine,
-		ErrorCorrection: true, SharedMemory: true, ConcurrentShared: true, TimerResolution: got.TimerResolution,
+		ErrorCorrection: true, SharedMemory: true, ConcurrentShared: r.name == "cuda", CoarseShared: r.name == "hip",
+		TimerResolution: got.TimerResolution,
 	}
 	if got != want || *got.Target != r.target || *got.PCI != (hw.PCIAddress{Domain: 2, Bus: 3, Device: 4}) {
 		r.Errorf("got %+v, %+v, %+v", got, got.Target, got.PCI)

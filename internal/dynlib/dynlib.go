@@ -64,14 +64,3 @@ func (l *Library) Require(name string) Function {
 	}
 	return f
 }
-
-// ROCm lists the places of one of AMD's libraries, for each major version in
-// turn. AMD's packages do not always tell the system's loader of their folder.
-func ROCm(name string, versions ...int) (files []string) {
-	for _, folder := range []string{"", "/opt/rocm/lib/"} {
-		for _, version := range versions {
-			files = append(files, fmt.Sprintf("%s%s.so.%d", folder, name, version))
-		}
-	}
-	return files
-}

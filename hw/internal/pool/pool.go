@@ -107,6 +107,16 @@ func (p *Pool) Free(base hw.Address) error {
 	return p.trim(p.spareLimit)
 }
 
+// InUse reports whether any allocation is live.
+func (p *Pool) InUse() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.live.Len() > 0
+}
+
+// FreeSpares gives the vendor back all the memory that was kept for reuse.
+func (p *Pool) FreeSpares() error { return p.trim(0) }
+
 // trim returns blocks to the vendor until at most limit bytes are spare.
 func (p *Pool) trim(limit uint64) error {
 	for {

@@ -7,6 +7,19 @@
 #define NO_MEMORY CUDA_ERROR_OUT_OF_MEMORY
 #define NOT_READY CUDA_ERROR_NOT_READY
 #define FAULT CUDA_ERROR_ILLEGAL_ADDRESS
+#define INLINE_BYTES 32768
+#define EVENTS_NEED_STREAM false
+
+// Under WSL2 the driver sends work in batches, and managed memory is not concurrent.
+#ifndef WSL
+#define WSL false
+#endif
+#define BATCHES WSL
+
+#ifndef MODE
+#define MODE CU_COMPUTEMODE_DEFAULT
+#endif
+
 #include "machine.h"
 
 // Device 0 is too old to be used; the handles differ from the ordinals.
@@ -15,9 +28,16 @@ enum { OLD_GPU = 40, GPU = 41, MAX_SHARED = 227 << 10 };
 #define PRIMARY ((CUcontext)0x1000)
 #define HOSTS ((CUcontext)0x2000)
 static __thread CUcontext current = HOSTS;
-static bool initialised;
+static bool initialised, taken_by_another;
+static int retained;
 
-static bool is_current(void) { return current == PRIMARY; }
+// These play another process, which has the GPU to itself or has filled it.
+void standin_occupy(void) { taken_by_another = true; }
+void standin_vacate(void) { taken_by_another = false; }
+
+int standin_retained(void) { return retained; }
+
+static bool is_current(void) { return current == PRIMARY && retained; }
 
 CUresult cuInit(unsigned flags) {
   REQUIRE(flags == 0);
@@ -87,22 +107,35 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   ANSWER(ECC_ENABLED, 1);
   ANSWER(UNIFIED_ADDRESSING, 1);
   ANSWER(MANAGED_MEMORY, 1);
-  ANSWER(CONCURRENT_MANAGED_ACCESS, 1);
+  ANSWER(CONCURRENT_MANAGED_ACCESS, !WSL);
+  ANSWER(COMPUTE_MODE, MODE);
   return INVALID;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  static int retained;
-  REQUIRE(device == GPU && retained++ == 0);
+  REQUIRE(device == GPU && !retained);
+  if (MODE == CU_COMPUTEMODE_PROHIBITED || taken_by_another)
+    return MODE == CU_COMPUTEMODE_DEFAULT ? NO_MEMORY : CUDA_ERROR_DEVICE_UNAVAILABLE;
+  retained++;
   *context = PRIMARY;
   return OK;
 }
+
+// The host's own CUDA code may keep the context, and with it whatever was left there.
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  REQUIRE(device == GPU && retained && !objects);
+  retained--;
+  return OK;
+}
+
+// Release 418 is CUDA 10.1; this one reads PTX up to 8.4.
+CUresult cuDriverGetVersion(int *version) { return *version = 12040, OK; }
 
 CUresult cuCtxGetCurrent(CUcontext *context) { return *context = current, OK; }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   REQUIRE(context == PRIMARY || context == HOSTS);
-  threads_taken += (context == PRIMARY) - is_current();
+  threads_taken += (context == PRIMARY) - (current == PRIMARY);
   current = context;
   return OK;
 }
@@ -160,6 +193,7 @@ CUresult cuEventCreate(CUevent *out, unsigned flags) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) { return record_event(event, stream); }
+CUresult cuEventDestroy(CUevent event) { return destroy(event, EVENT); }
 CUresult cuEventQuery(CUevent event) { return query_event(event); }
 
 // The header names a second version, which only recent drivers have.
@@ -172,6 +206,10 @@ CUresult cuModuleLoadDataEx(CUmodule *out, const void *text, unsigned count, CUj
   REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
   if (strncmp(text, ".version", 8) != 0) {
     snprintf(values[0], (size_t)values[1], "Missing .version directive");
+    return CUDA_ERROR_INVALID_PTX;
+  }
+  if (strstr(text, "frobnicate") || (strstr(text, "recent") && strncmp(text, ".version 8.4\n", 13) != 0)) {
+    snprintf(values[0], (size_t)values[1], "Unknown instruction under %.12s", (const char *)text);
     return CUDA_ERROR_INVALID_PTX;
   }
   int static_bytes = strstr(text, "\n.shared") ? 1024 : 0;

@@ -10,6 +10,19 @@
 #define NO_MEMORY hipErrorOutOfMemory
 #define NOT_READY hipErrorNotReady
 #define FAULT hipErrorIllegalAddress
+#define INLINE_BYTES 0 // as in ROCm 5.6 to 6.2
+#define EVENTS_NEED_STREAM true
+#define BATCHES false
+
+#ifndef VERSION
+#define VERSION 60241134
+#endif
+
+// Without the kernel's support, managed memory is fine-grained host memory, and advice is ignored.
+#ifndef HMM
+#define HMM true
+#endif
+
 #include "machine.h"
 
 // Device 0, which is current on a new thread, is too old to be used.
@@ -25,6 +38,7 @@ const char *hipGetErrorName(hipError_t error) {
   return error == NO_MEMORY ? "hipErrorOutOfMemory" : error == FAULT ? "hipErrorIllegalAddress" : "hipErrorUnknown";
 }
 
+hipError_t hipRuntimeGetVersion(int *version) { return *version = VERSION, OK; }
 hipError_t hipGetDeviceCount(int *count) { return *count = 2, OK; }
 hipError_t hipGetDevice(int *device) { return *device = current, OK; }
 
@@ -45,9 +59,9 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
       .name = "Stand-in", .totalGlobalMem = MEMORY_BYTES, .sharedMemPerBlock = MAX_SHARED, .warpSize = 64,
       .maxThreadsPerBlock = 1024, .maxThreadsDim = {1024, 512, 64}, .maxGridSize = {INT32_MAX, 65535, 65534},
       .clockRate = 1500000, .memoryBusWidth = 4096, .major = 9, .multiProcessorCount = 20, .l2CacheSize = 4 << 20,
-      .pciDomainID = 2, .pciBusID = 3, .pciDeviceID = 4, .ECCEnabled = 1, .managedMemory = 1,
+      .pciDomainID = 2, .pciBusID = 3, .pciDeviceID = 4, .ECCEnabled = 1, .managedMemory = HMM,
   };
-  p->concurrentManagedAccess = 1;
+  p->concurrentManagedAccess = HMM;
   strcpy(p->gcnArchName, device == GPU ? "gfx90a:sramecc+:xnack-" : "gfx803");
   return OK;
 }
@@ -55,8 +69,28 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
 hipError_t hipMalloc(void **out, size_t size) { return allocate(out, size, DEVICE); }
 
 hipError_t hipHostMalloc(void **out, size_t size, unsigned flags) {
-  REQUIRE(flags == (hipHostMallocPortable | hipHostMallocMapped));
-  return allocate(out, size, PINNED);
+  REQUIRE((flags & ~hipHostMallocNonCoherent) == (hipHostMallocPortable | hipHostMallocMapped));
+  int status = allocate(out, size, PINNED);
+  ENTER;
+  if (status == OK)
+    holder(*out)->coarse = flags & hipHostMallocNonCoherent;
+  return status;
+}
+
+hipError_t hipMemAdvise(const void *at, size_t size, hipMemoryAdvise advice, int device) {
+  ENTER;
+  struct object *o = holder(at);
+  REQUIRE(o && o->kind == MANAGED && o->base == at && o->size == size && advice == hipMemAdviseSetCoarseGrain && device == GPU);
+  o->coarse = HMM;
+  return OK;
+}
+
+// PCIe carries only some atomics, so that the others are lost on fine-grained memory.
+static hipError_t check_atomics(const char *at) {
+  ENTER;
+  struct object *o = holder(at);
+  REQUIRE(!o || o->kind == DEVICE || o->coarse);
+  return OK;
 }
 
 hipError_t hipMallocManaged(void **out, size_t size, unsigned flags) {
@@ -92,11 +126,13 @@ hipError_t hipStreamDestroy(hipStream_t stream) { return destroy(stream, STREAM)
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) { return wait_event(stream, event, flags); }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *out, unsigned flags) {
-  REQUIRE(flags == hipEventDefault || flags == hipEventDisableTiming);
-  return create_event(out, flags == hipEventDefault);
+  // The host sees what kernels wrote to coarse-grained memory only after such an event.
+  REQUIRE((flags & ~hipEventDisableTiming) == hipEventReleaseToSystem);
+  return create_event(out, !(flags & hipEventDisableTiming));
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return record_event(event, stream); }
+hipError_t hipEventDestroy(hipEvent_t event) { return destroy(event, EVENT); }
 hipError_t hipEventQuery(hipEvent_t event) { return query_event(event); }
 hipError_t hipEventElapsedTime(float *ms, hipEvent_t from, hipEvent_t to) { return elapsed(ms, from, to); }
 
@@ -112,6 +148,7 @@ hipError_t hipModuleUnload(hipModule_t module) { return destroy(module, MODULE);
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned x, unsigned y,
                                  unsigned z, unsigned shared, hipStream_t stream, void **parameters, void **extra) {
   REQUIRE((uint64_t)gx * x <= UINT32_MAX && (uint64_t)gy * y <= UINT32_MAX && (uint64_t)gz * z <= UINT32_MAX);
+  REQUIRE(parameters && check_atomics(*(char **)((char *)parameters[0] + FIRST_ARGUMENT)) == OK);
   return launch(function, (uint32_t[]){gx, gy, gz, x, y, z, shared}, stream, parameters, extra);
 }
 

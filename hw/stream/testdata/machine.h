@@ -17,12 +17,16 @@
 #include <unistd.h>
 
 // The including file defines these from its vendor's header: OK, INVALID,
-// NO_MEMORY, NOT_READY and FAULT, and declares whether the GPU is current.
+// NO_MEMORY, NOT_READY and FAULT, and declares whether the GPU is current. It also
+// defines its library's habits:
+//
+//   INLINE_BYTES          the largest pageable source that it copies without waiting for the stream
+//   EVENTS_NEED_STREAM    whether an event points to the stream that last recorded it
+//   BATCHES               whether work stays in the host until someone asks about it
 static bool is_current(void);
 
 #define MEMORY_BYTES ((size_t)512 << 20)
 #define FIRST_ARGUMENT 168
-#define INLINE_BYTES 32768
 
 enum kind { DEVICE = 1, PINNED, MANAGED, STREAM, EVENT, MODULE, GRAPH, EXECUTABLE, TEXTURE };
 
@@ -49,7 +53,9 @@ struct object {
   struct command *first, *last;
   struct object *capture;
   struct record *record;
+  struct object *stream; // of an event's record
   bool timed;
+  bool coarse; // memory whose atomics the GPU's cache does, and not the bus
   int static_bytes, dynamic_limit;
 };
 
@@ -58,6 +64,7 @@ static pthread_cond_t submitted = PTHREAD_COND_INITIALIZER;
 static struct object *objects;
 static size_t used_bytes;
 static bool crashed, has_news;
+static _Atomic bool held_up;
 
 static void unlock(int *unused) { pthread_mutex_unlock(&lock); }
 
@@ -110,7 +117,7 @@ static char *reach(const char *at, size_t size) {
 
 static bool step(struct object *stream) {
   struct command *c = stream->first;
-  if (!c || crashed || (c->type == WAIT && !c->record->done))
+  if (!c || crashed || held_up || (c->type == WAIT && !c->record->done))
     return false;
   if (c->type == COPY)
     for (size_t row = 0; row < c->rows; row++)
@@ -142,6 +149,20 @@ static void *work(void *unused) {
   return NULL;
 }
 
+static void flush(void) {
+  has_news = true;
+  pthread_cond_signal(&submitted);
+}
+
+// While the GPU is held, as if by a long kernel, it does no work.
+void standin_hold(void) { held_up = true; }
+
+void standin_resume(void) {
+  int held __attribute__((cleanup(unlock))) = pthread_mutex_lock(&lock);
+  held_up = false;
+  flush();
+}
+
 static int submit(void *handle, struct command command) {
   struct object *list = find(handle, STREAM);
   REQUIRE(list);
@@ -154,8 +175,8 @@ static int submit(void *handle, struct command command) {
   c->next = NULL;
   *(list->first ? &list->last->next : &list->first) = c;
   list->last = c;
-  has_news = true;
-  pthread_cond_signal(&submitted);
+  if (!BATCHES)
+    flush();
   return OK;
 }
 
@@ -250,10 +271,13 @@ static int create_event(void *out, bool timed) {
   return OK;
 }
 
+static bool keeps_stream(struct object *event) { return !EVENTS_NEED_STREAM || !event->stream || find(event->stream, STREAM); }
+
 static int record_event(void *handle, void *stream) {
   ENTER;
   struct object *event = find(handle, EVENT);
-  REQUIRE(event);
+  REQUIRE(event && keeps_stream(event));
+  event->stream = stream;
   event->record = calloc(1, sizeof *event->record);
   return submit(stream, (struct command){.type = MARK, .record = event->record});
 }
@@ -261,7 +285,7 @@ static int record_event(void *handle, void *stream) {
 static int wait_event(void *stream, void *handle, unsigned flags) {
   ENTER;
   struct object *event = find(handle, EVENT);
-  REQUIRE(event && event->record && flags == 0);
+  REQUIRE(event && event->record && keeps_stream(event) && flags == 0);
   return submit(stream, (struct command){.type = WAIT, .record = event->record});
 }
 
@@ -269,7 +293,8 @@ static int query_event(void *handle) {
   sched_yield();
   ENTER;
   struct object *event = find(handle, EVENT);
-  REQUIRE(event && event->record);
+  REQUIRE(event && event->record && keeps_stream(event));
+  flush();
   return event->record->done ? OK : NOT_READY;
 }
 
@@ -277,7 +302,8 @@ static inline int query_stream(void *handle) {
   sched_yield();
   ENTER;
   struct object *stream = find(handle, STREAM);
-  REQUIRE(stream);
+  REQUIRE(stream && !stream->capture);
+  flush();
   return stream->first ? NOT_READY : OK;
 }
 
@@ -297,6 +323,7 @@ static int elapsed(float *milliseconds, void *from, void *to) {
   ENTER;
   struct object *start = find(from, EVENT), *end = find(to, EVENT);
   REQUIRE(start && end && start->timed && end->timed && start->record->done && end->record->done);
+  REQUIRE(keeps_stream(start) && keeps_stream(end));
   *milliseconds = end->record->milliseconds - start->record->milliseconds;
   return OK;
 }
@@ -372,11 +399,20 @@ static _Atomic int threads_taken;
 
 int standin_threads_taken(void) { return threads_taken; }
 
-// standin_objects counts the live streams, modules, graphs and textures. The rest is pooled.
+// standin_objects counts the live modules, graphs and textures. The rest is pooled.
 int standin_objects(void) {
   int held __attribute__((cleanup(unlock))) = pthread_mutex_lock(&lock);
   int count = 0;
   for (struct object *o = objects; o; o = o->next)
-    count += o->kind == STREAM || o->kind >= MODULE;
+    count += o->kind >= MODULE;
+  return count;
+}
+
+// standin_streams counts the live streams.
+int standin_streams(void) {
+  int held __attribute__((cleanup(unlock))) = pthread_mutex_lock(&lock);
+  int count = 0;
+  for (struct object *o = objects; o; o = o->next)
+    count += o->kind == STREAM;
   return count;
 }

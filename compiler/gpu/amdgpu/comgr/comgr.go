@@ -56,7 +56,7 @@ type library struct {
 }
 
 var system = sync.OnceValues(func() (*library, error) {
-	so, err := dynlib.Open(dynlib.ROCm("libamd_comgr", 3, 2)...)
+	so, err := dynlib.Open(dynlib.ROCm(dynlib.Comgr)...)
 	if err != nil {
 		return nil, fmt.Errorf("ROCm's libamd_comgr is not installed: %w", err)
 	}
