@@ -25,6 +25,8 @@ type plan struct {
 type needs struct {
 	// barriers and subGroups say that the kernel has such operations.
 	barriers, subGroups bool
+	// waits says that some loop may wait for another work-item. It yields, and so counts among the barriers.
+	waits bool
 	// ordered says that gangs must run in the order of their linear ids.
 	ordered bool
 	// inStep, unless zero, is the number of consecutive linear ids that must share a gang.
@@ -40,6 +42,7 @@ const warpWidth = 32
 
 func needsOf(kernel *ir.Function, t *target.Target) (n needs) {
 	k := kernel.Kernel
+	n.waits, n.barriers = k.Waits, k.Waits
 	for _, b := range kernel.Blocks {
 		for _, v := range b.Values {
 			n.barriers = n.barriers || v.Op == ir.OpBarrier

@@ -119,6 +119,9 @@ func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
 	} else {
 		addWholeGangVersions(survey, p)
 	}
+	if p.waits && p.pauses() {
+		z.run(kernel, "adding yields", addYields)
+	}
 	return p
 }
 

@@ -7,13 +7,31 @@ import (
 	"gocl/compiler/ir"
 )
 
+func waitingLoops(dom *ir.DomTree, forest *ir.LoopForest) []*ir.Loop {
+	return analysis.WaitingLoops(dom, forest, func(*ir.Function) bool { return true })
+}
+
+// addYields lets the group's other gangs run before each further turn of a loop that
+// waits, since it may wait for one of them.
+func addYields(kernel *ir.Function) bool {
+	dom := kernel.Dominators()
+	loops := waitingLoops(dom, dom.Loops())
+	for _, loop := range loops {
+		for _, latch := range loop.Latches {
+			again := latch.SplitEdge(slices.Index(latch.Succs, loop.Header))
+			ir.At(again).Emit(ir.OpBarrier, ir.Void).Scope = ir.ScopeWorkItem
+		}
+	}
+	return len(loops) > 0
+}
+
 // waitsWithinGang reports whether some lanes may wait in a loop for what other lanes
 // have yet to write. In lock-step that never ends, since those run only after the loop.
 func (a *shapes) waitsWithinGang() bool {
 	if !a.f.Kernel.Waits {
 		return false
 	}
-	return slices.ContainsFunc(analysis.WaitingLoops(a.dom, a.forest, func(*ir.Function) bool { return true }), func(loop *ir.Loop) bool {
+	return slices.ContainsFunc(waitingLoops(a.dom, a.forest), func(loop *ir.Loop) bool {
 		if a.loops[loop.Index] {
 			return true
 		}
