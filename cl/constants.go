@@ -572,6 +572,13 @@ const (
 	DevicePCIDomainIDNV                                       = 0x400A
 	MemLocationHostNV                                         = 1 << 0
 	MemPinnedNV                                               = 1 << 1
+	DeviceSubGroupSizesIntel                                  = 0x4108
+	KernelSpillMemSizeIntel                                   = 0x4109
+	KernelCompileSubGroupSizeIntel                            = 0x410A
+	DeviceKernelClockCapabilitiesKHR                          = 0x1076
+	DeviceKernelClockScopeDeviceKHR                           = 1 << 0
+	DeviceKernelClockScopeWorkGroupKHR                        = 1 << 1
+	DeviceKernelClockScopeSubGroupKHR                         = 1 << 2
 )
 
 func codeName(c Code) string {

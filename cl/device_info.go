@@ -87,9 +87,20 @@ func (d *Device) executionInfo(param uint32) any {
 	case DevicePreferredWorkGroupSizeMultiple:
 		return jit.Lanes(d.info)
 	case DeviceMaxNumSubGroups:
-		return uint32(ceilDiv(uint64(d.info.MaxGroupItems), d.subGroupSize()))
+		return uint32(ceilDiv(uint64(d.info.MaxGroupItems), uint64(d.info.Target.SubGroupSizes()[0])))
+	case DeviceSubGroupSizesIntel:
+		var sizes []uint64
+		for _, size := range d.info.Target.SubGroupSizes() {
+			sizes = append(sizes, uint64(size))
+		}
+		return sizes
 	case DeviceSubGroupIndependentForwardProgress:
-		return false
+		return d.info.Target.SubGroupsProgress()
+	case DeviceKernelClockCapabilitiesKHR:
+		if d.has("cl_khr_kernel_clock") {
+			return flagIf(d.has("__opencl_c_kernel_clock_scope_device"), DeviceKernelClockScopeDeviceKHR) |
+				flagIf(d.has("__opencl_c_kernel_clock_scope_work_group"), DeviceKernelClockScopeWorkGroupKHR) | DeviceKernelClockScopeSubGroupKHR
+		}
 	case DeviceNonUniformWorkGroupSupport:
 		return true
 	case DeviceMaxParameterSize:

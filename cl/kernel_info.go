@@ -110,6 +110,8 @@ func (k *Kernel) GroupInfo(device *Device, param uint32) (any, error) {
 		return widen(code.RequiredGroupSize), nil
 	case KernelPreferredWorkGroupSizeMultiple:
 		return min(code.jit.PreferredMultiple(), code.maxGroupItems()), nil
+	case KernelSpillMemSizeIntel: // registers are allocated only at a launch, and on a GPU by its driver
+		return uint64(0), nil
 	case KernelPrivateMemSize:
 		return uint64(code.PrivateBytes), nil
 	case KernelLocalMemSize:
@@ -131,10 +133,12 @@ func (k *Kernel) SubGroupInfo(device *Device, param uint32, input Data, outputSi
 	if err != nil {
 		return nil, err
 	}
-	width := cmp.Or(uint64(code.RequiredSubGroupSize), code.executable.device.subGroupSize())
+	width := cmp.Or(uint64(code.SubGroupSize), uint64(code.RequiredSubGroupSize), code.executable.device.subGroupSize())
 	switch param {
 	case KernelMaxNumSubGroups:
 		return ceilDiv(code.maxGroupItems(), width), nil
+	case KernelCompileSubGroupSizeIntel:
+		return uint64(code.RequiredSubGroupSize), nil
 	case KernelCompileNumSubGroups:
 		return uint64(0), nil
 	case KernelMaxSubGroupSizeForNDRange, KernelSubGroupCountForNDRange:

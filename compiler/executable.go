@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	"gocl/compiler/analysis"
@@ -31,8 +32,6 @@ func requiredItems(k *target.Kernel) int {
 
 // executable is a linked module that is ready for the optimiser, which only reads it.
 type executable struct {
-	// target has the sub-group size that the kernels require.
-	target  *target.Target
 	kernels []*ir.Function
 	segment *target.Segment
 	offsets map[*ir.Variable]int64
@@ -52,10 +51,9 @@ var library = sync.OnceValue(func() *builtins.Library {
 
 // newExecutable takes over a linked module, and fills in the facts of its kernels.
 func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, error) {
-	if err := cmp.Or(checkTypes(m, t), checkAssembly(m, t)); err != nil {
+	if err := cmp.Or(checkTypes(m, t), checkAssembly(m, t), checkSubGroupSizes(m, t)); err != nil {
 		return nil, err
 	}
-	t = withRequiredSubGroups(m, t)
 	define := library().Define
 	if textures {
 		define = library().DefineForTextures
@@ -63,7 +61,7 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 	if err := define(m, t); err != nil {
 		return nil, err
 	}
-	e := &executable{target: t}
+	e := &executable{}
 	var found link.Problems
 	var err error
 	if e.segment, e.offsets, err = analysis.LayOutSegment(m); err != nil {
@@ -85,32 +83,34 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 			found.Add(at, "kernel '%s' has so much private memory that only %d work-items fit a group", k.Name, k.MaxGroupItems)
 		case k.LocalBytes > maxLocalBytes:
 			found.Add(at, "kernel '%s' needs more than %d bytes of local memory", k.Name, maxLocalBytes)
-		case k.RequiredSubGroupSize != 0 && k.RequiredSubGroupSize != t.SubGroupSize:
-			found.Add(at, "kernel '%s' requires sub-groups of %d, and on %s the program's have %d",
-				k.Name, k.RequiredSubGroupSize, t.Family, t.SubGroupSize)
+		}
+	}
+	if t.ISA.IsCPU() && e.has(func(k *target.Kernel) bool { return k.Waits && k.NeedsOrder }) {
+		builtins.MeetBeforeWorkGroupFunctions(m)
+	}
+	if e.has((*target.Kernel).RunsByItself) {
+		// They run when the segment is made and freed, so every kernel must need one.
+		e.segment = cmp.Or(e.segment, &target.Segment{})
+		for _, f := range e.kernels {
+			f.Kernel.UsesSegment = true
 		}
 	}
 	return e, found.Err()
 }
 
-// withRequiredSubGroups widens a target's sub-groups where a kernel asks for that
-// and the hardware can. The kernels share their functions, and so all get that size.
-func withRequiredSubGroups(m *ir.Module, t *target.Target) *target.Target {
-	wider := *t
+func (e *executable) has(matches func(*target.Kernel) bool) bool {
+	return slices.ContainsFunc(e.kernels, func(f *ir.Function) bool { return matches(f.Kernel) })
+}
+
+func checkSubGroupSizes(m *ir.Module, t *target.Target) error {
+	var found link.Problems
 	for _, f := range m.Functions {
-		if k := f.Kernel; k != nil && (k.RequiredSubGroupSize == 16 || k.RequiredSubGroupSize == 32) {
-			wider.SubGroupSize = max(wider.SubGroupSize, k.RequiredSubGroupSize)
+		if k := f.Kernel; k != nil && k.RequiredSubGroupSize != 0 && !slices.Contains(t.SubGroupSizes(), k.RequiredSubGroupSize) {
+			found.Add(link.Place(m, f.Pos), "kernel '%s' requires sub-groups of %d, and %s has those of %v",
+				k.Name, k.RequiredSubGroupSize, t.Family, t.SubGroupSizes())
 		}
 	}
-	if wider == *t || !t.ISA.IsCPU() && t.ISA != target.SPIRV {
-		return t
-	}
-	for _, f := range m.Functions {
-		if k := f.Kernel; k != nil && k.RequiredSubGroupSize == 0 {
-			k.RequiredSubGroupSize = wider.SubGroupSize
-		}
-	}
-	return &wider
+	return found.Err()
 }
 
 // checkTypes catches what a module from SPIR-V, or from another target's binary, may hold.

@@ -145,8 +145,9 @@ func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error
 	if err != nil {
 		return nil, nil, err
 	}
-	f, err := opt.Specialize(e.kernels[k.index], opt.Config{Target: e.target, Variant: v, Segment: e.offsets, Verify: verifying()})
-	return f, e.target, err
+	t := k.program.target.ForSubGroups(k.SubGroupSize)
+	f, err := opt.Specialize(e.kernels[k.index], opt.Config{Target: t, Variant: v, Segment: e.offsets, Verify: verifying()})
+	return f, t, err
 }
 
 func (k *Kernel) generate(v target.Variant) (*target.Image, error) {

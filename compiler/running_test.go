@@ -23,20 +23,6 @@ func TestReleasedBinariesStillRun(t *testing.T) {
 	})
 }
 
-func TestKernelsMayRequireWiderSubGroups(t *testing.T) {
-	kerneltest.Each(t, func(d *kerneltest.Device) {
-		d.OnlyCPU("only a CPU is sure to have them")
-		out := make([]int32, 80)
-		d.Build(`__attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out) {
-			int i = get_global_id(0);
-			out[i] = sub_group_reduce_add(1) + 100 * sub_group_shuffle(i, 31 - get_sub_group_local_id() & get_sub_group_size() - 1);
-		}`, "-cl-std=CL3.0").Run("k", kerneltest.Items(80, 80), out)
-		if out[0] != 3132 || out[40] != 5532 || out[79] != 6416 {
-			d.Errorf("got %v", out)
-		}
-	})
-}
-
 func TestATrapFailsTheCommand(t *testing.T) {
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		d.OnlyCPU("a fault would spoil a GPU's context for the other tests")

@@ -22,6 +22,8 @@ type Kernel struct {
 
 	// The linker fills in the rest.
 
+	// SubGroupSize is one of the target's SubGroupSizes, or zero in a vendor's native code.
+	SubGroupSize int
 	// LocalBytes and PrivateBytes are the sizes of the variables that the kernel reaches.
 	LocalBytes, PrivateBytes int
 	// SeesGroups is false if the kernel cannot tell how its work-items are
@@ -42,6 +44,16 @@ type Kernel struct {
 	// Applications take the preferred multiple of the group size for that, so it is the one to report.
 	LockStep int
 }
+
+// The names of the kernels that construct a program's variables before their first use,
+// and destroy them after their last. Each takes no arguments, and runs as one work-item.
+const (
+	Initializer = "gocl.initializer"
+	Finalizer   = "gocl.finalizer"
+)
+
+// RunsByItself reports whether the kernel is one of those, which applications do not see.
+func (k *Kernel) RunsByItself() bool { return k.Name == Initializer || k.Name == Finalizer }
 
 // HasLocalArgs reports whether a launch may add local memory, used or not.
 func (k *Kernel) HasLocalArgs() bool {

@@ -2,7 +2,6 @@
 package analysis
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -58,7 +57,7 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 		}
 	}
 	if k.LockStep, k.MaxGroupItems = 0, 0; ff.target.ISA.IsCPU() {
-		k.MaxGroupItems = maxGroupItems(s)
+		k.MaxGroupItems = maxGroupItems(s, s.barriers || k.Waits)
 		if usesLocal {
 			k.LockStep = lockStep(k, ff.target)
 		}
@@ -69,7 +68,7 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 func lockStep(k *target.Kernel, t *target.Target) int {
 	switch {
 	case k.UsesSubGroups:
-		return cmp.Or(k.RequiredSubGroupSize, t.SubGroupSize)
+		return t.ForSubGroups(k.SubGroupSize).SubGroupSize
 	case k.Waits:
 		return 1
 	}
@@ -80,11 +79,11 @@ func lockStep(k *target.Kernel, t *target.Target) int {
 // smaller ones, and the values that wait at barriers, are left a part of the frame.
 const largePrivate = 1 << 10
 
-// maxGroupItems counts on a CPU thread keeping the private memory of a whole group, since it takes turns at barriers.
-func maxGroupItems(s *summary) int {
+// maxGroupItems counts on a CPU thread keeping the private memory of a whole group, since it takes turns at barriers and in loops that wait.
+func maxGroupItems(s *summary, takesTurns bool) int {
 	const smallPrivates = target.CPUFrameBytes / 8 / target.MaxGroupItems
 	fitting := target.CPUFrameBytes / (PackedSize(s.largePrivates) + smallPrivates)
-	if fitting >= target.MaxGroupItems || !s.barriers && fitting >= target.MaxGangWidth {
+	if fitting >= target.MaxGroupItems || !takesTurns && fitting >= target.MaxGangWidth {
 		return 0
 	}
 	return 1 << (bits.Len64(uint64(fitting)|1) - 1)

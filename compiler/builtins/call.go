@@ -67,7 +67,7 @@ func (c *call) primitive() *ir.Value {
 	for _, family := range [...]func(*call) *ir.Value{
 		(*call).workItem, (*call).synchronisation, (*call).maths, (*call).integer, (*call).relational,
 		(*call).conversion, (*call).vectorMemory, (*call).addressSpace, (*call).atomic, (*call).subGroup,
-		(*call).image, (*call).printf, (*call).vendorMaths,
+		(*call).blockAccess, (*call).image, (*call).printf, (*call).vendorMaths,
 	} {
 		if result := family(c); result != nil {
 			return result

@@ -1,6 +1,9 @@
 package builtins
 
 import (
+	"slices"
+	"strings"
+
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -10,21 +13,21 @@ import (
 func (c *call) subGroup() *ir.Value {
 	switch c.name {
 	case "get_sub_group_local_id":
-		return c.Emit(ir.OpSubGroupLane, ir.I32)
+		return c.subGroupLane()
 	case "get_max_sub_group_size":
-		return c.Int(ir.I32, int64(c.linker.target.SubGroupSize))
+		return c.Int(ir.I32, int64(c.linker.subGroupSize))
 	case "__gocl_ballot":
-		return c.Emit(ir.OpBallot, ir.I64, c.args[0])
+		return c.ballot(c.args[0])
 	case "sub_group_shuffle", "sub_group_broadcast", "sub_group_non_uniform_broadcast":
 		if c.result.IsVector() {
 			return nil
 		}
 		bits := c.bits(c.args[0])
 		word := c.Convert(ir.OpZExt, ir.Int(max(bits.Type.Bits(), 32)), bits)
-		moved := c.Emit(ir.OpShuffle, word.Type, word, c.args[1])
+		moved := c.Emit(ir.OpShuffle, word.Type, word, c.hardwareLane(c.args[1]))
 		return c.Convert(ir.OpBitcast, c.result, c.Convert(ir.OpTrunc, bits.Type, moved))
 	case "__gocl_group_slots":
-		count := int64(target.MaxGroupItems / c.linker.target.SubGroupSize)
+		count := int64(target.MaxGroupItems / c.linker.subGroupSize)
 		if c.linker.target.ISA.IsCPU() {
 			const widestGang = 64
 			count = target.MaxGroupItems + widestGang
@@ -34,4 +37,63 @@ func (c *call) subGroup() *ir.Value {
 		return c.Address(c.AddressOf(c.linker.adoptVariable(&slots)), c.args[0], 8*count, 0)
 	}
 	return nil
+}
+
+// splitsSubGroups reports whether several sub-groups make up one of the hardware's, which the IR's operations work on.
+func (c *call) splitsSubGroups() bool {
+	size := c.linker.subGroupSize
+	return size < c.linker.target.ForSubGroups(size).SubGroupSize
+}
+
+func (c *call) subGroupLane() *ir.Value {
+	lane := c.Emit(ir.OpSubGroupLane, ir.I32)
+	if !c.splitsSubGroups() {
+		return lane
+	}
+	return c.BinaryInt(ir.OpAnd, lane, int64(c.linker.subGroupSize-1))
+}
+
+// firstLane returns the hardware's lane at which the caller's sub-group starts.
+func (c *call) firstLane() *ir.Value {
+	return c.BinaryInt(ir.OpAnd, c.Emit(ir.OpSubGroupLane, ir.I32), -int64(c.linker.subGroupSize))
+}
+
+// hardwareLane translates a lane of the caller's sub-group.
+func (c *call) hardwareLane(lane *ir.Value) *ir.Value {
+	if !c.splitsSubGroups() {
+		return lane
+	}
+	return c.Binary(ir.OpOr, c.firstLane(), c.BinaryInt(ir.OpAnd, lane, int64(c.linker.subGroupSize-1)))
+}
+
+func (c *call) ballot(condition *ir.Value) *ir.Value {
+	lanes := c.Emit(ir.OpBallot, ir.I64, condition)
+	if !c.splitsSubGroups() {
+		return lanes
+	}
+	own := c.Binary(ir.OpShrU, lanes, c.Convert(ir.OpZExt, ir.I64, c.firstLane()))
+	return c.BinaryInt(ir.OpAnd, own, 1<<c.linker.subGroupSize-1)
+}
+
+// MeetBeforeWorkGroupFunctions puts a barrier at the start of the work-group functions in a
+// module that Define has completed. On a CPU they need the work-items to arrive in order,
+// which those that have waited for one another do only from a barrier.
+func MeetBeforeWorkGroupFunctions(m *ir.Module) {
+	for _, f := range m.Functions {
+		if !isWorkGroupFunction(f) || !slices.ContainsFunc(f.Blocks, hasBarrier) {
+			continue
+		}
+		meeting := f.NewValue(ir.OpBarrier, ir.Void)
+		meeting.Scope, meeting.Space, meeting.Block = ir.ScopeWorkGroup, ir.Local, f.Entry()
+		f.Entry().Values = slices.Insert(f.Entry().Values, 0, meeting)
+	}
+}
+
+// isWorkGroupFunction relies on the dots in the names of the library's functions, which no program's have.
+func isWorkGroupFunction(f *ir.Function) bool {
+	return strings.HasPrefix(f.Name, "work_group_") && strings.Contains(f.Name, ".")
+}
+
+func hasBarrier(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpBarrier })
 }

@@ -56,43 +56,48 @@ type collective struct {
 // sub-group is short. If sparse, some items of the second stay away.
 func checkCollectives(t *testing.T, collectives []collective, wholeGroup, sparse bool) {
 	t.Helper()
+	kerneltest.Each(t, func(d *kerneltest.Device) { runCollectives(d, "", collectives, wholeGroup, sparse) })
+}
+
+// runCollectives gives the kernel attributes, and returns its sub-group size.
+func runCollectives(d *kerneltest.Device, attributes string, collectives []collective, wholeGroup, sparse bool) (width int) {
+	d.Helper()
 	const groupSize, items = 128, 128 + 75
 	in, active := make([]int64, items), make([]int32, items)
 	for i := range in {
 		in[i], active[i] = []int64{1, -1, 1, 2, 1, 1, -1, 1, 1, 0, 1, 1, 1}[i*i/7%13], int32(oneIf(!sparse || i < groupSize || i*i%7%3 != 1))
 	}
-	kerneltest.Each(t, func(d *kerneltest.Device) {
-		for batch := range slices.Chunk(collectives, 24) {
-			out, size := make([]uint64, len(batch)*items), []int32{0}
-			d.Build(collectiveKernel(batch, sparse), latest).Run("meet", kerneltest.Items(items, groupSize), in, active, out, size)
-			width := int(size[0])
-			for i := range items {
-				self := member{i % groupSize, i % groupSize % width, in[i]}
-				var peers []member
-				for id := range groupSize {
-					if j := i - self.id + id; j < items && active[j] == 1 && (wholeGroup || id/width == self.id/width) {
-						peers = append(peers, member{id, id % width, in[j]})
-					}
+	for batch := range slices.Chunk(collectives, 24) {
+		out, size := make([]uint64, len(batch)*items), []int32{0}
+		d.Build(collectiveKernel(attributes, batch, sparse), latest).Run("meet", kerneltest.Items(items, groupSize), in, active, out, size)
+		width = int(size[0])
+		for i := range items {
+			self := member{i % groupSize, i % groupSize % width, in[i]}
+			var peers []member
+			for id := range groupSize {
+				if j := i - self.id + id; j < items && active[j] == 1 && (wholeGroup || id/width == self.id/width) {
+					peers = append(peers, member{id, id % width, in[j]})
 				}
-				for n, c := range batch {
-					got, want := scalar{c.kind, out[n*items+i]}, c.want(self, peers, width)
-					if active[i] == 1 && want != (scalar{}) && got != want && (!c.kind.IsFloat() || got.float() != want.float()) {
-						d.Fatalf("%s of %v in item %d: got %v, want %v", c.text, c.kind, i, got, want)
-					}
+			}
+			for n, c := range batch {
+				got, want := scalar{c.kind, out[n*items+i]}, c.want(self, peers, width)
+				if active[i] == 1 && want != (scalar{}) && got != want && (!c.kind.IsFloat() || got.float() != want.float()) {
+					d.Fatalf("%s of %v in item %d: got %v, want %v", c.text, c.kind, i, got, want)
 				}
 			}
 		}
-	})
+	}
+	return width
 }
 
-func collectiveKernel(collectives []collective, sparse bool) string {
+func collectiveKernel(attributes string, collectives []collective, sparse bool) string {
 	var source strings.Builder
 	fmt.Fprintf(&source, `#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-		kernel void meet(global const long *in, global const int *active, global ulong *out, global int *size) {
+		%s kernel void meet(global const long *in, global const int *active, global ulong *out, global int *size) {
 		size_t i = get_global_id(0);
 		*size = get_max_sub_group_size();
 		if (%d && !active[i]) return;
-	`, oneIf(sparse))
+	`, attributes, oneIf(sparse))
 	for n, c := range collectives {
 		fmt.Fprintf(&source, "{ %v x = in[i]; out[%d * get_global_size(0) + i] = as_%v((%[1]v)(%[4]s)); }\n", c.kind, n, c.kind.Unsigned(), c.text)
 	}

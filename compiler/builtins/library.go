@@ -40,7 +40,8 @@ func NewLibrary(compile Compiler) *Library {
 // Define replaces every call of an ir.Builtin declaration, drops those
 // declarations, and adds the internal functions and variables that this takes.
 // A call's flags choose among the library's code: ir.Unsafe, ir.Finite, and
-// those that a primitive's operations take.
+// those that a primitive's operations take. Define also sets each kernel's
+// SubGroupSize; a required one must be among the target's SubGroupSizes.
 func (l *Library) Define(m *ir.Module, t *target.Target) error { return l.define(m, t, false) }
 
 // DefineForTextures is Define for the variants whose images are textures.
@@ -50,7 +51,7 @@ func (l *Library) DefineForTextures(m *ir.Module, t *target.Target) error {
 
 func (l *Library) define(m *ir.Module, t *target.Target, textures bool) error {
 	link := linker{
-		library: l, module: m, target: t, textures: textures,
+		library: l, module: m, target: t, textures: textures, subGroupSizes: assignSubGroupSizes(m, t),
 		bodies: map[instance]*ir.Function{}, copies: map[*ir.Function]*ir.Function{},
 	}
 	// The list grows by the definitions that calls need.
@@ -79,7 +80,7 @@ func (l *Library) compileBody(key instance, d match) (*ir.Function, error) {
 		return nil, fmt.Errorf("the built-in %s does not compile: %w", key.symbol, err)
 	}
 	var body *ir.Function
-	prefix := fmt.Sprintf("%s.%x", key.symbol, uint16(key.flags))
+	prefix := fmt.Sprintf("%s.%x.%d", key.symbol, uint16(key.flags), key.subGroupSize)
 	for _, f := range m.Functions {
 		switch {
 		case f.Name == bodyName:

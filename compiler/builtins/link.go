@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,10 @@ type linker struct {
 	target  *target.Target
 	// textures leaves images to the hardware.
 	textures bool
+	// subGroupSizes has the size for each function in which it may not be the target's,
+	// and subGroupSize is that of the function whose calls are being replaced.
+	subGroupSizes map[*ir.Function]int
+	subGroupSize  int
 	// bodies and copies hold the library's functions as the module has them.
 	bodies    map[instance]*ir.Function
 	copies    map[*ir.Function]*ir.Function
@@ -33,6 +38,7 @@ func (l *linker) fail(err error) {
 func callsBuiltin(v *ir.Value) bool { return v.Op == ir.OpCall && v.Callee.Linkage == ir.Builtin }
 
 func (l *linker) replaceCalls(f *ir.Function) {
+	l.subGroupSize = cmp.Or(l.subGroupSizes[f], l.target.SubGroupSize)
 	changed := false
 	for _, b := range f.Blocks {
 		if !slices.ContainsFunc(b.Values, callsBuiltin) {
@@ -70,7 +76,7 @@ func (l *linker) replaceCall(b *ir.Builder, v *ir.Value) {
 // body returns the module's copy of a definition, or nil after a failure.
 func (l *linker) body(symbol string, flags ir.Flags, d match) *ir.Function {
 	t := l.target
-	key := instance{symbol, flags & (ir.Unsafe | ir.Finite), t.ISA, t.Double, t.SubGroupSize}
+	key := instance{symbol, flags & (ir.Unsafe | ir.Finite), t.ISA, t.Double, l.subGroupSize}
 	if l.bodies[key] == nil {
 		shared, err := l.library.body(key, d)
 		if err != nil {
@@ -96,7 +102,7 @@ func (l *linker) adoptFunction(shared *ir.Function) *ir.Function {
 }
 
 func (l *linker) addFunction(f *ir.Function) {
-	f.Linkage = ir.Internal
+	f.Linkage, l.subGroupSizes[f] = ir.Internal, l.subGroupSize
 	l.module.Functions = append(l.module.Functions, f)
 }
 

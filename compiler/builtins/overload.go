@@ -50,6 +50,12 @@ func Overloads(name string, language Language) []Overload {
 	})
 }
 
+// IsVendorName reports whether a name is of the kind that a vendor's extension adds. The
+// language does not reserve those, and programs define them for the devices that lack them.
+func IsVendorName(name string) bool {
+	return strings.HasPrefix(name, "amd_") || strings.HasPrefix(name, "intel_")
+}
+
 func (l Language) has(t Type) bool {
 	switch {
 	case t.Kind == Double && !l.Double:

@@ -8,12 +8,14 @@ var extensions = []string{
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 	"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_ext_float_atomics",
 	"cl_khr_srgb_image_writes", "cl_khr_extended_bit_ops", "cl_khr_expect_assume",
-	// cl_khr_subgroups would promise that sub-groups progress independently; the core feature does not.
 	"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 	"cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_shuffle",
 	"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
 	"cl_khr_il_program", "cl_khr_spirv_queries", "cl_khr_spirv_linkonce_odr",
 	"cl_khr_spirv_no_integer_wrap_decoration",
+	"cl_intel_subgroups", "cl_intel_subgroups_char", "cl_intel_subgroups_short", "cl_intel_subgroups_long",
+	"cl_intel_subgroup_local_block_io", "cl_intel_spirv_subgroups", "cl_intel_required_subgroup_size",
+	"cl_amd_media_ops", "cl_amd_media_ops2",
 }
 
 var features = []string{

@@ -65,6 +65,9 @@ func LanguageOf(t *target.Target) *Language {
 		Features: named(MakeVersion(3, 0, 0), features...),
 	}
 	l.Extensions = append(l.Extensions, named(MakeVersion(1, 0, 0), makersExtensions[t.ISA]...)...)
+	if t.SubGroupsProgress() {
+		l.Extensions = append(l.Extensions, Named{"cl_khr_subgroups", MakeVersion(1, 0, 0)})
+	}
 	if t.Double {
 		l.Extensions = append(l.Extensions, Named{"cl_khr_fp64", MakeVersion(1, 0, 0)})
 		l.Features = append(l.Features, named(MakeVersion(3, 0, 0), doubleFeatures...)...)

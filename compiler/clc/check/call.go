@@ -95,7 +95,7 @@ func (c *Checker) failUndeclared(callee *syntax.Expr) {
 func (c *Checker) callNamed(name string, own []overload, args []*tree.Expr, pos source.Pos) *tree.Expr {
 	set := c.builtinsNamed(name)
 	switch {
-	case len(own) == 1 && len(set.overloads) == 0:
+	case len(own) == 1 && (len(set.overloads) == 0 || !own[0].isOverloadable && builtins.IsVendorName(name)):
 		return c.apply(own[0].Function, args, pos)
 	case len(own) > 0 || len(args) == 0:
 	case set.overloads[0].Exact && len(args) == 1:
