@@ -1,16 +1,12 @@
 package cl
 
 import (
-	"encoding/binary"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"gocl/compiler"
-	"gocl/hw"
 	"gocl/internal/jit"
-	"gocl/target"
 )
 
 // executable is a built program on one device: its loaded code and its
@@ -21,7 +17,7 @@ type executable struct {
 	device   *Device
 	compiled *compiler.Program
 	kernels  []kernelCode
-	segment  atomic.Uintptr
+	segment  segment
 }
 
 func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary bool) *executable {
@@ -43,10 +39,10 @@ func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary
 func (*executable) invalid() Code { return InvalidProgramExecutable }
 
 func (x *executable) destroy() {
+	x.freeSegment()
 	for i := range x.kernels {
 		logFailure("unloading a kernel", x.kernels[i].jit.Close())
 	}
-	x.device.free(hw.Address(x.segment.Load()))
 }
 
 func (x *executable) kernel(name string) *kernelCode {
@@ -56,42 +52,6 @@ func (x *executable) kernel(name string) *kernelCode {
 		}
 	}
 	return nil
-}
-
-// segmentAddress returns the program's variables, which get their first values on first use. The caller holds no lock.
-func (x *executable) segmentAddress() (hw.Address, error) {
-	s := x.compiled.Segment
-	align := hw.Address(max(s.Align, baseAlignment))
-	if base := x.segment.Load(); base != 0 {
-		return target.AlignUp(hw.Address(base), align), nil
-	}
-	size := uint64(max(s.Size, 1))
-	base, err := x.context.allocate(x.device.driver, hw.DeviceMemory, size+uint64(align)-baseAlignment)
-	if err != nil {
-		return 0, err
-	}
-	address := target.AlignUp(base, align)
-	err = x.device.serve(func(q hw.Queue) error { return q.Fill(address, []byte{0}, size) })
-	if data := relocated(s, address); err == nil && len(data) > 0 {
-		err = x.device.upload(address, data)
-	}
-	if err != nil || !x.segment.CompareAndSwap(0, uintptr(base)) {
-		x.device.free(base)
-	}
-	return target.AlignUp(hw.Address(x.segment.Load()), align), err
-}
-
-// relocated returns the first bytes of a segment that lies at an address.
-func relocated(s *target.Segment, address hw.Address) []byte {
-	if len(s.Pointers) == 0 {
-		return s.Data
-	}
-	data := make([]byte, max(len(s.Data), slices.Max(s.Pointers)+8))
-	copy(data, s.Data)
-	for _, offset := range s.Pointers {
-		binary.LittleEndian.PutUint64(data[offset:], binary.LittleEndian.Uint64(data[offset:])+uint64(address))
-	}
-	return data
 }
 
 // kernelCode is a kernel of an executable.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gocl/compiler"
+	"gocl/target"
 )
 
 // Program is source, SPIR-V or binaries, and what has been built from them for each device.
@@ -178,11 +179,20 @@ func (p *Program) KernelNames() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(x.kernels))
+	names := make([]string, 0, len(x.kernels))
 	for i := range x.kernels {
-		names[i] = x.kernels[i].Name
+		if k := &x.kernels[i]; !k.RunsByItself() {
+			names = append(names, k.Name)
+		}
 	}
 	return names, nil
+}
+
+func (p *Program) hasKernel(name string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	x, err := p.anyExecutable()
+	return err == nil && x.kernel(name) != nil
 }
 
 // Binaries returns a binary for each of the program's devices. It is empty where nothing has been built.
@@ -227,8 +237,10 @@ func (p *Program) Info(param uint32) (any, error) {
 	case ProgramKernelNames:
 		names, err := p.KernelNames()
 		return strings.Join(names, ";"), err
-	case ProgramScopeGlobalCtorsPresent, ProgramScopeGlobalDtorsPresent:
-		return false, nil
+	case ProgramScopeGlobalCtorsPresent:
+		return p.hasKernel(target.Initializer), nil
+	case ProgramScopeGlobalDtorsPresent:
+		return p.hasKernel(target.Finalizer), nil
 	}
 	return nil, unknownQuery("a program", param)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // Modules joins modules, which it only reads, into a new one. An executable keeps
@@ -88,6 +89,8 @@ func (l *linker) link(modules []*ir.Module) (*ir.Module, error) {
 	}
 	if !l.library {
 		l.checkRecursion()
+		joinKernels(&l.out, target.Initializer)
+		joinKernels(&l.out, target.Finalizer)
 	}
 	return &l.out, l.problems.Err()
 }

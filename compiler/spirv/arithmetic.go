@@ -51,15 +51,15 @@ func binaryOp(op spv.Op) ir.Op {
 func (b *body) arithmetic(o operation) *ir.Value {
 	operand := func(i int) *ir.Value { return b.leaf(o.word(i)) }
 	if op := binaryOp(o.op); op != ir.OpInvalid {
-		x, y := operand(0), operand(1)
+		x, y := b.operandOf(op, o.word(0)), b.operandOf(op, o.word(1))
 		if op.Is(ir.Shift) {
-			y = b.Resize(ir.OpZExt, x.Type, y)
+			y = b.Resize(ir.OpZExt, x.Type, operand(1))
 		}
-		return b.flagged(o.id, b.Binary(op, x, y))
+		return b.flaggedResult(o, b.Binary(op, x, y))
 	}
 	switch o.op {
 	case spv.OpSNegate:
-		return b.flagged(o.id, b.Binary(ir.OpSub, b.Const(o.typ.ir, 0), operand(0)))
+		return b.flaggedResult(o, b.Binary(ir.OpSub, b.Const(o.typ.ir, 0), operand(0)))
 	case spv.OpFNegate:
 		return b.Unary(ir.OpFNeg, operand(0))
 	case spv.OpNot, spv.OpLogicalNot:
@@ -73,7 +73,8 @@ func (b *body) arithmetic(o operation) *ir.Value {
 		factor := b.join(slices.Repeat([]*ir.Value{operand(1)}, int(vector.Type.Lanes)))
 		return b.flagged(o.id, b.Binary(ir.OpFMul, vector, factor))
 	case spv.OpSMod:
-		return b.modulo(b.Binary(ir.OpRemS, operand(0), operand(1)), operand(1), ir.OpNe, ir.OpLtS, ir.OpAdd)
+		y := b.signedLeaf(o.word(1))
+		return b.modulo(b.Binary(ir.OpRemS, b.signedLeaf(o.word(0)), y), y, ir.OpNe, ir.OpLtS, ir.OpAdd)
 	case spv.OpFRem:
 		return b.builtin("fmod", signed(operand(0)), signed(operand(1)))
 	case spv.OpFMod:
@@ -82,6 +83,26 @@ func (b *body) arithmetic(o operation) *ir.Value {
 		return b.builtin("copysign", signed(r), signed(y))
 	}
 	return nil
+}
+
+func isSignedOp(op ir.Op) bool {
+	return op == ir.OpDivS || op == ir.OpRemS || op == ir.OpShrS || op == ir.OpLtS || op == ir.OpLeS || op == ir.OpSExt || op == ir.OpSToF
+}
+
+// operandOf returns an operand as an operation of the IR takes it.
+func (b *body) operandOf(op ir.Op, name id) *ir.Value {
+	if isSignedOp(op) {
+		return b.signedLeaf(name)
+	}
+	return b.leaf(name)
+}
+
+// flaggedResult is flagged, but what is promised of an odd width does not hold for the wider one that holds it.
+func (b *body) flaggedResult(o operation, v *ir.Value) *ir.Value {
+	if o.typ.oddBits != 0 {
+		return v
+	}
+	return b.flagged(o.id, v)
 }
 
 // modulo turns a remainder that has the dividend's sign into one that has the divisor's.
@@ -135,6 +156,7 @@ func (b *body) fastMath(name id) (flags ir.Flags) {
 // extendedArithmetic returns the low and the high part of a result.
 func (b *body) extendedArithmetic(o operation) []*ir.Value {
 	x, y := b.leaf(o.word(0)), b.leaf(o.word(1))
+	requireUsualWidth(o, b.operand(o.word(0)).typ)
 	switch o.op {
 	case spv.OpIAddCarry:
 		sum := b.Binary(ir.OpAdd, x, y)
@@ -189,7 +211,8 @@ func (b *body) comparison(o operation) *ir.Value {
 	if o.op < spv.OpIEqual || o.op > spv.OpFUnordGreaterThanEqual {
 		return nil
 	}
-	r, x, y := relations[o.op-spv.OpIEqual], operand(0), operand(1)
+	r := relations[o.op-spv.OpIEqual]
+	x, y := b.operandOf(r.op, o.word(0)), b.operandOf(r.op, o.word(1))
 	if r.swap {
 		x, y = y, x
 	}

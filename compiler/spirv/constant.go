@@ -11,7 +11,8 @@ import (
 
 // scalarBits returns a constant that is written out, or given by the host.
 func (r *reader) scalarBits(in instruction) (bits uint64, ok bool) {
-	t := r.typeOf(in.word(0)).ir
+	declared := r.typeOf(in.word(0))
+	t := declared.ir
 	switch in.op {
 	case spv.OpConstantTrue, spv.OpSpecConstantTrue:
 		bits = 1
@@ -30,6 +31,9 @@ func (r *reader) scalarBits(in instruction) (bits uint64, ok bool) {
 	}
 	if t.Kind == ir.KindBool {
 		bits = min(bits, 1)
+	}
+	if declared.oddBits != 0 {
+		bits &= lowBits(declared.oddBits)
 	}
 	return bits & t.Mask(), t != ir.Void && !t.IsVector()
 }
@@ -52,12 +56,19 @@ func (b *body) constant(in instruction) []*ir.Value {
 		return []*ir.Value{b.Const(t.ir, bits)}
 	}
 	switch in.op {
+	case spv.OpConstant:
+		if t.isWideScalar() {
+			high := in.literal(4, t.members[1].bits())
+			return b.narrow(t, pair{b.Const(ir.I64, in.literal(2, 64)), b.Const(ir.I64, high)})
+		}
 	case spv.OpConstantNull:
 		return b.filled(t, func(leaf ir.Type) *ir.Value { return b.Const(leaf, 0) })
 	case spv.OpUndef:
 		return b.filled(t, b.Undef)
 	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		return b.construct(t, in.from(2))
+	case spv.OpConstantFunctionPointerINTEL:
+		refuse("pointers to functions are not supported")
 	case spv.OpSpecConstantOp:
 		return b.compute(operation{instruction{spv.Op(in.word(2)), in.from(3).words}, t, in.word(1)})
 	}
@@ -66,7 +77,7 @@ func (b *body) constant(in instruction) []*ir.Value {
 }
 
 func (b *body) filled(t *typ, with func(ir.Type) *ir.Value) (leaves []*ir.Value) {
-	b.eachLeaf(t, 0, func(leaf ir.Type, _ int64) { leaves = append(leaves, with(leaf)) })
+	b.eachLeaf(t, 0, func(leaf *typ, _ int64) { leaves = append(leaves, with(leaf.ir)) })
 	return leaves
 }
 
@@ -127,8 +138,8 @@ func (r *reader) initialize(v *ir.Variable, offset int64, t *typ, name id) {
 		}
 	default:
 		leaves := r.fold(name)
-		r.eachLeaf(t, offset, func(leaf ir.Type, at int64) {
-			if len(leaves) == 0 || leaves[0].Type != inMemory(leaf) {
+		r.eachLeaf(t, offset, func(leaf *typ, at int64) {
+			if len(leaves) == 0 || leaves[0].Type != inMemory(leaf.ir) {
 				refuse("the initialiser of '%s' has another type", v.Name)
 			}
 			putFolded(v, at, leaves[0])

@@ -84,9 +84,10 @@ func (b *body) bitcast(t ir.Type, x *ir.Value) *ir.Value {
 }
 
 func (b *body) convertNumber(o operation, c numericConversion) *ir.Value {
-	t, x := o.typ.ir, b.leaf(o.word(0))
+	t, x := o.typ.ir, b.operandOf(c.op, o.word(0))
 	suffix := ""
 	if t.IsInt() && (x.Type.IsInt() && c.fromSigned != c.toSigned || b.has(o.id, spv.DecorationSaturatedConversion)) {
+		requireUsualWidth(o, o.typ)
 		suffix = "_sat"
 	}
 	if d, ok := b.decoration(o.id, spv.DecorationFPRoundingMode); ok {

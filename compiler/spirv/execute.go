@@ -70,7 +70,7 @@ func (b *body) executeStatement(in instruction) bool {
 		b.waitForEvents(in)
 	case spv.OpImageWrite:
 		b.writeImage(in)
-	case spv.OpSubgroupBlockWriteINTEL:
+	case spv.OpSubgroupBlockWriteINTEL, spv.OpSubgroupImageBlockWriteINTEL:
 		b.blockWrite(in)
 	default:
 		return false
@@ -94,6 +94,14 @@ func unrollHint(control instruction) int32 {
 
 // compute translates the operations that a constant may use too.
 func (b *body) compute(o operation) []*ir.Value {
+	if b.hasOddWidths {
+		return b.computeAnyWidth(o)
+	}
+	return b.computeInContainer(o)
+}
+
+// computeInContainer may leave any bits above a result of an odd width.
+func (b *body) computeInContainer(o operation) []*ir.Value {
 	switch o.op {
 	case spv.OpLoad:
 		return b.load(b.leaf(o.word(0)), o.typ, b.accessOf(o.word(0), o.from(1)))
@@ -117,10 +125,7 @@ func (b *body) compute(o operation) []*ir.Value {
 		(*body).libraryCall, (*body).atomicResult, (*body).group, (*body).image,
 	} {
 		if result := translate(b, o); result != nil {
-			if result.Type == ir.Void {
-				return nil
-			}
-			return []*ir.Value{result}
+			return leavesOfResult(result)
 		}
 	}
 	refuse("%v is not supported", o.op)

@@ -51,7 +51,29 @@ func (r *reader) declare(code []instruction) {
 		refuse("function '%s' must be imported or have one body", symbol)
 	}
 	f.ir = ir.NewFunction(symbol, f.result.ir, params...)
-	f.ir.Linkage, r.functions[name] = linkage, f
+	f.ir.Linkage, f.ir.Hints, r.functions[name] = linkage, inliningHints(code[0].word(2)), f
+}
+
+func inliningHints(control uint32) ir.Hints {
+	switch {
+	case control&spv.FunctionControlInline != 0:
+		return ir.AlwaysInline
+	case control&spv.FunctionControlDontInline != 0:
+		return ir.NoInline
+	}
+	return 0
+}
+
+// forgetUnoptimizedHints drops the DontInline that clang -O0 puts on every function, even on kernels.
+func (r *reader) forgetUnoptimizedHints() {
+	for _, f := range r.functions {
+		if len(f.code) > 0 && f.ir.Hints == 0 {
+			return
+		}
+	}
+	for _, f := range r.functions {
+		f.ir.Hints &^= ir.NoInline
+	}
 }
 
 // want returns a function, and has its body translated.
@@ -70,6 +92,7 @@ func (r *reader) translateFunctions() {
 	for _, code := range r.Module.functions {
 		r.declare(code)
 	}
+	r.forgetUnoptimizedHints()
 	// exact lists the functions in which, and in whose callees, nothing may be contracted.
 	var exact []*ir.Function
 	kernelNames := map[string]bool{}
@@ -238,15 +261,15 @@ func (b *body) leave(in instruction) {
 
 func (b *body) leaveBySwitch(in instruction) {
 	on := b.leaf(in.word(0))
-	t := on.Type
-	if t.Bits() < 32 {
+	bits := b.operand(in.word(0)).typ.bits()
+	if on.Type.Bits() < 32 {
 		on = b.Convert(ir.OpZExt, ir.I32, on)
 	}
 	b.Switch(on, b.reach(in.word(1)))
 	width := on.Type.Bits() / 32
 	for i := 2; i < len(in.words); i += width + 1 {
 		b.spend(len(b.Block.Succs) / 64)
-		b.Block.AddCase(in.literal(i, t.Bits())&t.Mask(), b.reach(in.word(i+width)))
+		b.Block.AddCase(in.literal(i, bits)&lowBits(bits), b.reach(in.word(i+width)))
 	}
 }
 
@@ -341,6 +364,11 @@ func (b *body) leavesOf(v value, t *typ) []*ir.Value {
 }
 
 func (b *body) call(o operation) []*ir.Value {
+	if f := b.functions[o.word(0)]; f != nil && f.ir.Linkage == ir.Imported {
+		if result := b.importedBuiltin(f.ir.Name, operation{o.from(1), o.typ, o.id}); result != nil {
+			return leavesOfResult(result)
+		}
+	}
 	callee := b.want(o.word(0))
 	if len(o.words) != 1+len(callee.params) {
 		refuse("the call of '%s' has a wrong number of arguments", callee.ir.Name)
@@ -353,10 +381,14 @@ func (b *body) call(o operation) []*ir.Value {
 		args = append(args, b.pass(o.words[1+i], p))
 	}
 	result := b.Call(callee.ir, args...)
-	switch {
-	case callee.result.isAggregate():
+	if callee.result.isAggregate() {
 		return b.load(args[0], callee.result, access{align: callee.result.layout.Align})
-	case result.Type == ir.Void:
+	}
+	return leavesOfResult(result)
+}
+
+func leavesOfResult(result *ir.Value) []*ir.Value {
+	if result.Type == ir.Void {
 		return nil
 	}
 	return []*ir.Value{result}

@@ -43,7 +43,7 @@ func (b *body) group(o operation) *ir.Value {
 	case spv.OpGroupAsyncCopy:
 		return b.asyncCopy(o)
 	case spv.OpSubgroupShuffleINTEL, spv.OpSubgroupShuffleXorINTEL, spv.OpSubgroupShuffleDownINTEL,
-		spv.OpSubgroupShuffleUpINTEL, spv.OpSubgroupBlockReadINTEL:
+		spv.OpSubgroupShuffleUpINTEL, spv.OpSubgroupBlockReadINTEL, spv.OpSubgroupImageBlockReadINTEL:
 		return b.intelSubGroup(o)
 	}
 	if o.op != spv.OpGroupNonUniformRotateKHR && (o.op < spv.OpGroupNonUniformElect || o.op > spv.OpGroupNonUniformShuffleDown) {
@@ -201,50 +201,4 @@ func (b *body) vote(o operation) *ir.Value {
 		return count("find_msb", operand(0))
 	}
 	return count([...]string{"bit_count", "inclusive_scan", "exclusive_scan"}[min(o.word(0), 2)], operand(1))
-}
-
-// intelSubGroup translates SPV_INTEL_subgroups, which DPC++ writes for any device.
-func (b *body) intelSubGroup(o operation) *ir.Value {
-	switch o.op {
-	case spv.OpSubgroupShuffleINTEL:
-		return b.collective("sub_group_shuffle", b.leaf(o.word(0)), true, b.word(o.word(1)))
-	case spv.OpSubgroupShuffleXorINTEL:
-		return b.collective("sub_group_shuffle_xor", b.leaf(o.word(0)), true, b.word(o.word(1)))
-	case spv.OpSubgroupBlockReadINTEL:
-		t := o.typ.ir.Elem()
-		lanes := b.blockAddresses(b.leaf(o.word(0)), o.typ.ir)
-		for i, address := range lanes {
-			lanes[i] = b.Load(t, address, int64(t.Size()))
-		}
-		return b.join(lanes)
-	}
-	// The two values are consecutive halves of a sub-group of twice the size.
-	size, lane, delta := b.builtin("get_max_sub_group_size"), b.builtin("get_sub_group_local_id"), b.word(o.word(2)).value
-	source := b.Binary(ir.OpAdd, lane, delta)
-	if o.op == spv.OpSubgroupShuffleUpINTEL {
-		source = b.Binary(ir.OpSub, b.Binary(ir.OpAdd, lane, size), delta)
-	}
-	within := unsigned(b.Binary(ir.OpRemU, source, size))
-	low := b.collective("sub_group_shuffle", b.leaf(o.word(0)), true, within)
-	high := b.collective("sub_group_shuffle", b.leaf(o.word(1)), true, within)
-	return b.Select(b.Binary(ir.OpLtU, source, size), low, high)
-}
-
-// blockAddresses returns where each lane of a work-item's part of a block lies.
-func (b *body) blockAddresses(block *ir.Value, t ir.Type) []*ir.Value {
-	size := b.Convert(ir.OpZExt, ir.I64, b.builtin("get_max_sub_group_size"))
-	index := b.Convert(ir.OpZExt, ir.I64, b.builtin("get_sub_group_local_id"))
-	addresses := make([]*ir.Value, t.Lanes)
-	for i := range addresses {
-		addresses[i] = b.Address(block, index, int64(t.Elem().Size()), 0)
-		index = b.Binary(ir.OpAdd, index, size)
-	}
-	return addresses
-}
-
-func (b *body) blockWrite(in instruction) {
-	data := b.leaf(in.word(1))
-	for i, address := range b.blockAddresses(b.leaf(in.word(0)), data.Type) {
-		b.Store(address, b.Extract(data, i), int64(data.Type.Elem().Size()))
-	}
 }

@@ -38,7 +38,13 @@ func (r *reader) addKernel(entry instruction) (kernel *ir.Function, contracts bo
 	b.Call(callee.ir, args...)
 	b.Return(nil)
 	r.out.Functions = append(r.out.Functions, kernel)
-	return kernel, r.applyModes(k, r.modes[entry.word(1)])
+	if contracts = r.applyModes(k, r.modes[entry.word(1)]); k.RunsByItself() {
+		if len(k.Args) > 0 || k.RequiredGroupSize != [3]uint32{} && k.RequiredGroupSize != [3]uint32{1, 1, 1} {
+			refuse("'%s' runs by itself, and so can have neither arguments nor a work-group", name)
+		}
+		kernel.Name, kernel.Linkage = k.Name, ir.Internal // every module may have some
+	}
+	return kernel, contracts
 }
 
 // argument describes a kernel's parameter, and the memory that it points to or is passed in.
@@ -105,8 +111,10 @@ func (r *reader) applyModes(k *target.Kernel, modes []instruction) (contracts bo
 			k.RequiredSubGroupSize = int(mode.word(1))
 		case spv.ExecutionModeContractionOff:
 			contracts = false
-		case spv.ExecutionModeInitializer, spv.ExecutionModeFinalizer:
-			refuse("kernel '%s': initialisers and finalisers are not supported", k.Name)
+		case spv.ExecutionModeInitializer:
+			k.Name = target.Initializer
+		case spv.ExecutionModeFinalizer:
+			k.Name = target.Finalizer
 		}
 	}
 	k.Attributes = strings.Join(attributes, " ")

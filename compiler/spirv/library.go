@@ -36,6 +36,9 @@ func builtinType(t ir.Type, isSigned bool) builtins.Type {
 
 func (b *body) argument(name id, isSigned bool) argument {
 	v, t := b.leaf(name), b.operand(name).typ
+	if isSigned {
+		v = b.signedLeaf(name)
+	}
 	if t.op == spv.OpTypePointer {
 		return argument{v, builtinType(t.pointee().ir, isSigned).PointerIn(v.Type.Space)}
 	}
@@ -79,12 +82,20 @@ func (b *body) libraryCall(o operation) *ir.Value {
 		if !ok || !b.sets[o.word(0)] {
 			refuse("the extended instruction %d is not supported", o.word(1))
 		}
-		o.instruction = o.from(2)
+		if o.instruction = o.from(2); o.typ.oddBits != 0 {
+			if result := b.oddLibraryCall(name, o); result != nil {
+				return result
+			}
+		}
 		return b.flagged(o.id, b.extended(name, o))
 	case spv.OpDot:
 		return b.reduce(ir.OpFAdd, b.flagged(o.id, b.Binary(ir.OpFMul, arg(0).value, arg(1).value)))
 	case spv.OpBitReverse:
-		return b.builtin("bit_reverse", arg(0))
+		reversed := b.builtin("bit_reverse", arg(0))
+		if spare := o.typ.ir.Bits() - o.typ.bits(); spare > 0 {
+			return b.BinaryInt(ir.OpShrU, reversed, int64(spare))
+		}
+		return reversed
 	case spv.OpBitFieldInsert:
 		return b.builtin("bitfield_insert", arg(0), arg(1), b.word(o.word(2)), b.word(o.word(3)))
 	case spv.OpBitFieldSExtract:

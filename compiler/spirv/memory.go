@@ -41,9 +41,13 @@ func (b *body) accessOf(pointer id, operands instruction) access {
 }
 
 func (b *body) load(pointer *ir.Value, t *typ, a access) (leaves []*ir.Value) {
-	b.eachLeaf(t, 0, func(leaf ir.Type, offset int64) {
-		v := b.Load(inMemory(leaf), b.Offset(pointer, offset), a.at(offset))
-		if v.Flags |= a.flags; leaf.Kind == ir.KindBool {
+	b.eachLeaf(t, 0, func(leaf *typ, offset int64) {
+		if leaf.oddBits != 0 {
+			leaves = append(leaves, b.loadOdd(b.Offset(pointer, offset), leaf, access{a.at(offset), a.flags}))
+			return
+		}
+		v := b.Load(inMemory(leaf.ir), b.Offset(pointer, offset), a.at(offset))
+		if v.Flags |= a.flags; leaf.ir.Kind == ir.KindBool {
 			v = b.truth(v)
 		}
 		leaves = append(leaves, v)
@@ -53,11 +57,15 @@ func (b *body) load(pointer *ir.Value, t *typ, a access) (leaves []*ir.Value) {
 
 func (b *body) store(pointer *ir.Value, t *typ, v value, a access) {
 	leaves := b.leavesOf(v, t)
-	b.eachLeaf(t, 0, func(leaf ir.Type, offset int64) {
-		if leaves[0].Type != leaf {
-			refuse("a value of type %v is stored as one of type %v", leaves[0].Type, leaf)
+	b.eachLeaf(t, 0, func(leaf *typ, offset int64) {
+		switch x, place := leaves[0], b.Offset(pointer, offset); {
+		case x.Type != leaf.ir:
+			refuse("a value of type %v is stored as one of type %v", x.Type, leaf.ir)
+		case leaf.oddBits != 0:
+			b.storeOdd(place, x, leaf, access{a.at(offset), a.flags})
+		default:
+			b.Store(place, b.Convert(ir.OpZExt, inMemory(leaf.ir), x), a.at(offset)).Flags |= a.flags
 		}
-		b.Store(b.Offset(pointer, offset), b.Convert(ir.OpZExt, inMemory(leaf), leaves[0]), a.at(offset)).Flags |= a.flags
 		leaves = leaves[1:]
 	})
 }
@@ -105,7 +113,7 @@ func (b *body) addressing(o operation) *ir.Value {
 
 // index returns an index as an I64.
 func (b *body) index(name id) *ir.Value {
-	index := b.leaf(name)
+	index := b.signedLeaf(name)
 	if index.IsConst() && index.Type.IsInt() {
 		return b.Int(ir.I64, index.Signed())
 	}

@@ -34,6 +34,8 @@ type reader struct {
 	work    int
 	// nesting counts the constants that are being computed.
 	nesting int
+	// hasOddWidths says that the module has integers of a width that the IR lacks.
+	hasOddWidths bool
 
 	names, strings map[id]string
 	// argumentTypes holds, by kernel, the names of its arguments' types.
@@ -93,7 +95,7 @@ func (r *reader) global(in instruction) {
 		r.addVariable(in)
 	case spv.OpUndef, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpConstant, spv.OpConstantComposite,
 		spv.OpConstantSampler, spv.OpConstantNull, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse,
-		spv.OpSpecConstant, spv.OpSpecConstantComposite, spv.OpSpecConstantOp:
+		spv.OpSpecConstant, spv.OpSpecConstantComposite, spv.OpSpecConstantOp, spv.OpConstantFunctionPointerINTEL:
 		r.typeOf(in.word(0))
 		r.checkNew(in.word(1))
 		r.constants[in.word(1)] = in

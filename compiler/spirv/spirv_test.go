@@ -140,6 +140,35 @@ var meanings = map[string]struct {
 			%others = OpLogicalNot %bools %lanes
 			%bits = OpBitcast %char %others
 			%result = OpUConvert %int %bits`}, 248},
+	"lanes as integers of odd widths": {module{
+		capabilities: "OpCapability Int8",
+		globals: `%char = OpTypeInt 8 0
+			%chars = OpTypeVector %char 3
+			%i24 = OpTypeInt 24 0
+			%i96 = OpTypeInt 96 0
+			%triple = OpTypeVector %int 3
+			%ten = OpConstant %int 10
+			%forty = OpConstant %int 40`,
+		body: `%words = OpCompositeConstruct %triple %zero %x %one
+			%wide = OpBitcast %i96 %words
+			%shifted = OpShiftLeftLogical %i96 %wide %two
+			%back = OpBitcast %triple %shifted
+			%middle = OpCompositeExtract %int %back 1
+			%top = OpShiftRightLogical %i96 %shifted %forty
+			%word = OpUConvert %int %top
+			%narrow = OpShiftRightLogical %int %word %ten
+			%three = OpUConvert %i24 %narrow
+			%bytes = OpBitcast %chars %three
+			%byte = OpCompositeExtract %char %bytes 2
+			%last = OpUConvert %int %byte
+			%result = OpIAdd %int %middle %last`}, 29},
+	"a switch on two bits": {module{globals: `%i2 = OpTypeInt 2 0`, body: `
+		%key = OpUConvert %i2 %x
+		OpSwitch %key %last 1 %last 3 %third
+		%third = OpLabel
+		OpBranch %last
+		%last = OpLabel
+		%result = OpPhi %int %zero %entry %two %third`}, 2},
 	"carries": {module{globals: `%parts = OpTypeStruct %int %int`, body: `
 		%difference = OpISubBorrow %parts %two %x
 		%low = OpCompositeExtract %int %difference 0
@@ -173,7 +202,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"capability Pipes":   {capabilities: "OpCapability Pipes", body: copied},
 		"capability Float64": {capabilities: "OpCapability Float64", body: copied},
 		`"GLSL.std.450"`:     {capabilities: `%other = OpExtInstImport "GLSL.std.450"`, body: copied},
-		"OpTypeInt of 24":    {globals: "%odd = OpTypeInt 24 0", body: copied},
+		"OpTypeInt of 129":   {globals: "%odd = OpTypeInt 129 0", body: copied},
 		"OpDPdx":             {body: "%result = OpDPdx %int %x"},
 		"not defined":        {body: "%result = OpIAdd %int %x %result"},
 		"ill-formed":         {body: "%result = OpFAdd %int %x %x"},
@@ -256,6 +285,14 @@ func TestClangAgreesWithSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	modules := map[string][]byte{
+		"-O0":     oracle.Clang(t, string(source), "-cl-std=CL2.0", "-O0"),
+		"-O2":     oracle.Clang(t, string(source), "-cl-std=CL2.0", "-O2"),
+		"mangled": oracle.ClangMangled(t, string(source), "-cl-std=CL2.0", "-O1"),
+	}
+	if !bytes.Contains(modules["mangled"], []byte("_Z13get_global_idj")) {
+		t.Error("the translator left no mangled names")
+	}
 	const items, words = 48, 64
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		results := func(p kerneltest.Program) (out [items][words]uint32) {
@@ -263,8 +300,8 @@ func TestClangAgreesWithSource(t *testing.T) {
 			return out
 		}
 		want := results(d.Build(string(source), "-cl-std=CL2.0"))
-		for _, level := range []string{"-O0", "-O1"} {
-			got := results(d.BuildIL(oracle.Clang(d.T, string(source), "-cl-std=CL2.0", level), ""))
+		for level, code := range modules {
+			got := results(d.BuildIL(code, ""))
 			for i := range got {
 				if !reflect.DeepEqual(got[i], want[i]) {
 					d.Fatalf("%s, item %d:\ngot  %x\nwant %x", level, i, got[i], want[i])

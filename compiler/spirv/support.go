@@ -12,8 +12,8 @@ type Support struct {
 	Capabilities                []uint32
 }
 
-// MaxMinorVersion makes 1.4 the latest version that devices report.
-const MaxMinorVersion = 4
+// MaxMinorVersion makes 1.6 the latest version that devices report.
+const MaxMinorVersion = 6
 
 const standardSet = "OpenCL.std"
 
@@ -24,7 +24,7 @@ func Supported(double bool) Support {
 		Extensions: []string{
 			"SPV_KHR_bit_instructions", "SPV_KHR_expect_assume", "SPV_KHR_integer_dot_product", "SPV_KHR_linkonce_odr",
 			"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_subgroup_rotate",
-			"SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float_min_max",
+			"SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float_min_max", "SPV_INTEL_subgroups",
 		},
 		Capabilities: []uint32{
 			spv.CapabilityAddresses, spv.CapabilityLinkage, spv.CapabilityKernel, spv.CapabilityVector16,
@@ -36,9 +36,10 @@ func Supported(double bool) Support {
 			spv.CapabilityGroupNonUniformVote, spv.CapabilityGroupNonUniformArithmetic, spv.CapabilityGroupNonUniformBallot,
 			spv.CapabilityGroupNonUniformShuffle, spv.CapabilityGroupNonUniformShuffleRelative,
 			spv.CapabilityGroupNonUniformClustered, spv.CapabilityGroupNonUniformRotateKHR,
-			spv.CapabilityExpectAssumeKHR, spv.CapabilityBitInstructions, spv.CapabilityDotProduct,
+			spv.CapabilityUniformDecoration, spv.CapabilityExpectAssumeKHR, spv.CapabilityBitInstructions, spv.CapabilityDotProduct,
 			spv.CapabilityDotProductInput4x8Bit, spv.CapabilityDotProductInput4x8BitPacked,
 			spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat32MinMaxEXT,
+			spv.CapabilitySubgroupShuffleINTEL, spv.CapabilitySubgroupBufferBlockIOINTEL, spv.CapabilitySubgroupImageBlockIOINTEL,
 		},
 	}
 	if double {
@@ -48,15 +49,16 @@ func Supported(double bool) Support {
 	return s
 }
 
-// tolerated lists capabilities that SYCL compilers declare without asking the
+// tolerated lists capabilities that compilers built on LLVM declare without asking the
 // device. They are hints, or work in the forms that those compilers write.
 var tolerated = []uint32{
-	spv.CapabilitySubgroupShuffleINTEL, spv.CapabilitySubgroupBufferBlockIOINTEL,
 	spv.CapabilityOptNoneINTEL, spv.CapabilityUnstructuredLoopControlsINTEL, spv.CapabilityMemoryAccessAliasingINTEL,
 	spv.CapabilityFPFastMathModeINTEL, spv.CapabilityKernelAttributesINTEL, spv.CapabilityUSMStorageClassesINTEL,
 	spv.CapabilityGlobalVariableDecorationsINTEL, spv.CapabilityGlobalVariableHostAccessINTEL,
 	spv.CapabilityFPMaxErrorINTEL, spv.CapabilityCacheControlsINTEL, spv.CapabilityRegisterLimitsINTEL,
-	spv.CapabilityDebugInfoModuleINTEL, spv.CapabilityUniformDecoration, spv.CapabilityFloatControls2,
+	spv.CapabilityDebugInfoModuleINTEL, spv.CapabilityFloatControls2,
+	spv.CapabilityArbitraryPrecisionIntegersINTEL, spv.CapabilityInt4TypeINTEL, spv.CapabilityFunctionPointersINTEL,
+	spv.CapabilityStorageImageReadWithoutFormat, spv.CapabilityStorageImageWriteWithoutFormat,
 	spv.CapabilityDenormPreserve, spv.CapabilitySignedZeroInfNanPreserve, spv.CapabilityRoundingModeRTE,
 	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR,
 }

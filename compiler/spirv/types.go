@@ -16,6 +16,8 @@ type typ struct {
 	layout *ir.Layout
 	// leaves counts up to just past maxWork.
 	leaves, depth int
+	// oddBits is the width of an integer, or of a vector's, where the IR has no such type; see width.go.
+	oddBits int
 
 	// elem is the type of lanes, of elements, of what is pointed to, or of a function's result.
 	elem *typ
@@ -51,6 +53,14 @@ func inMemory(t ir.Type) ir.Type {
 	return t
 }
 
+// bitsOf returns the integers of the size of some numbers.
+func bitsOf(t ir.Type) ir.Type {
+	if !t.IsInt() && !t.IsFloat() {
+		refuse("numbers are needed in place of a value of type %v", t)
+	}
+	return ir.Int(t.Bits()).Like(t)
+}
+
 func leafType(op spv.Op, t ir.Type) *typ {
 	return &typ{op: op, ir: t, layout: ir.LayoutOf(inMemory(t)), leaves: 1}
 }
@@ -78,8 +88,12 @@ func (r *reader) newType(in instruction) *typ {
 		return &typ{op: in.op, ir: ir.Void}
 	case spv.OpTypeBool:
 		return leafType(in.op, ir.Bool)
-	case spv.OpTypeInt, spv.OpTypeFloat:
-		return leafType(in.op, numberType(in))
+	case spv.OpTypeInt:
+		t := integerType(int(in.word(1)))
+		r.hasOddWidths = r.hasOddWidths || t.oddBits != 0
+		return t
+	case spv.OpTypeFloat:
+		return leafType(in.op, floatType(in))
 	case spv.OpTypeVector:
 		return vectorType(r.typeOf(in.word(1)), in.word(2))
 	case spv.OpTypePointer, spv.OpTypeForwardPointer:
@@ -117,14 +131,11 @@ func (r *reader) typesOf(in instruction) []*typ {
 	return types
 }
 
-func numberType(in instruction) ir.Type {
-	candidates := []ir.Type{ir.I8, ir.I16, ir.I32, ir.I64}
-	if in.op == spv.OpTypeFloat {
-		if candidates = []ir.Type{ir.F16, ir.F32, ir.F64}; len(in.words) > 2 {
-			refuse("only the floating-point encodings of IEEE 754 are supported")
-		}
+func floatType(in instruction) ir.Type {
+	if len(in.words) > 2 {
+		refuse("only the floating-point encodings of IEEE 754 are supported")
 	}
-	for _, t := range candidates {
+	for _, t := range []ir.Type{ir.F16, ir.F32, ir.F64} {
 		if t.Bits() == int(in.word(1)) {
 			return t
 		}
@@ -134,12 +145,17 @@ func numberType(in instruction) ir.Type {
 }
 
 func vectorType(lane *typ, count uint32) *typ {
-	if lane.op != spv.OpTypeBool && lane.op != spv.OpTypeInt && lane.op != spv.OpTypeFloat ||
+	if lane.op != spv.OpTypeBool && lane.op != spv.OpTypeInt && lane.op != spv.OpTypeFloat && !lane.isWideScalar() ||
 		count < 2 || count > 4 && count != 8 && count != 16 {
 		refuse("vectors have 2, 3, 4, 8 or 16 numbers or booleans")
 	}
+	if lane.isWide() {
+		t := arrayType(lane, uint64(count))
+		t.oddBits = lane.oddBits
+		return t
+	}
 	t := leafType(spv.OpTypeVector, lane.ir.Vector(int(count)))
-	t.elem, t.count = lane, int64(count)
+	t.elem, t.count, t.oddBits = lane, int64(count), lane.oddBits
 	return t
 }
 
@@ -191,7 +207,7 @@ func imageType(in instruction) *typ {
 
 func spaceOf(storageClass uint32) ir.Space {
 	switch storageClass {
-	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassInput:
+	case spv.StorageClassFunction, spv.StorageClassPrivate, spv.StorageClassInput, spv.StorageClassCodeSectionINTEL:
 		return ir.Private
 	case spv.StorageClassCrossWorkgroup, spv.StorageClassDeviceOnlyINTEL, spv.StorageClassHostOnlyINTEL:
 		return ir.Global
@@ -236,14 +252,14 @@ func (t *typ) member(i uint64) (member *typ, offset int64, firstLeaf int) {
 }
 
 // eachLeaf visits the type of each leaf, and its offset from base.
-func (r *reader) eachLeaf(t *typ, base int64, visit func(leaf ir.Type, offset int64)) {
+func (r *reader) eachLeaf(t *typ, base int64, visit func(leaf *typ, offset int64)) {
 	r.spend(1)
 	if t.leaves > maxWork {
 		r.spend(t.leaves)
 	}
 	if !t.isAggregate() {
 		t.sized()
-		visit(t.ir, base)
+		visit(t, base)
 		return
 	}
 	for i := range uint64(t.count) {

@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"strings"
+
 	"gocl/compiler/ir"
 	"gocl/compiler/spirv/spv"
 )
@@ -50,7 +52,8 @@ func (r *reader) addVariable(in instruction) {
 		v.query = queryOf(d.word(0))
 		return
 	}
-	if pointer.ir.Space == ir.Private {
+	// LLVM's own lists, such as that of constructors, point to functions, and no code reads them.
+	if symbol, _ := r.symbol(name); pointer.ir.Space == ir.Private || strings.HasPrefix(symbol, "llvm.") {
 		return
 	}
 	v.shared = &ir.Variable{Space: pointer.ir.Space, Layout: t.sized(), Align: r.alignmentOf(name, t)}

@@ -21,6 +21,7 @@ const (
 	CapabilityFPMaxErrorINTEL               = 6169
 	CapabilityCacheControlsINTEL            = 6441
 	CapabilityRegisterLimitsINTEL           = 6460
+	CapabilityInt4TypeINTEL                 = 5112
 	CapabilityFloatControls2                = 6029
 	DecorationHostAccessINTEL               = 6188
 
