@@ -20,7 +20,6 @@ import (
 	"gocl/compiler/cpu/regalloc"
 	"gocl/compiler/cpu/simd"
 	"gocl/compiler/ir"
-	"gocl/internal/settings"
 	"gocl/target"
 )
 
@@ -62,11 +61,11 @@ func (s *isa) scratch(class regalloc.Class) x86.Reg { return x86.Reg(s.banks[cla
 // Compile consumes a kernel that opt.Specialize made.
 func Compile(f *ir.Function, t *target.Target, variant target.Variant) (*target.Image, error) {
 	image := &target.Image{Kernel: f.Kernel, Variant: variant}
-	vectorised, l, err := allocate(f, t, variant)
+	vectorised, functions, err := allocate(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
-	image.Code, image.StackBytes = assemble(l)
+	image.Code, image.StackBytes = assemble(functions)
 	image.LocalBytes, image.Hints.Tunings, image.Hints.BetterAxis = vectorised.LocalBytes, vectorised.Rivals, vectorised.BetterAxis
 	image.Hints.CanStream = canStream(vectorised.Func)
 	return image, nil
@@ -83,30 +82,37 @@ func Vectorized(f *ir.Function, t *target.Target, variant target.Variant) (*ir.F
 
 // Remarks consumes a kernel as Compile does, and says where its code is slow.
 func Remarks(f *ir.Function, t *target.Target, variant target.Variant) ([]codegen.Remark, error) {
-	vectorised, l, err := allocate(f, t, variant)
+	vectorised, functions, err := allocate(f, t, variant)
 	if err != nil {
 		return nil, err
 	}
-	return codegen.Remarks(vectorised, []*codegen.Function{l.Function}), nil
+	var lowered []*codegen.Function
+	for _, l := range functions {
+		lowered = append(lowered, l.Function)
+	}
+	return codegen.Remarks(vectorised, lowered), nil
 }
 
-// allocate takes a kernel as far as instructions that have their registers.
-func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, *lowering, error) {
+// allocate takes a kernel, after its callees, as far as instructions that have their registers.
+func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.Result, []*lowering, error) {
 	set, hasRival := chooseISA(f, t, variant)
 	machine := simd.Machine{Lanes: set.lanes(), Registers: int(set.scratch(vector)), Legalize: set.legalize}
-	vectorised, err := simd.Vectorize(f, t, variant, machine, settings.Verify.Value() == "1")
+	vectorised, err := simd.Vectorize(f, t, variant, machine)
 	if err != nil {
 		return nil, nil, err
 	}
 	if asked := variant.Tuning; hasRival {
 		vectorised.Rivals = append(vectorised.Rivals, target.Tuning{Unroll: asked.Unroll, Rows: asked.Rows, Narrow: true})
 	}
-	l := lower(vectorised.Func, set, variant.Tuning.Stream && canStream(vectorised.Func))
-	if l.VariableBytes > target.CPUFrameBytes {
-		return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
-			f.Name, l.VariableBytes>>20, target.CPUFrameBytes>>20)
+	var functions []*lowering
+	for _, function := range vectorised.Func.Reachable() {
+		l := lower(function, set, variant.Tuning.Stream && function == vectorised.Func && canStream(function))
+		if functions = append(functions, l); l.VariableBytes > target.CPUFrameBytes {
+			return nil, nil, fmt.Errorf("kernel %s needs %d MiB of private memory for a work-group; the limit is %d MiB",
+				f.Name, l.VariableBytes>>20, target.CPUFrameBytes>>20)
+		}
 	}
-	return vectorised, l, nil
+	return vectorised, functions, nil
 }
 
 // chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register
@@ -120,7 +126,7 @@ func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *i
 		return &avx512, false
 	case size[0] > 1 && size[0] <= 8 && size[1]*size[2] > 1:
 		return &avx2, false
-	case dependsOnISA(f):
+	case slices.ContainsFunc(f.Reachable(), dependsOnISA):
 		return &avx512, false
 	case variant.Tuning.Narrow:
 		return &avx2, false
@@ -128,7 +134,7 @@ func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *i
 	return &avx512, true
 }
 
-// dependsOnISA reports whether a kernel approximates, or converts in a way that differs out of range.
+// dependsOnISA reports whether a function approximates, or converts in a way that differs out of range.
 func dependsOnISA(f *ir.Function) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
 		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {

@@ -8,6 +8,7 @@ import (
 	"gocl/compiler/cpu/amd64/x86"
 	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/cpu/regalloc"
+	"gocl/compiler/ir"
 	"gocl/target"
 )
 
@@ -29,21 +30,54 @@ var (
 // emitter writes allocated code.
 type emitter struct {
 	x86.Assembler
+	// entries has the functions that are written already.
+	entries    map[*ir.Function]entry
+	data       []datum
+	dataLabels map[any]x86.Label
+
+	// The rest is of the function that is being written.
 	*lowering
-	labels map[*regalloc.Block]x86.Label
+	isKernel bool
+	labels   map[*regalloc.Block]x86.Label
 	// variablesAt is the frame offset of the private variables.
 	variablesAt int32
+	// calleeStack is the most stack that one of its calls needs.
+	calleeStack int
 	// taken is the condition for a block's first successor, set by its last instruction.
 	taken x86.Cond
 	// detours are the rare paths, written after all blocks.
 	detours []func()
-
-	data       []datum
-	dataLabels map[any]x86.Label
 }
 
-func assemble(l *lowering) (code []byte, stackBytes int) {
-	e := &emitter{lowering: l, labels: map[*regalloc.Block]x86.Label{}, dataLabels: map[any]x86.Label{}}
+type entry struct {
+	label x86.Label
+	// stackBytes is what a call needs, with those that it makes.
+	stackBytes int
+}
+
+// assemble takes each function after its callees, and the kernel last.
+func assemble(functions []*lowering) (code []byte, stackBytes int) {
+	e := &emitter{entries: map[*ir.Function]entry{}, dataLabels: map[any]x86.Label{}}
+	start := e.NewLabel()
+	if len(functions) > 1 {
+		e.Jump(start)
+	}
+	for i, l := range functions {
+		label := start
+		if e.isKernel = i == len(functions)-1; !e.isKernel {
+			label = e.NewLabel()
+		}
+		e.Align(16)
+		e.Bind(label)
+		stackBytes = e.writeFunction(l)
+		e.entries[l.Source] = entry{label, stackBytes}
+	}
+	e.writeData()
+	return e.Finish(), stackBytes
+}
+
+func (e *emitter) writeFunction(l *lowering) (stackBytes int) {
+	e.lowering, e.labels, e.detours, e.calleeStack = l, map[*regalloc.Block]x86.Label{}, nil, 0
 	e.variablesAt = int32(target.AlignUp(frameSlots+l.Code.SlotBytes, frameAlign))
 	frame := e.variablesAt + int32(l.VariableBytes)
 	blocks := slices.Clone(l.Code.Blocks)
@@ -62,8 +96,15 @@ func assemble(l *lowering) (code []byte, stackBytes int) {
 	for _, write := range e.detours {
 		write()
 	}
-	e.writeData()
-	return e.Finish(), int(frame) + frameAlign + 8*(len(calleeSaved)+1)
+	return int(frame) + frameAlign + 8*(len(e.preserved())+1) + e.calleeStack
+}
+
+// preserved lists the registers that the function keeps for its caller.
+func (e *emitter) preserved() []x86.Reg {
+	if e.isKernel {
+		return calleeSaved[:]
+	}
+	return nil
 }
 
 func coldness(b *regalloc.Block) int {
@@ -74,14 +115,14 @@ func coldness(b *regalloc.Block) int {
 }
 
 func (e *emitter) enter(frame int32) {
-	for _, r := range calleeSaved {
+	for _, r := range e.preserved() {
 		e.Push(r)
 	}
 	e.Op(x86.MOV, 8, x86.RAX, x86.R(x86.RSP))
 	e.OpImm(x86.SUB, 8, x86.R(x86.RSP), frame)
 	e.OpImm(x86.AND, 8, x86.R(x86.RSP), -frameAlign)
 	e.Op(x86.STORE, 8, x86.RAX, x86.At(x86.RSP, frameCaller))
-	for i, r := range parameterRegisters {
+	for i, r := range parameterRegisters[:len(e.Source.Params)] {
 		e.Op(x86.STORE, 8, r, x86.At(x86.RSP, frameParams+8*int32(i)))
 	}
 }
@@ -91,10 +132,12 @@ func (e *emitter) leave() {
 		e.SFence()
 	}
 	e.Op(x86.MOV, 8, x86.RSP, x86.At(x86.RSP, frameCaller))
-	for _, r := range slices.Backward(calleeSaved[:]) {
+	for _, r := range slices.Backward(e.preserved()) {
 		e.Pop(r)
 	}
-	e.VZeroUpper()
+	if e.isKernel {
+		e.VZeroUpper()
+	}
 	e.Ret()
 }
 

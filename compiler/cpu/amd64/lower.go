@@ -104,6 +104,9 @@ func (l *lowering) lowerValue(v *ir.Value) parts {
 		})}
 	case op == ir.OpPtrToInt, op == ir.OpIntToPtr, op == ir.OpSpaceCast:
 		return l.PartsOf(v.Args[0])
+	case op == ir.OpCall:
+		l.call(v)
+		return nil
 	case op == ir.OpAddress:
 		return parts{l.pointer(v)}
 	case op == ir.OpArgument:
@@ -145,6 +148,18 @@ func (l *lowering) partCount(t ir.Type) int {
 }
 
 func (l *lowering) scalar(v *ir.Value) virtual { return l.PartsOf(v)[0] }
+
+// call passes a callee its two pointers where a kernel gets them. It keeps no register for its caller.
+func (l *lowering) call(v *ir.Value) {
+	l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) {
+		e.move(general, x86.RAX, u[0])
+		e.move(general, parameterRegisters[1], u[1])
+		e.move(general, parameterRegisters[0], x86.R(x86.RAX))
+		e.Call(e.entries[v.Callee].label)
+		e.calleeStack = max(e.calleeStack, e.entries[v.Callee].stackBytes)
+	}, anywhere(l.scalar(v.Args[0])), anywhere(l.scalar(v.Args[1])))
+	l.Current.Instrs[len(l.Current.Instrs)-1].Clobbers = true
+}
 
 // instr appends an instruction that defines a register of each class given.
 func (l *lowering) instr(pure, apart bool, classes []regalloc.Class, encode encoder, uses []use) []use {

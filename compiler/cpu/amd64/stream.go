@@ -11,7 +11,7 @@ func canStream(f *ir.Function) (fills bool) {
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			switch {
-			case v.Op == ir.OpAtomic, v.Op == ir.OpFence, v.Op.Writes() && v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private:
+			case v.Op == ir.OpAtomic, v.Op == ir.OpFence, v.Op == ir.OpCall, v.Op.Writes() && v.Has(ir.Volatile) && v.Args[0].Type.Space != ir.Private:
 				return false
 			case v.Op == ir.OpStore && v.Accessed().Size() >= 16, v.Op == ir.OpScatterQuads && v.Args[1].Op == ir.OpIota && v.Scale == quadBytes:
 				fills = fills || v.Args[0].Type.Space == ir.Global

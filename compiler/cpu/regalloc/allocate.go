@@ -96,6 +96,11 @@ func (a *allocator) instr(in *Instr) {
 		a.release(in.Uses)
 	}
 	a.release(in.Defs)
+	for class := range a.banks {
+		for in.Clobbers && a.now[class].used != 0 {
+			a.evict(in, Class(class), 0)
+		}
+	}
 }
 
 // placeUses locates the uses, and returns the registers that they hold.

@@ -75,6 +75,8 @@ type Instr struct {
 	// Apart keeps the definitions out of the uses' registers. Otherwise the
 	// instruction must read all uses before it writes.
 	Apart bool
+	// Clobbers says that no register survives the instruction, as with a call. It defines nothing.
+	Clobbers bool
 	// Code is the back end's own name for the instruction.
 	Code int32
 	// Before is the result of allocation: the spills and reloads to run first.

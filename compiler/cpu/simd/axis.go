@@ -15,9 +15,9 @@ func (p *plan) chooseAxis(kernel *ir.Function, m Machine) (chosen *shapes, bette
 	// A change must gain this much, since caches favour the first dimension in ways that the estimate misses.
 	const margin = 0.7
 	g := newGraph(kernel)
-	chosen = findShapes(g, p)
+	chosen = findShapes(g, p, nil)
 	others := varyingDimensions(kernel)
-	if others[p.axis] = false; p.ordered || p.isShortOfFrame() || p.width == 1 || p.items() == 0 || others == [3]bool{} || !chosen.scatters() {
+	if others[p.axis] = false; p.ordered || p.calls || p.isShortOfFrame() || p.width == 1 || p.items() == 0 || others == [3]bool{} || !chosen.scatters() {
 		return chosen, 0
 	}
 	least := margin * p.cycles(chosen, m)
@@ -27,7 +27,7 @@ func (p *plan) chooseAxis(kernel *ir.Function, m Machine) (chosen *shapes, bette
 		}
 		turned := *p
 		turned.axis, turned.linear = d, false
-		candidate := findShapes(g, &turned)
+		candidate := findShapes(g, &turned, nil)
 		switch cycles := turned.cycles(candidate, m); {
 		case cycles >= least:
 		case p.size[d] == 1:

@@ -19,7 +19,37 @@ const yieldPlace = 1 << 31
 //
 // A value that no longer dominates a use was live across a barrier. It is saved
 // in the context where it is defined, and read back, or recomputed, at the use.
-func (n *nest) splitAtBarriers() {
+func (n *nest) splitAtBarriers(calleeBytes int64) {
+	n.body.RemovePred(n.dispatch)
+	n.next.RemovePred(n.dispatch)
+	n.dispatch.Succs = nil
+	n.dispatch.Values = slices.DeleteFunc(n.dispatch.Values, func(v *ir.Value) bool { return v.Has(ir.Volatile) || v == n.dispatch.Control })
+	if n.round == nil {
+		n.splitCallee(calleeBytes)
+	} else {
+		n.splitKernel(calleeBytes)
+	}
+}
+
+// splitCallee keeps its own part of the context behind its callees' parts.
+func (n *nest) splitCallee(calleeBytes int64) {
+	dispatch := ir.At(n.dispatch)
+	context := dispatch.Offset(dispatch.Load(ir.Pointer(ir.Private), dispatch.Offset(n.mailbox, mailContext), 8), calleeBytes)
+	place := dispatch.Binary(ir.OpAnd, dispatch.Load(ir.I32, context, 4), dispatch.Load(ir.I32, dispatch.Offset(n.mailbox, mailStatus), 4))
+	ends := n.cutAtBarriers(context, place, func(b *ir.Builder, yields bool) {
+		if yields {
+			setStatus(b, n.mailbox, statusYielded)
+		} else {
+			setStatus(b, n.mailbox, statusAtBarrier)
+		}
+	})
+	for _, b := range ends {
+		setStatus(ir.At(b), n.mailbox, statusDone)
+	}
+	n.contextBytes = calleeBytes + saveLiveValues(n, context)
+}
+
+func (n *nest) splitKernel(calleeBytes int64) {
 	f := n.Function
 	contexts := newFrameMemory(f, "contexts", 0)
 	cursor, paused := newVariable(f, contexts.Type), newVariable(f, ir.I32)
@@ -30,17 +60,15 @@ func (n *nest) splitAtBarriers() {
 	round := ir.At(n.round)
 	resuming := paused.get(round)
 	paused.set(round, f.Int(ir.I32, 0))
-	cursor.set(round, contexts)
+	cursor.set(round, round.Offset(contexts, calleeBytes))
 	end, after := ir.At(n.roundEnd), n.roundEnd.SplitAt(len(n.roundEnd.Values))
 	end.Branch(end.BinaryInt(ir.OpNe, paused.get(end), 0), n.round, after)
 
-	ends := slices.DeleteFunc(slices.Clone(n.next.Preds), func(b *ir.Block) bool { return b == n.dispatch })
-	n.body.RemovePred(n.dispatch)
-	n.next.RemovePred(n.dispatch)
-	n.dispatch.Succs = nil
-	n.dispatch.Values = slices.DeleteFunc(n.dispatch.Values, func(v *ir.Value) bool { return v.Has(ir.Volatile) || v == n.dispatch.Control })
 	dispatch := ir.At(n.dispatch)
 	context := cursor.get(dispatch)
+	if n.mailbox != nil {
+		dispatch.Store(dispatch.Offset(n.mailbox, mailContext), dispatch.Offset(context, -calleeBytes), 8)
+	}
 	place := dispatch.Binary(ir.OpAnd, dispatch.Load(ir.I32, context, 4), resuming)
 	var yielded variable
 	if n.plan.waits {
@@ -52,12 +80,29 @@ func (n *nest) splitAtBarriers() {
 		paused.set(round, holding)
 		place = dispatch.Binary(ir.OpOr, place, dispatch.Binary(ir.OpAnd, holding, dispatch.Not(dispatch.BinaryInt(ir.OpShrS, place, 31))))
 	}
-	dispatch.Switch(place, n.next)
-	n.dispatch.AddCase(0, n.body)
+	ends := n.cutAtBarriers(context, place, func(b *ir.Builder, yields bool) {
+		if yields {
+			yielded.set(b, f.Int(ir.I32, -1))
+		}
+		paused.set(b, f.Int(ir.I32, -1))
+	})
+	for _, b := range ends {
+		ir.At(b).Store(context, f.Int(ir.I32, int64(len(n.dispatch.Cases))), 4) // no case has this number
+	}
 
-	notePlace := func(b *ir.Block, place uint64) { ir.At(b).Store(context, f.Const(ir.I32, place), 4) }
-	isBarrier := func(v *ir.Value) bool { return v.Op == ir.OpBarrier }
-	for _, b := range f.Blocks {
+	n.contextBytes = calleeBytes + saveLiveValues(n, context)
+	next := ir.At(n.next)
+	cursor.set(next, next.Offset(context, n.contextBytes))
+	contexts.Variable.Layout = ir.ArrayOf(ir.LayoutOf(ir.I8), n.contextBytes*int64(n.plan.gangs()))
+}
+
+// cutAtBarriers has dispatch go to a place, and each barrier note its own, pause and go
+// to next. It returns the blocks in which the body ends.
+func (n *nest) cutAtBarriers(context, place *ir.Value, pause func(b *ir.Builder, yields bool)) (ends []*ir.Block) {
+	ends = slices.Clone(n.next.Preds)
+	ir.At(n.dispatch).Switch(place, n.next)
+	n.dispatch.AddCase(0, n.body)
+	for _, b := range n.Blocks {
 		for at := slices.IndexFunc(b.Values, isBarrier); at >= 0; at = slices.IndexFunc(b.Values, isBarrier) {
 			rest := b.SplitAt(at + 1)
 			if j := slices.Index(ends, b); j >= 0 {
@@ -66,21 +111,15 @@ func (n *nest) splitAtBarriers() {
 			place, yields := uint64(len(n.dispatch.Cases)), isYield(b.Values[at])
 			if b.Values = b.Values[:at]; yields {
 				place |= yieldPlace
-				yielded.set(ir.At(b), f.Int(ir.I32, -1))
 			}
-			notePlace(b, place)
-			paused.set(ir.At(b), f.Int(ir.I32, -1))
+			ir.At(b).Store(context, n.Const(ir.I32, place), 4)
+			pause(ir.At(b), yields)
 			ir.At(b).Jump(n.next)
 			n.dispatch.AddCase(place, rest)
 			b = rest
 		}
 	}
-	for _, b := range ends {
-		notePlace(b, uint64(len(n.dispatch.Cases))) // no case has this number
-	}
-
-	size := saveLiveValues(n, context)
-	next := ir.At(n.next)
-	cursor.set(next, next.Offset(context, size))
-	contexts.Variable.Layout = ir.ArrayOf(ir.LayoutOf(ir.I8), size*int64(n.plan.gangs()))
+	return ends
 }
+
+func isBarrier(v *ir.Value) bool { return v.Op == ir.OpBarrier }

@@ -182,7 +182,7 @@ func isID(v *ir.Value, depth int) bool {
 		return false
 	case v.Op == ir.OpSExt || v.Op == ir.OpZExt:
 		return isID(v.Args[0], depth+1)
-	case v.Op == ir.OpAdd && v.Args[0].Op == ir.OpParam:
+	case v.Op == ir.OpAdd && v.Args[0].Op == ir.OpParam && v.Args[0].Index < inputCount:
 		return v.Args[1].Op == ir.OpSubGroupLane
 	}
 	return false

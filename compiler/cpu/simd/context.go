@@ -105,11 +105,7 @@ func (s *saver) restore(v *ir.Value, b *ir.Builder) *ir.Value {
 		s.offsets[v] = target.AlignUp(s.size, min(int64(t.Size()), frameAlign))
 		s.size = s.offsets[v] + int64(t.Size())
 	}
-	loaded := b.Load(t, b.Offset(s.context, s.offsets[v]), 1)
-	if t != v.Type {
-		return b.BinaryInt(ir.OpLtS, loaded, 0)
-	}
-	return loaded
+	return loadAny(b, v.Type, b.Offset(s.context, s.offsets[v]))
 }
 
 // isCheap reports whether recomputing a value costs no more than saving it.
@@ -145,11 +141,24 @@ func (s *saver) save(v *ir.Value) {
 }
 
 func (s *saver) store(v *ir.Value, block *ir.Block) {
-	b, offset := ir.At(block), s.offsets[v]
+	b := ir.At(block)
+	storeAny(b, b.Offset(s.context, s.offsets[v]), v)
+}
+
+// storeAny and loadAny keep any value in memory, a mask too.
+func storeAny(b *ir.Builder, address, v *ir.Value) {
 	if t := storedType(v.Type); t != v.Type {
 		v = b.Select(v, b.Int(t, -1), b.Int(t, 0))
 	}
-	b.Store(b.Offset(s.context, offset), v, 1)
+	b.Store(address, v, 1)
+}
+
+func loadAny(b *ir.Builder, t ir.Type, address *ir.Value) *ir.Value {
+	loaded := b.Load(storedType(t), address, 1)
+	if loaded.Type != t {
+		return b.BinaryInt(ir.OpLtS, loaded, 0)
+	}
+	return loaded
 }
 
 func storedType(t ir.Type) ir.Type {

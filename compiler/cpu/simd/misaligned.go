@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"slices"
+
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
 )
@@ -11,17 +13,28 @@ const wordAlign = 8
 // distrustAlignment leaves each private access only the alignment that its address shows.
 // Kernels for CPUs read words from any place in an array of bytes. That is undefined, but
 // works on the processor; in interleaved memory it would reach into another lane's word.
-func distrustAlignment(kernel *ir.Function) {
-	if len(kernel.Privates) == 0 {
-		return
+// It takes a kernel after all that it calls.
+func distrustAlignment(functions []*ir.Function) {
+	ofParams := map[*ir.Value]int64{}
+	for _, f := range slices.Backward(functions) {
+		if len(f.Privates) > 0 || f != functions[len(functions)-1] {
+			distrustAlignmentIn(f, ofParams)
+		}
 	}
-	for _, variable := range kernel.Privates {
+}
+
+// distrustAlignmentIn reads the low bits that calls may pass in its parameters, and adds those of its own calls.
+func distrustAlignmentIn(f *ir.Function, ofParams map[*ir.Value]int64) {
+	for _, variable := range f.Privates {
 		variable.Align = max(variable.Align, wordAlign)
 	}
 	// lowBits has, by ID, the bits below wordAlign that the steps to a pointer may have set.
-	lowBits, ranges := make([]int64, kernel.NumValues()), opt.Ranges(kernel)
+	lowBits, ranges := make([]int64, f.NumValues()), opt.Ranges(f)
+	for _, param := range f.Params {
+		lowBits[param.ID] = ofParams[param]
+	}
 	var pointers, accesses []*ir.Value
-	for _, b := range kernel.Blocks {
+	for _, b := range f.Blocks {
 		for v := range b.All {
 			if accessesPrivate(v) {
 				accesses = append(accesses, v)
@@ -39,9 +52,19 @@ func distrustAlignment(kernel *ir.Function) {
 			}
 		}
 	}
+	bitsOf := func(pointer *ir.Value) int64 {
+		base, offset := ir.SplitOffset(pointer)
+		return lowBits[base.ID] | offset&(wordAlign-1)
+	}
+	for call := range calls(f) {
+		for i, arg := range call.Args {
+			if arg.Type == ir.Pointer(ir.Private) {
+				ofParams[call.Callee.Params[i]] |= bitsOf(arg)
+			}
+		}
+	}
 	for _, v := range accesses {
-		base, offset := ir.SplitOffset(v.Args[0])
-		if set := lowBits[base.ID] | offset&(wordAlign-1); set != 0 {
+		if set := bitsOf(v.Args[0]); set != 0 {
 			v.Align = min(v.Align, int32(set&-set))
 		}
 	}

@@ -14,10 +14,14 @@ import (
 //	      next:
 //	  roundEnd:
 //
-// Without barriers there is one round, and dispatch leads to the body's start.
+// Without barriers there is one round, and dispatch leads to the body's start. A callee has no loops:
+// it starts at dispatch, and returns at next.
 type nest struct {
 	*ir.Builder
+	*routine
 	plan *plan
+	// mailbox is nil in a kernel that makes no calls.
+	mailbox *ir.Value
 	// inputs are the values of the kernel's parameters.
 	inputs [inputCount]*ir.Value
 	// mask has the lanes that are work-items.
@@ -30,11 +34,24 @@ type nest struct {
 	closers []func()
 }
 
-// newNest leaves the builder at the start of the body.
-func newNest(name string, p *plan, memory memoryMap) *nest {
-	f := ir.NewFunction(name, ir.Void, ir.Pointer(ir.Constant), ir.Pointer(ir.Local), ir.I32, ir.I32, ir.I32, ir.I32)
-	n := &nest{Builder: ir.At(f.NewBlock()), plan: p}
-	n.scratch = newFrameMemory(f, "scratch", 4*8*int64(p.width))
+func newNest(r *routine, p *plan) *nest {
+	n := &nest{Builder: ir.At(r.vectorized.NewBlock()), routine: r, plan: p}
+	n.scratch = newFrameMemory(n.Function, "scratch", 4*8*int64(p.width))
+	return n
+}
+
+// openCallee leaves the builder at the start of the body.
+func (n *nest) openCallee() {
+	n.mailbox = n.Params[1]
+	for i := range n.inputs {
+		n.inputs[i] = n.Load(n.source.Params[i].Type, n.Offset(n.mailbox, mailInputs+8*int64(i)), 1)
+	}
+	n.openBody()
+}
+
+// openKernel does likewise.
+func (n *nest) openKernel(memory memoryMap) {
+	f, p := n.Function, n.plan
 	n.inputs[inputLocal] = f.Params[ParamLocal]
 	n.inputs[inputGroup] = n.loop(f.Params[ParamFirstX], f.Params[ParamEndX], 1)
 	n.inputs[inputGroup+1], n.inputs[inputGroup+2] = f.Params[ParamY], f.Params[ParamZ]
@@ -53,8 +70,20 @@ func newNest(name string, p *plan, memory memoryMap) *nest {
 	n.openGangLoops()
 	n.inputs[inputPrivate] = private.get(n.Builder)
 
-	n.dispatch, n.body, n.next = n.startBlock(), f.NewBlock(), f.NewBlock()
-	if p.pauses() {
+	if p.calls {
+		n.mailbox = newFrameMemory(f, "mailbox", memory.mailboxBytes)
+		for i, input := range n.inputs {
+			n.Store(n.Offset(n.mailbox, mailInputs+8*int64(i)), input, 1)
+		}
+	}
+	n.openBody()
+	next := ir.At(n.next)
+	private.set(next, next.Offset(n.inputs[inputPrivate], step))
+}
+
+func (n *nest) openBody() {
+	n.dispatch, n.body, n.next = n.startBlock(), n.NewBlock(), n.NewBlock()
+	if n.pauses {
 		// Until the body is split, a branch that no pass sees through keeps next alive.
 		unknown := n.Load(ir.I32, n.scratch, 4)
 		unknown.Flags = ir.Volatile
@@ -62,10 +91,7 @@ func newNest(name string, p *plan, memory memoryMap) *nest {
 	} else {
 		n.Jump(n.body)
 	}
-	n.Block = n.next
-	private.set(n.Builder, n.Offset(n.inputs[inputPrivate], step))
 	n.Block = n.body
-	return n
 }
 
 func (n *nest) openGangLoops() {
@@ -120,13 +146,12 @@ func (n *nest) startBlock() *ir.Block {
 }
 
 // close finishes the function once the body leads to next.
-func (n *nest) close() *ir.Function {
+func (n *nest) close() {
 	n.Block, n.Pos = n.next, ir.Pos{}
 	for i := len(n.closers) - 1; i >= 0; i-- {
 		n.closers[i]()
 	}
 	n.Return(nil)
-	return n.Function
 }
 
 func (n *nest) wide(t ir.Type) ir.Type { return t.Vector(n.plan.width) }

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"cmp"
+	"slices"
 
 	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
@@ -27,6 +28,8 @@ type needs struct {
 	barriers, subGroups bool
 	// waits says that some loop may wait for another work-item. It yields, and so counts among the barriers.
 	waits bool
+	// calls says that some functions are not inlined.
+	calls bool
 	// ordered says that gangs must run in the order of their linear ids.
 	ordered bool
 	// inStep, unless zero, is the number of consecutive linear ids that must share a gang.
@@ -40,26 +43,31 @@ type needs struct {
 // warpWidth is how many work-items run in step on the GPUs that old programs were written for.
 const warpWidth = 32
 
-func needsOf(kernel *ir.Function, t *target.Target) (n needs) {
+// needsOf takes a kernel after all that it calls.
+func needsOf(functions []*ir.Function, t *target.Target) (n needs) {
+	kernel := functions[len(functions)-1]
 	k := kernel.Kernel
-	n.waits, n.barriers = k.Waits, k.Waits
-	for _, b := range kernel.Blocks {
-		for _, v := range b.Values {
-			n.barriers = n.barriers || v.Op == ir.OpBarrier
-			n.subGroups = n.subGroups || v.Op.Is(ir.SubGroupOp)
-		}
+	n.waits, n.barriers, n.calls = k.Waits, k.Waits, len(functions) > 1
+	for _, f := range functions {
+		n.barriers = n.barriers || holds(f, isBarrier)
+		n.subGroups = n.subGroups || holds(f, func(v *ir.Value) bool { return v.Op.Is(ir.SubGroupOp) })
+		n.privateBytes += analysis.PackedSize(f.Privates)
 	}
 	switch {
 	case n.subGroups:
 		n.inStep = t.SubGroupSize
-	case k.LockStep != 0 && opt.CountsOnWarps(kernel):
+	case k.LockStep != 0 && slices.ContainsFunc(functions, opt.CountsOnWarps):
 		n.inStep = warpWidth
-	case k.LockStep > 1 && opt.MayRaceInLocalMemory(kernel):
+	case k.LockStep > 1 && (n.calls || opt.MayRaceInLocalMemory(kernel)):
 		n.inStep = k.LockStep
 	}
-	n.ordered, n.privateBytes = k.NeedsOrder || k.Waits || n.inStep != 0, analysis.PackedSize(kernel.Privates)
+	n.ordered = k.NeedsOrder || k.Waits || n.inStep != 0
 	n.mostItems = cmp.Or(k.MaxGroupItems, target.MaxGroupItems)
 	return n
+}
+
+func holds(f *ir.Function, test func(*ir.Value) bool) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, test) })
 }
 
 func makePlan(n needs, groupSize [3]uint32, m Machine) *plan {

@@ -1,15 +1,15 @@
 package simd
 
 import (
+	"slices"
 	"unsafe"
 
 	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
-	"gocl/compiler/opt"
 	"gocl/target"
 )
 
-// The parameters that prepare gives a kernel. They are the same for all lanes.
+// The parameters that addInputs puts ahead of every function's own. They are the same for all lanes.
 const (
 	inputLocal   = iota           // the group's local memory
 	inputPrivate                  // the gang's private memory
@@ -18,34 +18,51 @@ const (
 	inputCount   = inputFirst + 3
 )
 
-// memoryMap is where prepare put a kernel's variables.
+// memoryMap is where placeMemory put a kernel's variables.
 type memoryMap struct {
 	localBytes int
 	// privateBytes is the size of one gang's private memory.
 	privateBytes int64
 	// interleaved says that each word of it lies beside that word of the other lanes.
 	interleaved bool
+	// mailboxBytes suits every call.
+	mailboxBytes int64
 }
 
 const noWrap = ir.NoSignedWrap | ir.NoUnsignedWrap
 
-// prepare leaves a kernel with no Local or Private variables, and
-// OpSubGroupLane as the only source of difference between lanes.
-func prepare(kernel *ir.Function, p *plan, t *target.Target, variant target.Variant) memoryMap {
-	for i := range inputCount {
-		input := kernel.NewValue(ir.OpParam, ir.I32)
-		input.Index = int32(i)
-		kernel.Params = append(kernel.Params, input)
-	}
-	kernel.Params[inputLocal].Type, kernel.Params[inputPrivate].Type = ir.Pointer(ir.Local), ir.Pointer(ir.Private)
+// placeMemory leaves a kernel, which comes after its callees, and those with no Local or Private variables.
+func placeMemory(functions []*ir.Function, p *plan, t *target.Target, variant target.Variant) memoryMap {
+	kernel := functions[len(functions)-1]
 	locals := analysis.LayOutLocals(analysis.UsedVariables(kernel, ir.Local), cacheLineAlign, analysis.LocalBudget(kernel.Kernel, t, variant))
-	kernel.Kernel, kernel.Pointees = nil, nil
-
+	for _, f := range functions {
+		addInputs(f)
+	}
 	memory := memoryMap{localBytes: int(locals.Size)}
-	memory.privateBytes, memory.interleaved = placePrivates(kernel, p.width)
-	placeVariables(kernel, locals, func(b *ir.Builder, offset int64) *ir.Value { return b.Offset(kernel.Params[inputLocal], offset) })
+	memory.privateBytes, memory.interleaved = placePrivates(functions, p.width)
+	placeVariables(kernel, ir.Local, locals, func(b *ir.Builder, offset int64) *ir.Value { return b.Offset(kernel.Params[inputLocal], offset) })
+	return memory
+}
 
-	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+func addInputs(f *ir.Function) {
+	inputs := make([]*ir.Value, inputCount)
+	for i := range inputs {
+		inputs[i] = newParam(f, ir.I32, i)
+	}
+	inputs[inputLocal].Type, inputs[inputPrivate].Type = ir.Pointer(ir.Local), ir.Pointer(ir.Private)
+	for _, own := range f.Params {
+		own.Index += inputCount
+	}
+	f.Params, f.Kernel, f.Pointees = slices.Concat(inputs, f.Params), nil, nil
+	for call := range calls(f) {
+		call.Args = slices.Concat(inputs, call.Args)
+	}
+}
+
+// lowerGroupOperations leaves OpSubGroupLane as the only source of difference between a kernel's lanes.
+func (z *vectorizer) lowerGroupOperations(kernel *ir.Function) bool {
+	p, t, memory := z.plan, z.target, z.memory
+	return kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.OpLocalID:
 			return p.localID(b, int(v.Index))
@@ -68,10 +85,6 @@ func prepare(kernel *ir.Function, p *plan, t *target.Target, variant target.Vari
 		}
 		return v
 	})
-	if p.linear || memory.interleaved {
-		opt.Simplify(kernel)
-	}
-	return memory
 }
 
 // isolateEnds empties the entry, and makes every path end in one block, where the lanes meet again.
@@ -98,11 +111,11 @@ func cacheLineAlign(v *ir.Variable) int64 {
 }
 
 // placeVariables puts what addressAt makes of each variable's offset in place of its address.
-func placeVariables(kernel *ir.Function, layout analysis.Layout, addressAt func(*ir.Builder, int64) *ir.Value) {
-	entry := kernel.Entry()
+func placeVariables(kernel *ir.Function, space ir.Space, layout analysis.Layout, addressAt func(*ir.Builder, int64) *ir.Value) {
+	entry, used := kernel.Entry(), analysis.UsedVariables(kernel, space)
 	values := entry.Values
 	entry.Values = nil
-	for _, variable := range layout.Variables {
+	for _, variable := range used {
 		kernel.AddressOf(variable).ReplaceWith(addressAt(ir.At(entry), layout.Offsets[variable]))
 	}
 	entry.Values = append(entry.Values, values...)

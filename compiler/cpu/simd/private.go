@@ -14,24 +14,34 @@ import (
 // then an offset, which each access turns into an address. That cannot work if a
 // private pointer becomes generic, or may come back from memory or an integer as any kind
 // of pointer and with any alignment; then each lane gets a piece of its own.
-func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved bool) {
-	defer func() { kernel.Privates = nil }()
+func placePrivates(functions []*ir.Function, width int) (bytes int64, interleaved bool) {
 	if width > 1 {
-		distrustAlignment(kernel)
+		distrustAlignment(functions)
 	}
-	word, escapes := surveyPrivateUses(kernel)
-	layout := analysis.LayOut(analysis.UsedVariables(kernel, ir.Private), analysis.OwnAlign)
+	var variables []*ir.Variable
+	for _, f := range functions {
+		variables, f.Privates = append(variables, analysis.UsedVariables(f, ir.Private)...), nil
+	}
+	word, escapes := surveyPrivateUses(functions)
+	layout := analysis.LayOut(variables, analysis.OwnAlign)
 	if escapes || width == 1 {
-		return placeApart(kernel, layout, width), false
+		return placeApart(functions, layout, width), false
 	}
 	if layout.Size == 0 {
 		return 0, false
 	}
+	for _, f := range functions {
+		interleave(f, layout, word, width)
+	}
+	return target.AlignUp(layout.Size, int64(word.Size())) * int64(width), true
+}
+
+func interleave(f *ir.Function, layout analysis.Layout, word ir.Type, width int) {
 	firstOffset := max(4096, layout.Align) // not null
-	placeVariables(kernel, layout, func(b *ir.Builder, offset int64) *ir.Value {
+	placeVariables(f, ir.Private, layout, func(b *ir.Builder, offset int64) *ir.Value {
 		return b.Emit(ir.OpIntToPtr, ir.Pointer(ir.Private), b.Int(ir.I64, firstOffset+offset))
 	})
-	kernel.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if !accessesPrivate(v) {
 			return v
 		}
@@ -43,20 +53,21 @@ func placePrivates(kernel *ir.Function, width int) (bytes int64, interleaved boo
 		a.store(v.Args[1], constant-firstOffset)
 		return ir.Drop(v)
 	})
-	return target.AlignUp(layout.Size, int64(word.Size())) * int64(width), true
 }
 
 // placeApart gives each lane's variables their true addresses.
-func placeApart(kernel *ir.Function, layout analysis.Layout, width int) (bytes int64) {
+func placeApart(functions []*ir.Function, layout analysis.Layout, width int) (bytes int64) {
 	piece, padding := target.AlignUp(layout.Size, layout.Align), max(layout.Align-frameAlign, 0)
-	placeVariables(kernel, layout, func(b *ir.Builder, offset int64) *ir.Value {
-		memory := kernel.Params[inputPrivate]
-		if padding > 0 {
-			gap := b.Binary(ir.OpSub, b.Int(ir.I64, 0), b.Emit(ir.OpPtrToInt, ir.I64, memory))
-			memory = b.Address(memory, b.BinaryInt(ir.OpAnd, gap, layout.Align-1), 1, 0)
-		}
-		return b.Address(memory, b.Emit(ir.OpZExt, ir.I64, lane(b)), piece, offset)
-	})
+	for _, f := range functions {
+		placeVariables(f, ir.Private, layout, func(b *ir.Builder, offset int64) *ir.Value {
+			memory := f.Params[inputPrivate]
+			if padding > 0 {
+				gap := b.Binary(ir.OpSub, b.Int(ir.I64, 0), b.Emit(ir.OpPtrToInt, ir.I64, memory))
+				memory = b.Address(memory, b.BinaryInt(ir.OpAnd, gap, layout.Align-1), 1, 0)
+			}
+			return b.Address(memory, b.Emit(ir.OpZExt, ir.I64, lane(b)), piece, offset)
+		})
+	}
 	return piece*int64(width) + padding
 }
 
@@ -65,12 +76,12 @@ func accessesPrivate(v *ir.Value) bool {
 }
 
 // surveyPrivateUses returns the word to interleave by: 64 bits if nothing smaller is accessed.
-func surveyPrivateUses(kernel *ir.Function) (word ir.Type, escapes bool) {
+func surveyPrivateUses(functions []*ir.Function) (word ir.Type, escapes bool) {
 	private, generic := ir.Pointer(ir.Private), ir.Pointer(ir.Generic)
 	word = ir.I64
 	exposed, revived := false, false
-	for _, b := range kernel.Blocks {
-		for _, v := range b.Values {
+	for _, f := range functions {
+		for v := range operations(f) {
 			if accessesPrivate(v) && (v.Accessed().Bits() < 64 || v.Align < 8) {
 				word = ir.I32
 			}

@@ -5,7 +5,6 @@ import (
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
-	"gocl/compiler/pass"
 	"gocl/target"
 )
 
@@ -22,7 +21,7 @@ const maxJoinedSize = 4000
 
 // joinableRows returns the number of rows to join, which is one if none can be.
 func (p *plan) joinableRows(kernel *ir.Function) int {
-	if p.axis != 0 || p.items() == 0 || p.size[1]%2 != 0 || p.ordered || len(kernel.Privates) > 0 {
+	if p.axis != 0 || p.items() == 0 || p.size[1]%2 != 0 || p.ordered || p.calls || len(kernel.Privates) > 0 {
 		return 1
 	}
 	const fewSums = 3 // that leave registers for four rows
@@ -86,7 +85,7 @@ func (p *plan) joinRows(kernel *ir.Function, rows int) bool {
 		values: make([][]*ir.Value, kernel.NumValues()), carriers: make([][]variable, kernel.NumValues()),
 	}
 	entry, start := kernel.Entry(), j.Block
-	j.shapes = findShapes(newGraph(kernel), &across)
+	j.shapes = findShapes(newGraph(kernel), &across, nil)
 	j.makeCarriers()
 	together := path{rows: j.rows, heads: map[*ir.Block]*ir.Block{}}
 	j.leave(entry, together)
@@ -99,7 +98,6 @@ func (p *plan) joinRows(kernel *ir.Function, rows int) bool {
 		ir.At(entry).Jump(start)
 	}
 	kernel.RemoveUnreachable()
-	new(pass.Runner).Run(pass.List(pass.Of(opt.Promote, opt.Simplify), opt.EliminateLoads, pass.Of(opt.HoistInvariants, opt.RemoveDead, opt.SimplifyCFG)), kernel)
 	return !j.stuck
 }
 

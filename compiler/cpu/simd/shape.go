@@ -49,9 +49,14 @@ type shapes struct {
 	flat   bool
 	ranges *opt.RangeTable
 	byID   []shape
+	// params is empty, or has the shapes of a callee's parameters.
+	params []shape
 }
 
 func (a *shapes) shape(v *ir.Value) shape {
+	if v.Op == ir.OpParam && int(v.Index) < len(a.params) && a.params[v.Index].kind != unreached {
+		return a.params[v.Index]
+	}
 	if v.Op.IsLeaf() {
 		return uniformShape
 	}
@@ -59,10 +64,10 @@ func (a *shapes) shape(v *ir.Value) shape {
 }
 
 // findShapes starts from the hope that everything is uniform, and gives way until nothing changes.
-func findShapes(g *graph, p *plan) *shapes {
+func findShapes(g *graph, p *plan, params []shape) *shapes {
 	a := &shapes{
 		divergence: newDivergence(g), width: int64(p.width), axis: p.axis, flat: p.size[p.axis] == 1,
-		ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues()),
+		ranges: opt.Ranges(g.f), byID: make([]shape, g.f.NumValues()), params: params,
 	}
 	for changed := true; changed; {
 		changed = false

@@ -15,14 +15,16 @@
 //   - flat.go spares element-wise work on source vectors its transpositions;
 //   - pack.go finds vectors within a work-item, if the gang is just one;
 //   - sink.go moves what only some paths need into those paths;
+//   - calls.go passes arguments to the functions that are not inlined;
 //   - barrier.go cuts the kernel into regions that each gang runs in turn.
 package simd
 
 import (
-	"fmt"
+	"slices"
 
 	"gocl/compiler/ir"
 	"gocl/compiler/opt"
+	"gocl/compiler/pass"
 	"gocl/target"
 )
 
@@ -47,7 +49,8 @@ const (
 
 // Result is a vectorised kernel.
 type Result struct {
-	// Func reads the argument block with OpArgument and names only Private and
+	// Func, like each function that it calls with two pointers, reads the argument block,
+	// its first parameter, with OpArgument and names only Private and
 	// Constant variables. It has no barriers, switches, or atomics but load,
 	// store, exchange, compare-exchange and add. An access's mask is never empty.
 	Func *ir.Function
@@ -59,87 +62,148 @@ type Result struct {
 	LocalBytes int
 }
 
-// Vectorize consumes a kernel that opt.Specialize made. With verify, it checks
-// the IR after each step.
-func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine, verify bool) (*Result, error) {
-	z := &vectorizer{Machine: m, target: t, verify: verify}
-	p := z.plan(kernel, variant)
-	memory := prepare(kernel, p, t, variant)
-	z.run(kernel, "preparing", opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)
-	if z.failure != nil {
-		return nil, z.failure
+// Vectorize consumes a kernel that opt.Specialize made, and the functions that it calls.
+func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine) (*Result, error) {
+	z := &vectorizer{Machine: m, program: newProgram(kernel), target: t, variant: variant}
+	r, sources := pass.NewRunner(), z.sources()
+	r.Run(lowering, sources...)
+	r.Run(z.planning(), kernel)
+	if r.Err() != nil {
+		return nil, r.Finish(kernel.Name)
 	}
-	g := newGraph(kernel)
-	n := newNest(kernel.Name, p, memory)
-	newWidener(n, g, findShapes(g, p), memory).linearize()
-	z.Func, z.LocalBytes = n.close(), memory.localBytes
-	z.finish(n)
-	return &z.Result, z.failure
+	r.Run(z.adapting(), sources...)
+	r.Run(pass.Always("placeMemory", func(*ir.Function) { z.memory = placeMemory(sources, z.plan, t, variant) }), kernel)
+	r.Run(z.preparing(), sources...)
+	if r.Err() != nil {
+		return nil, r.Finish(kernel.Name)
+	}
+	for _, n := range z.widen() {
+		r.Run(z.finishing(n), n.Function)
+	}
+	z.Func, z.LocalBytes = z.kernel().vectorized, z.memory.localBytes
+	return &z.Result, r.Finish(kernel.Name)
 }
 
 type vectorizer struct {
 	Machine
 	Result
+	*program
 	target  *target.Target
-	verify  bool
-	failure error
+	variant target.Variant
+	plan    *plan
+	memory  memoryMap
+	// joinable is the number of rows that could be joined.
+	joinable int
 }
 
-func (z *vectorizer) run(f *ir.Function, step string, passes ...func(*ir.Function) bool) {
-	for _, pass := range passes {
-		pass(f)
-	}
-	if z.verify && z.failure == nil {
-		if err := f.Verify(); err != nil {
-			z.failure = fmt.Errorf("after %s: %w", step, err)
-		}
-	}
+const planned pass.Fact = "the gangs' shape and width are chosen"
+
+var (
+	do = pass.Of
+	// canonical is the form that the analysis of shapes needs.
+	canonical = do(isolateEnds, opt.CanonicalizeLoops)
+	lowering  = pass.Stage("simd-lower", do(opt.PromoteHalf, opt.LowerSwitches, returnThroughMemory, confineVectors, opt.MakeReducible), canonical)
+)
+
+// planning works on the kernel, and looks at its callees.
+func (z *vectorizer) planning() pass.Pass {
+	return pass.Stage("simd-plan",
+		do(z.startPlan),
+		pass.Where(func(*ir.Function) bool { return z.joinable > 1 && z.variant.Tuning.Rows },
+			do(z.joinRows, opt.Promote, opt.Simplify), opt.EliminateLoads, do(opt.HoistInvariants, opt.RemoveDead, opt.SimplifyCFG, confineVectors), canonical),
+		do(z.finishPlan).Establishes(planned))
 }
 
-// plan makes the choices, and the changes to the kernel that follow from them.
-func (z *vectorizer) plan(kernel *ir.Function, variant target.Variant) *plan {
-	z.run(kernel, "lowering", opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible, isolateEnds, opt.CanonicalizeLoops)
-	p, asked := makePlan(needsOf(kernel, z.target), variant.GroupSize, z.Machine), variant.Tuning
-	rows := p.joinableRows(kernel)
-	if rows > 1 && asked.Rows {
-		if p.joinRows(kernel, rows) {
-			variant.GroupSize[1] /= uint32(rows)
-		}
-		z.run(kernel, "joining rows", confineVectors, isolateEnds, opt.CanonicalizeLoops)
-		p = makePlan(p.needs, variant.GroupSize, z.Machine)
+func (z *vectorizer) startPlan(kernel *ir.Function) bool {
+	z.plan = makePlan(needsOf(z.sources(), z.target), z.variant.GroupSize, z.Machine)
+	z.joinable = z.plan.joinableRows(kernel)
+	return false
+}
+
+func (z *vectorizer) joinRows(kernel *ir.Function) bool {
+	if size := z.variant.GroupSize; z.plan.joinRows(kernel, z.joinable) {
+		size[1] /= uint32(z.joinable)
+		z.plan = makePlan(z.plan.needs, size, z.Machine)
 	}
+	return true
+}
+
+func (z *vectorizer) finishPlan(kernel *ir.Function) bool {
+	p, asked := z.plan, z.variant.Tuning
 	var survey *shapes
 	survey, z.BetterAxis = p.chooseAxis(kernel, z.Machine)
-	z.Divergent, z.Rivals = survey.conditions(), p.chooseWidth(survey, z.Machine, asked)
-	if rows > 1 && !asked.Rows && p.axis == 0 {
+	z.survey(p, survey)
+	for _, r := range z.routines {
+		z.Divergent = append(z.Divergent, r.shapes.conditions()...)
+	}
+	z.Rivals = p.chooseWidth(z.routines, z.Machine, asked)
+	if z.joinable > 1 && !asked.Rows && p.axis == 0 {
 		z.Rivals = p.offerJoinedRows(z.Rivals, survey, asked)
 	}
-	if p.width == 1 {
-		z.run(kernel, "widening counters", widenCounters)
-	} else {
-		addWholeGangVersions(survey, p)
-	}
-	if p.waits && p.pauses() {
-		z.run(kernel, "adding yields", addYields)
-	}
-	return p
+	return false
 }
 
-// finish optimises the widened function, and splits it at barriers.
-func (z *vectorizer) finish(n *nest) {
-	f := z.Func
-	z.run(f, "widening", (*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead)
-	if n.plan.width == 1 && n.packScalars(z.Lanes) {
-		z.run(f, "packing", opt.RemoveDead)
+// adapting makes the changes that follow from the plan.
+func (z *vectorizer) adapting() pass.Pass {
+	p, kernel := z.plan, z.kernel()
+	return pass.Stage("simd-adapt",
+		pass.When(p.width == 1, do(widenCounters)),
+		pass.Where(func(f *ir.Function) bool { return p.width > 1 && f == kernel.source },
+			pass.Always("addWholeGangVersions", func(*ir.Function) { addWholeGangVersions(kernel.shapes, p) })),
+		pass.When(p.waits && p.pauses(), do(addYields))).After(planned)
+}
+
+func (z *vectorizer) preparing() pass.Pass {
+	return pass.Stage("simd-prepare",
+		do(z.lowerGroupOperations).Establishes(opt.BarriersDropped),
+		pass.When(z.plan.linear || z.memory.interleaved, do(opt.Simplify)),
+		do(opt.NumberValues, confineVectors, opt.RemoveDead, opt.CanonicalizeLoops, opt.CloseLoops)).After(planned)
+}
+
+// widen writes each routine anew for a gang, callers first, and returns them callees first.
+func (z *vectorizer) widen() []*nest {
+	z.program = newProgram(z.kernel().source) // some calls may have gone
+	z.survey(z.plan, nil)
+	kernel, nests := z.kernel(), make([]*nest, len(z.routines))
+	for _, r := range z.routines {
+		params := []ir.Type{ir.Pointer(ir.Constant), ir.Pointer(ir.Private)}
+		if r == kernel {
+			params = []ir.Type{ir.Pointer(ir.Constant), ir.Pointer(ir.Local), ir.I32, ir.I32, ir.I32, ir.I32}
+		}
+		r.vectorized = ir.NewFunction(r.source.Name, ir.Void, params...)
+		r.vectorized.Pos = r.source.Pos
+		r.pauses = z.plan.pauses() && (r == kernel || holds(r.source, func(v *ir.Value) bool { return isBarrier(v) || v.Op == ir.OpCall && z.of[v.Callee].pauses }))
+		_, end := r.placeArguments(z.plan.width)
+		z.memory.mailboxBytes = max(z.memory.mailboxBytes, end)
 	}
-	z.Legalize(f)
-	z.run(f, "legalising", opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead)
-	z.run(f, "sinking", sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic)
-	if n.plan.pauses() {
-		n.splitAtBarriers()
-		z.run(f, "splitting at barriers", opt.Promote)
+	for i, r := range slices.Backward(z.routines) {
+		nests[i] = newNest(r, z.plan)
+		w := newWidener(nests[i], z.program, r.shapes, z.memory)
+		if r == kernel {
+			w.openKernel(z.memory)
+		} else {
+			w.openCallee()
+			w.receive(r)
+		}
+		w.linearize()
+		w.close()
 	}
-	z.run(f, "cleaning up", opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)
+	return nests
+}
+
+// finishing optimises a widened function whose callees are finished, and splits it at barriers.
+func (z *vectorizer) finishing(n *nest) pass.Pass {
+	calleeBytes := int64(0)
+	for call := range calls(n.source) {
+		calleeBytes = max(calleeBytes, z.of[call.Callee].contextBytes)
+	}
+	return pass.Stage("simd-finish",
+		do((*ir.Function).RemoveUnreachable, opt.Promote, opt.Simplify, opt.RemoveDead),
+		pass.When(n.plan.width == 1, pass.If(pass.New("packScalars", func(*ir.Function) bool { return n.packScalars(z.Lanes) }), do(opt.RemoveDead))),
+		pass.Always("legalize", z.Legalize), // Simplify would undo it
+		do(opt.NumberValues, opt.HoistInvariants, opt.NumberValues, opt.RemoveDead, sinkIntoColdBlocks, opt.RemoveDead, sinkLaneArithmetic),
+		pass.When(n.pauses, pass.Always("splitAtBarriers", func(*ir.Function) { n.splitAtBarriers(calleeBytes) }), do(opt.Promote)),
+		do(opt.RemoveDead, opt.SimplifyCFG, opt.LowerSwitches)).After(planned)
 }
 
 // variable is a value that may be set many times, until opt.Promote makes it SSA.

@@ -28,11 +28,8 @@ func addYields(kernel *ir.Function) bool {
 // waitsWithinGang reports whether some lanes may wait in a loop for what other lanes
 // have yet to write. In lock-step that never ends, since those run only after the loop.
 func (a *shapes) waitsWithinGang() bool {
-	if !a.f.Kernel.Waits {
-		return false
-	}
 	return slices.ContainsFunc(waitingLoops(a.dom, a.forest), func(loop *ir.Loop) bool {
-		if a.loops[loop.Index] {
+		if a.loops[loop.Index] || a.f.Kernel == nil { // a callee does not see what other lanes do meanwhile
 			return true
 		}
 		for b := loop.Header; b != a.f.Entry(); b = a.dom.Idom(b) {

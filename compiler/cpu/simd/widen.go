@@ -6,9 +6,10 @@ import "gocl/compiler/ir"
 type widener struct {
 	*nest
 	*shapes
-	memory memoryMap
-	uses   []int32
-	places []place // by node
+	program *program
+	memory  memoryMap
+	uses    []int32
+	places  []place // by node
 
 	// By the kernel's value IDs: lane 0 of an exact value or the vector of any
 	// other; a phi's variable; the lanes of a source vector, each like a value.
@@ -20,10 +21,11 @@ type widener struct {
 	mask *ir.Value
 }
 
-func newWidener(n *nest, g *graph, s *shapes, memory memoryMap) *widener {
+func newWidener(n *nest, p *program, s *shapes, memory memoryMap) *widener {
+	g := s.graph
 	count := g.f.NumValues()
 	return &widener{
-		nest: n, shapes: s, memory: memory, uses: g.f.UseCounts(), places: make([]place, len(g.nodes)),
+		nest: n, program: p, shapes: s, memory: memory, uses: g.f.UseCounts(), places: make([]place, len(g.nodes)),
 		values: make([]*ir.Value, count), carriers: make([]variable, count), records: map[*ir.Value][]*ir.Value{},
 	}
 }
@@ -36,7 +38,9 @@ func (w *widener) scalar(v *ir.Value) *ir.Value {
 	case ir.OpUndef:
 		return w.Undef(v.Type)
 	case ir.OpParam:
-		return w.inputs[v.Index]
+		if v.Index < inputCount {
+			return w.inputs[v.Index]
+		}
 	case ir.OpVariable:
 		return w.AddressOf(v.Variable)
 	}
@@ -78,6 +82,8 @@ func (w *widener) widen(v *ir.Value) {
 		result = w.atomic(v)
 	case v.Op == ir.OpBarrier:
 		w.barrier(v)
+	case v.Op == ir.OpCall:
+		w.call(v)
 	case v.Op == ir.OpBuild: // its user takes the operands
 	case v.Op == ir.OpExtract:
 		if result = w.lanesOf(v.Args[0])[v.Index]; s.kind != exact {

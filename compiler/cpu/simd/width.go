@@ -18,16 +18,20 @@ type estimate struct {
 // processor independent chains of work and share the scalar code, until they spill.
 //
 // It returns the tunings that the estimate is too rough to rule out.
-func (p *plan) chooseWidth(a *shapes, m Machine, asked target.Tuning) (rivals []target.Tuning) {
+func (p *plan) chooseWidth(routines []*routine, m Machine, asked target.Tuning) (rivals []target.Tuning) {
 	if p.subGroups || p.width == 1 {
 		return nil
 	}
-	if a.waitsWithinGang() {
-		p.width = 1
-		return nil
+	var regions []*region
+	size := 0
+	for _, r := range slices.Backward(routines) {
+		if p.waits && r.shapes.waitsWithinGang() {
+			p.width = 1
+			return nil
+		}
+		regions, size = append(regions, measureRegions(r.shapes, m)...), size+r.source.NumValues()
 	}
-	regions := measureRegions(a, m)
-	estimates := p.estimateWidths(regions, a.f.NumValues(), m)
+	estimates := p.estimateWidths(regions, size, m)
 	p.width = nearest(estimates, cmp.Or(int(asked.Width), estimates[0].width))
 	return p.offerUnrolling(p.rivalWidths(estimates, regions, asked), regions, asked)
 }
@@ -80,7 +84,7 @@ func (p *plan) rivalWidths(estimates []estimate, regions []*region, asked target
 
 // offerUnrolling adds to the rivals of a kernel that has loops.
 func (p *plan) offerUnrolling(rivals []target.Tuning, regions []*region, asked target.Tuning) []target.Tuning {
-	if len(regions) == 1 {
+	if len(regions) == 1 || p.calls {
 		return rivals
 	}
 	unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow, Rows: asked.Rows}}

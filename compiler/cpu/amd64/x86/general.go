@@ -189,6 +189,12 @@ func (a *Assembler) Pop(r Reg) { a.short(0x58, r) }
 // Ret appends a return.
 func (a *Assembler) Ret() { a.Data(0xc3) }
 
+// Call calls a label.
+func (a *Assembler) Call(to Label) {
+	a.Data(0xe8)
+	a.reference(to, 0, 0)
+}
+
 // Prefetch asks for a line in every cache.
 func (a *Assembler) Prefetch(line Operand) { a.Op(Op{opcode: 0x0f18}, 4, 1, line) }
 

@@ -172,6 +172,8 @@ func TestLabelsReachTheirPlaces(t *testing.T) {
 		l.JumpIf(Less, start)
 		l.expect("jmp", "0x0")
 		l.Jump(start)
+		l.expect("call", "0x0")
+		l.Call(start)
 		l.expect("jne", hex(endAt, 8))
 		l.JumpIf(NotEqual, end)
 		l.expect("vpshufd", "ymm1", fmt.Sprintf(`YMMWORD PTR \[rip\+%#x\]`, endAt+8-len(l.code)-9), "0x1b")
