@@ -115,19 +115,17 @@ func allocate(f *ir.Function, t *target.Target, variant target.Variant) (*simd.R
 	return vectorised, functions, nil
 }
 
-// chooseISA prefers AVX2 for rows that would leave half of an AVX-512 register
-// idle, and otherwise offers it as a rival where the results would be the same.
+// chooseISA may take AVX2 where the results would be the same: at once for rows that
+// would leave half of an AVX-512 register idle, and otherwise as a rival.
 func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *isa, hasRival bool) {
 	size := variant.GroupSize
 	switch {
 	case t.ISA != target.AVX512:
 		return &avx2, false
-	case f.Kernel.UsesSubGroups:
+	case f.Kernel.UsesSubGroups, slices.ContainsFunc(f.Reachable(), dependsOnISA):
 		return &avx512, false
 	case size[0] > 1 && size[0] <= 8 && size[1]*size[2] > 1:
 		return &avx2, false
-	case slices.ContainsFunc(f.Reachable(), dependsOnISA):
-		return &avx512, false
 	case variant.Tuning.Narrow:
 		return &avx2, false
 	}
