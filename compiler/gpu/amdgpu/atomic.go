@@ -45,5 +45,7 @@ func (e *emitter) atomic(v *ir.Value) string {
 		ir.AtomicExchange: "xchg", ir.AtomicAdd: "add", ir.AtomicAnd: "and", ir.AtomicOr: "or", ir.AtomicXor: "xor",
 		ir.AtomicMinS: "min", ir.AtomicMinU: "umin", ir.AtomicMaxS: "max", ir.AtomicMaxU: "umax", ir.AtomicFAdd: "fadd",
 	}[v.Atomic]
-	return e.define("atomicrmw %s %s, %s %s", operation, pointer, e.typed(v.Args[1]), ordering(v.Order, v.Scope))
+	// The driver keeps all memory coarse-grained. Unless it is told so, LLVM 22 makes loops of most of these.
+	return e.define("atomicrmw %s %s, %s %s, !amdgpu.no.fine.grained.memory !{}",
+		operation, pointer, e.typed(v.Args[1]), ordering(v.Order, v.Scope))
 }
