@@ -45,7 +45,9 @@ func (c *call) fence(order ir.Order, scope ir.Scope) *ir.Value {
 // other way to publish data to another group, and programs rely on this one.
 func (c *call) legacyFence(order ir.Order) *ir.Value {
 	if c.args[0].IsInt(LocalMemFence) {
-		return c.fence(order, ir.ScopeWorkGroup)
+		v := c.fence(order, ir.ScopeWorkGroup)
+		v.Space = ir.Local
+		return v
 	}
 	return c.fence(order, ir.ScopeDevice)
 }

@@ -115,7 +115,7 @@ const (
 	OpMemCopy // destination, source, I64 size; they are the same bytes or do not overlap
 	OpMemSet  // destination, I8 value, I64 size
 	OpAtomic  // pointer, operands as Atomic says; on 32 or 64 bits; Order, Scope
-	OpFence   // Order, Scope
+	OpFence   // Order, Scope; it need order only Space if that is Local
 
 	OpImageDescriptor // an image's target.ImageDescriptor, as a Constant pointer
 

@@ -230,7 +230,7 @@ func (p *printer) attributes(v *Value) {
 		p.printf(" query=%s", queryNames[v.Query])
 	case OpInSpace:
 		p.printf(" space=%v", v.Space)
-	case OpBarrier:
+	case OpBarrier, OpFence:
 		if v.Space == Local {
 			p.printf(" space=%v", v.Space)
 		}

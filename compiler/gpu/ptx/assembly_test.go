@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"gocl/cl"
 	"gocl/compiler"
 	"gocl/compiler/ir"
 	"gocl/compiler/options"
@@ -92,10 +91,7 @@ func TestInlinePTXAssembles(t *testing.T) {
 }
 
 func TestInlinePTXRuns(t *testing.T) {
-	kerneltest.Each(t, func(d *kerneltest.Device) {
-		if id, _ := d.Device.Info(cl.DeviceVendorID); id != uint32(0x10de) {
-			d.Skip("it is no GPU of NVIDIA's")
-		}
+	eachNVIDIA(t, func(d *kerneltest.Device) {
 		const items = 128
 		out, in, sum := make([]uint32, 16*items), make([]uint32, items), []float32{0}
 		for i := range in {

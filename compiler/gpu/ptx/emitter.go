@@ -73,6 +73,8 @@ type emitter struct {
 	frames *frames
 	// bias is shortPointerBias, or zero for the sake of inline assembly.
 	bias int32
+	// volatileLocals is what ordersLocalsByVolatility says.
+	volatileLocals bool
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
 	dynamicStart int64
 	// active names the lanes of the warp that run the current block together.
@@ -218,7 +220,9 @@ func (e *emitter) scalar(v *ir.Value) string {
 	case ir.OpAtomic:
 		return e.atomic(v)
 	case ir.OpFence:
-		e.fence(v.Order, v.Scope)
+		if !e.volatileLocals || !isLocalFence(v) {
+			e.fence(v.Order, v.Scope)
+		}
 	case ir.OpAssembly, ir.OpMemoryAssembly:
 		return e.assembly(v)
 	case ir.OpOutput:

@@ -43,7 +43,7 @@ func (e *emitter) accessOf(v *ir.Value, opcode string) access {
 	space := v.Args[0].Type.Space
 	place, align := e.placeOf(v)
 	switch {
-	case v.Has(ir.Volatile) && space != ir.Private:
+	case v.Has(ir.Volatile) && space != ir.Private, e.volatileLocals && space == ir.Local:
 		opcode += ".volatile" + place
 	case v.Op == ir.OpLoad && (space == ir.Constant || space == ir.Global && v.Has(ir.Invariant)):
 		opcode += ".global.nc"

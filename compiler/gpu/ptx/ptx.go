@@ -56,7 +56,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err := e.prepareAssembly(f, t.Family); err != nil {
 		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
 	}
-	e.frames = planFrames(f, memory, t, v)
+	e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
 	variables := e.declareVariables(memory)
 	newFlow(e, f).write()
 	if e.err != nil {
