@@ -41,6 +41,9 @@ type File = preprocess.File
 func Compile(name string, text []byte, config Config) (result Result, err error) {
 	config.Version, config.DeviceVersion = cmp.Or(config.Version, 120), cmp.Or(config.DeviceVersion, 300)
 	log := &source.Log{NoWarnings: config.NoWarnings, WarningsAreErrors: config.WarningsAreErrors}
+	for _, option := range config.Warnings {
+		log.SetOption(option)
+	}
 	checker := check.New(log, config.language())
 	ok := log.Run(func() {
 		tokens := config.preprocessor(name, text, log)

@@ -88,7 +88,7 @@ func TestAccepted(t *testing.T) {
 		}
 		compile(t, e.source, config)
 		config.WarningsAreErrors = true
-		if _, err := clc.Compile("test.cl", []byte(e.source), config); (err != nil) != (e.message != "") {
+		if _, err := clc.Compile("test.cl", []byte(e.source), config); (err != nil) != (e.message != "") && !strings.HasPrefix(e.source, "#pragma") {
 			t.Errorf("%s\nwith -Werror: %v", e.source, err)
 		}
 		config.NoWarnings = true

@@ -39,6 +39,8 @@ type Config struct {
 
 	// NoWarnings is -w, and WarningsAreErrors is -Werror.
 	NoWarnings, WarningsAreErrors bool
+	// Warnings holds the other -W options, in their order and without that prefix.
+	Warnings []string
 
 	// WholeProgram says that the module will be linked to no other, so that only
 	// what its kernels reach is lowered. Everything is still checked.

@@ -100,7 +100,8 @@ func TestLayoutsAreClangs(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		data := append(result.Module.Variables[0].Data, make([]byte, 8*len(w.measures))...)
+		data := make([]byte, 8*len(w.measures))
+		copy(data, result.Module.Variables[0].Data)
 		for i, measure := range w.measures {
 			fmt.Fprintf(&w.source, "_Static_assert(%s == %d, \"\");\n", measure, binary.LittleEndian.Uint64(data[8*i:]))
 		}

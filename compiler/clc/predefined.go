@@ -8,6 +8,7 @@ import (
 
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc/check"
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/target"
 )
@@ -56,8 +57,10 @@ func (c *Config) hasCapability(query, name string) bool {
 		return check.IsIntrinsic(name, c.isa())
 	case "attribute":
 		name = strings.Trim(name, "_")
-		return syntax.KnownAttribute(name) && name != "cleanup" || name == "always_inline" || name == "noinline" || name == "unused"
-	case "c_attribute", "declspec_attribute", "warning":
+		return syntax.KnownAttribute(name) && name != "cleanup"
+	case "warning":
+		return source.IsWarning(strings.TrimPrefix(strings.Trim(name, `"`), "-W"))
+	case "c_attribute", "declspec_attribute":
 		return false
 	}
 	return slices.Contains([]string{

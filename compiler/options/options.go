@@ -2,6 +2,7 @@
 package options
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,6 +103,15 @@ func (o *Options) set(word string) (Step, error) {
 	case "-I":
 		c.IncludeDirs = append(c.IncludeDirs, word[2:])
 		return compiling, nil
+	case "-W":
+		// As in clang, an unknown name is no error. A comma passes options on to another tool.
+		if word == "-Werror" || word == "-Wno-error" {
+			c.WarningsAreErrors = word == "-Werror"
+			return anyStep, nil
+		} else if !strings.Contains(word, ",") {
+			c.Warnings = append(c.Warnings, cmp.Or(word[2:], "extra"))
+			return anyStep, nil
+		}
 	}
 	if option, name, ok := strings.Cut(word, "="); ok && (option == "-cl-std" || option == "-cl-nv-cstd") {
 		return compiling, o.setVersion(name)
@@ -138,8 +148,6 @@ func (o *Options) flag(word string) (field *bool, steps Step) {
 		return &c.FastRelaxedMath, anyStep
 	case "-w":
 		return &c.NoWarnings, anyStep
-	case "-Werror":
-		return &c.WarningsAreErrors, anyStep
 	case "-cl-kernel-arg-info":
 		return &o.KernelArgInfo, anyStep
 	case "-create-library":

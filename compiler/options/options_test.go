@@ -29,10 +29,10 @@ func TestWords(t *testing.T) {
 }
 
 func TestOptionsReachTheFrontEnd(t *testing.T) {
-	o, err := Parse(`-D A -DB=2 -U A -I /x-g/y -I-g -cl-std=CL3.0 -cl-fast-relaxed-math -Werror -cl-mad-enable`, Build)
+	o, err := Parse(`-D A -DB=2 -U A -I /x-g/y -I-g -cl-std=CL3.0 -cl-fast-relaxed-math -Werror -Wall -Wno-format -cl-mad-enable`, Build)
 	want := clc.Config{
 		Version: 300, FastRelaxedMath: true, WarningsAreErrors: true, IncludeDirs: []string{"/x-g/y", "-g"},
-		Macros: []clc.Macro{{Text: "A"}, {Text: "B=2"}, {Text: "A", Undefine: true}},
+		Macros: []clc.Macro{{Text: "A"}, {Text: "B=2"}, {Text: "A", Undefine: true}}, Warnings: []string{"all", "no-format"},
 	}
 	if err != nil || !reflect.DeepEqual(o.Source, want) {
 		t.Errorf("got %+v, %v", o.Source, err)

@@ -12,7 +12,7 @@ var (
 	hints = strings.Fields(`-O -O0 -O1 -O2 -O3 -O4 -O5 -Os -Oz -Og -Ofast -g0 -g1 -g2 -g3 -gline-tables-only
 		-funroll-loops -fno-unroll-loops -finline-functions -fno-inline -fvectorize -fno-vectorize -fno-slp-vectorize
 		-fstrict-aliasing -fno-strict-aliasing -fno-builtin -ffast-math -fno-math-errno -ffp-contract=fast -ffp-contract=on
-		-cl-no-signed-zeroes -legacy -frontend=edg -frontend=clang -fno-alias -fuse-native -mcumode -mno-cumode
+		-pedantic -cl-no-signed-zeroes -legacy -frontend=edg -frontend=clang -fno-alias -fuse-native -mcumode -mno-cumode
 		-nv-line-info -nv-m64 -profiling -enable-native-debug`)
 	hintPrefixes = strings.Fields(`-cl-nv- -cl-intel- -ze- -fbin- -fno-bin- -save-temps -Wb, -mcode-object-version=
 		-auto-prefetch-level= -dump-opt-asm= -dump-opt-llvm= -ferror-limit=`)

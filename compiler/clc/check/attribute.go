@@ -3,6 +3,7 @@ package check
 import (
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/tree"
+	"gocl/compiler/ir"
 )
 
 // maxAlign bounds the aligned attribute, whose default is that of clang and of the host's compiler.
@@ -74,4 +75,23 @@ func (c *Checker) constantInt(e *syntax.Expr, complaint string) *tree.Expr {
 		c.fail(e.Pos, "%s", complaint)
 	}
 	return x
+}
+
+func hasAttribute(name string, decl *syntax.Decl, d *syntax.Declarator) bool {
+	return findAttribute(name, decl.Attributes, d.Attributes) != nil
+}
+
+func mayBeUnused(decl *syntax.Decl, d *syntax.Declarator) bool {
+	return hasAttribute("unused", decl, d) || hasAttribute("used", decl, d)
+}
+
+// functionAttributes adds what one declaration says of a function.
+func functionAttributes(f *tree.Function, decl *syntax.Decl, d *syntax.Declarator) {
+	f.NeverReturns = f.NeverReturns || hasAttribute("noreturn", decl, d)
+	f.MayBeUnused = f.MayBeUnused || decl.Inline || mayBeUnused(decl, d)
+	if hasAttribute("noinline", decl, d) {
+		f.Hints |= ir.NoInline
+	} else if hasAttribute("always_inline", decl, d) {
+		f.Hints |= ir.AlwaysInline
+	}
 }

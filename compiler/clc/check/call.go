@@ -74,8 +74,19 @@ func (c *Checker) call(e *syntax.Expr) *tree.Expr {
 	args := c.exprLists.Make(len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = c.value(arg)
+		c.warnOfBounds(arg, args[i])
 	}
-	return c.callNamed(name, own, args, callee.Pos)
+	if name == "printf" && own == nil && len(args) > 0 {
+		c.warnOfFormat(e.Args[0], args[1:])
+	}
+	for _, f := range own {
+		f.MayBeUnused = true
+	}
+	x := c.callNamed(name, own, args, callee.Pos)
+	if x.Op == tree.Call {
+		c.noteCall(x, name)
+	}
+	return x
 }
 
 func (c *Checker) failUndeclared(callee *syntax.Expr) {
@@ -249,5 +260,5 @@ func (c *Checker) passable(x *tree.Expr, param types.Type) *tree.Expr {
 			}
 		}
 	}
-	return c.assignable(x, param)
+	return c.assigned(x, param)
 }

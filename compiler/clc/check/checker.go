@@ -72,6 +72,7 @@ type Checker struct {
 	stmtLists slab.Slab[*tree.Stmt]
 	variables slab.Slab[tree.Variable]
 	entities  slab.Slab[entity]
+	guards    slab.Slab[guard]
 }
 
 // entity is what an ordinary identifier means: at most one of its fields is set.

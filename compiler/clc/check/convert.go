@@ -17,7 +17,7 @@ func (c *Checker) convert(x *tree.Expr, t types.Type) *tree.Expr {
 	case types.Same(x.Type, t):
 		return x
 	case x.Op == tree.Const && t.Kind != types.Void:
-		x.Type, x.Bits = t.Plain(), foldConvert(x.Type, t, x.Bits)
+		x.Type, x.Bits, x.Literal = t.Plain(), foldConvert(x.Type, t, x.Bits), tree.NoLiteral
 		return x
 	}
 	return c.node(tree.Convert, t.Plain(), x.Pos, x, nil)
@@ -79,8 +79,12 @@ func encloses(outer, inner ir.Space) bool {
 	return outer == inner || outer == ir.Generic && inner != ir.Constant
 }
 
-// commonPointer returns the type in which a pointer meets a pointer or an integer.
-func (c *Checker) commonPointer(x, y *tree.Expr, pos source.Pos) types.Type {
+// commonPointer returns the type in which a pointer meets a pointer or an integer, at an operator.
+func (c *Checker) commonPointer(op token.Kind, x, y *tree.Expr, pos source.Pos) types.Type {
+	withInteger, withOther := source.PointerComparedWithInt, source.DistinctPointers
+	if op == token.Question {
+		withInteger, withOther = source.ConditionalMismatch, source.ConditionalPointers
+	}
 	if x.Type.Kind != types.Pointer || c.isNull(x) && y.Type.Kind == types.Pointer {
 		x, y = y, x
 	}
@@ -88,7 +92,7 @@ func (c *Checker) commonPointer(x, y *tree.Expr, pos source.Pos) types.Type {
 		return x.Type
 	}
 	if y.Type.Kind != types.Pointer {
-		c.log.Warnf(pos, "a pointer is mixed with an integer ('%v' and '%v')", x.Type, y.Type)
+		c.log.Warnf(withInteger, pos, "a pointer is mixed with an integer ('%v' and '%v')", x.Type, y.Type)
 		return x.Type
 	}
 	a, b := x.Type.Elem, y.Type.Elem
@@ -100,7 +104,7 @@ func (c *Checker) commonPointer(x, y *tree.Expr, pos source.Pos) types.Type {
 	}
 	if !types.Same(a, b) {
 		if a.Kind != types.Void && b.Kind != types.Void {
-			c.log.Warnf(pos, "pointer types differ ('%v' and '%v')", x.Type, y.Type)
+			c.log.Warnf(withOther, pos, "pointer types differ ('%v' and '%v')", x.Type, y.Type)
 		}
 		a.Core = types.Scalar(types.Void).Core
 	}
@@ -170,9 +174,9 @@ func (c *Checker) assignable(x *tree.Expr, t types.Type) *tree.Expr {
 		}
 		c.fail(x.Pos, "cannot convert '%v' to '%v' implicitly", x.Type.Plain(), t.Plain())
 	case mismatched:
-		c.log.Warnf(x.Pos, "incompatible pointer types: converting '%v' to '%v'", x.Type, t.Plain())
+		c.warnOfPointers(x, t)
 	case unqualified:
-		c.log.Warnf(x.Pos, "converting '%v' to '%v' discards qualifiers", x.Type, t.Plain())
+		c.log.Warnf(source.DiscardedQualifiers, x.Pos, "converting '%v' to '%v' discards qualifiers", x.Type, t.Plain())
 	case widened:
 		return c.widen(x, t)
 	}
@@ -185,8 +189,13 @@ func (c *Checker) cast(e *syntax.Expr) *tree.Expr {
 	if isLiteral {
 		return x
 	}
+	if t.Kind == types.Void && x.Op == tree.Var {
+		defer c.assumeDead(c.assumeDead(true)) // the idiom for a variable that is not used
+	}
 	x = c.read(x)
 	from := x.Type
+	x.Literal = tree.NoLiteral
+	c.warnOfCast(e.Pos, x, t)
 	c.requireHalf(t, e.Pos)
 	switch {
 	case t.Kind == types.Void, from.IsInteger() && t.Kind == types.Pointer:

@@ -21,6 +21,9 @@ func (c *Checker) declaration(decl *syntax.Decl) (stmts []*tree.Stmt) {
 		case decl.Basic == token.AutoType && len(decl.Declarators) > 0: // each has its own type
 		default:
 			base = c.specified(&decl.Specifiers, len(decl.Declarators) == 0)
+			if len(decl.Declarators) == 0 && decl.Tagged == nil {
+				c.log.Warnf(source.MissingDeclaration, decl.Pos, "the declaration declares nothing")
+			}
 		}
 	})
 	for _, d := range decl.Declarators {
@@ -103,6 +106,7 @@ func (c *Checker) declareVariable(decl *syntax.Decl, d *syntax.Declarator, t typ
 	}
 	c.requireHalf(t, d.Pos)
 	v := c.newVariable(d.Name.Text, t, d.Pos)
+	v.IsBare, v.MayBeUnused = d.Init == nil && t.Space == ir.Private, mayBeUnused(decl, d)
 	if isLinked {
 		v = c.link(v, decl, d)
 	} else {

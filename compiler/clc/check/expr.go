@@ -82,6 +82,8 @@ func (c *Checker) read(x *tree.Expr) *tree.Expr {
 		return c.addressOf(x, x.Type.Part(x.Type.Elem))
 	case x.Type.Kind == types.Record && !x.Type.IsComplete():
 		c.fail(x.Pos, "use of a value of incomplete type '%v'", x.Type)
+	case x.Op == tree.Var:
+		c.noteRead(x)
 	}
 	c.requireHalf(x.Type, x.Pos)
 	x.IsLvalue = false
@@ -102,6 +104,7 @@ func (c *Checker) identifier(e *syntax.Expr) *tree.Expr {
 	case meaning.variable == nil:
 		c.fail(e.Pos, "expected an expression, not type '%s'", name)
 	}
+	meaning.variable.Uses++
 	return c.variable(meaning.variable, e.Pos)
 }
 
@@ -122,8 +125,19 @@ func (c *Checker) literal(e *syntax.Expr) *tree.Expr {
 		if err != nil {
 			c.fail(e.Pos, "%v", err)
 		}
+		if n := len(e.Name.Text) - len("''"); n > 1 && n != 4 && !strings.Contains(e.Name.Text, `\`) && !token.IsWide(e.Name.Text) {
+			c.log.Warnf(source.MultiCharacter, e.Pos, "the character constant has several characters")
+		}
 		return c.intConst(types.Int, int64(value), e.Pos)
 	}
+	x := c.number(e)
+	if x.Literal = tree.OtherLiteral; x.Type.Kind.IsInt() && e.Name.Text[0] != '0' {
+		x.Literal = tree.Decimal
+	}
+	return x
+}
+
+func (c *Checker) number(e *syntax.Expr) *tree.Expr {
 	if known := *c.numbers.At(e.Name); known != nil {
 		return c.constant(known.Type, known.Bits, e.Pos)
 	}
@@ -157,6 +171,7 @@ func (c *Checker) floatLiteral(e *syntax.Expr) *tree.Expr {
 	if err != nil {
 		c.fail(e.Pos, "%v", err)
 	}
+	c.warnOfRange(e, value)
 	kind := types.Double
 	switch {
 	case bits == 16:
@@ -207,7 +222,10 @@ func (c *Checker) compoundLiteral(e *syntax.Expr) *tree.Expr {
 
 // association returns the expression that a _Generic selects.
 func (c *Checker) association(e *syntax.Expr) *syntax.Expr {
-	t := c.value(e.X).Type
+	t := c.unevaluated(e.X).Type
+	if t.Kind == types.Array {
+		t = types.PointerTo(t.Part(t.Elem))
+	}
 	var chosen *syntax.Expr
 	for _, association := range e.Args {
 		if association.Type == nil {

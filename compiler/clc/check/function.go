@@ -23,10 +23,18 @@ type functionState struct {
 	*tree.Function
 	name     string
 	privates []*tree.Variable
-	returns  bool
 	labels   map[*token.Name]*label
 	gotos    []jump
 	surroundings
+
+	// The rest serves warnings.
+	flow
+	hasReturn  bool
+	increments int
+	// defined lists the labels that must be used.
+	defined  []jump
+	barriers []barrier
+	returns  *guard
 }
 
 // newSlot also serves at file scope, where no expression is ever run.
@@ -43,6 +51,7 @@ func (c *Checker) declareFunction(decl *syntax.Decl, d *syntax.Declarator, t typ
 	if decl.Body != nil && f.Body != nil {
 		c.fail(d.Pos, "redefinition of '%s'", d.Name.Text)
 	}
+	functionAttributes(f, decl, d)
 	aliased := findAttribute("alias", decl.Attributes, d.Attributes)
 	if aliased != nil {
 		c.declareAlias(f, aliased)
@@ -93,6 +102,9 @@ func (c *Checker) findOverload(decl *syntax.Decl, d *syntax.Declarator, t types.
 // and no definition, is that built-in if it is overloadable or no other unit can define it.
 func (c *Checker) Finish(isWholeProgram bool) {
 	c.defineAliases()
+	if !c.log.IsBroken() {
+		c.warnOfFunctions()
+	}
 	for _, f := range c.Unit.Functions {
 		name, _, isOverloadable := strings.Cut(f.Name, overloadMark)
 		if !isOverloadable && !isWholeProgram || f.Body != nil {
@@ -117,17 +129,20 @@ func mangle(name string, t types.Type) string {
 
 func (c *Checker) define(f *tree.Function, decl *syntax.Decl, d *syntax.Declarator, t types.Type) {
 	c.function = functionState{Function: f, name: d.Name.Text, privates: c.function.privates[:0]}
-	defer func() { c.function.Function = nil }()
+	defer func() { c.function.Function, c.function.isDead = nil, false }()
 	if t.Elem.Kind != types.Void && !t.Elem.IsComplete() {
 		c.fail(d.Pos, "function '%s' returns incomplete type '%v'", d.Name.Text, t.Elem)
 	}
 	c.openScope()
 	for i, param := range t.Params {
-		name := d.Steps[len(d.Steps)-1].Params[i].Declarators[0]
+		declared := d.Steps[len(d.Steps)-1].Params[i]
+		name := declared.Declarators[0]
 		if !param.IsComplete() {
 			c.fail(name.Pos, "a parameter has incomplete type '%v'", param)
 		}
 		v := c.newVariable("", param.In(ir.Private), name.Pos)
+		v.IsArrayParameter = len(name.Steps) > 0 && name.Steps[len(name.Steps)-1].Op == token.LBracket
+		v.MayBeUnused = mayBeUnused(declared, name)
 		if f.Params = append(f.Params, v); name.Name != nil {
 			v.Name = name.Name.Text
 			c.bind(name.Name, name.Pos, entity{variable: v})
@@ -136,8 +151,11 @@ func (c *Checker) define(f *tree.Function, decl *syntax.Decl, d *syntax.Declarat
 	f.Body = c.block(decl.Body.List, decl.Body.Pos)
 	c.closeScope()
 	c.checkGotos()
-	if !c.function.returns && t.Elem.Kind != types.Void {
-		c.log.Warnf(d.Pos, "non-void function '%s' does not return a value", d.Name.Text)
+	if !c.log.IsBroken() && !c.log.NoWarnings {
+		c.warnOfEnd(decl.Body.End)
+		c.warnOfVariables()
+		c.warnOfLabels()
+		c.warnOfBarriers()
 	}
 	for _, v := range c.function.privates[len(f.Params):] {
 		c.shareTable(v)

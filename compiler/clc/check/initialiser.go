@@ -89,7 +89,7 @@ func (in *initialiser) put(o object, x *tree.Expr) {
 	if t.Kind == types.Atomic {
 		t = t.Elem
 	}
-	in.add(tree.Store{Offset: o.offset, Value: in.assignable(x, t), Size: t.Size()}, x.Pos)
+	in.add(tree.Store{Offset: o.offset, Value: in.assigned(x, t), Size: t.Size()}, x.Pos)
 }
 
 // fill initialises an object from one initialiser, and returns how many elements that has.
@@ -100,7 +100,9 @@ func (in *initialiser) fill(o object, e *syntax.Expr) int64 {
 	case e == in.inferred.from:
 		in.put(o, in.inferred.value)
 	case e.Kind != syntax.List:
-		in.put(o, in.value(e))
+		x := in.value(e)
+		in.warnOfBounds(e, x)
+		in.put(o, x)
 	case t.Kind.IsAggregate():
 		return in.fillList(o, e)
 	case t.IsVector():
@@ -109,7 +111,7 @@ func (in *initialiser) fill(o object, e *syntax.Expr) int64 {
 		in.put(o, in.intConst(types.Int, 0, e.Pos))
 	default:
 		if len(e.Args) > 1 {
-			in.log.Warnf(e.Args[1].Pos, "excess elements in an initialiser")
+			in.log.Warnf(source.ExcessInitialisers, e.Args[1].Pos, "excess elements in an initialiser")
 		}
 		in.fill(o, e.Args[0])
 	}
@@ -140,7 +142,7 @@ func (in *initialiser) fillString(o object, e *syntax.Expr) int64 {
 	size := x.Type.Length
 	if length := o.typ.Length; length != types.Unsized {
 		if size-1 > length {
-			in.log.Warnf(e.Pos, "the string is too long for its array")
+			in.log.Warnf(source.ExcessInitialisers, e.Pos, "the string is too long for its array")
 		}
 		in.clear(o, e.Pos)
 		size, in.hasGaps = min(size, length), in.hasGaps || size < length
@@ -204,7 +206,7 @@ func (in *initialiser) fillList(o object, list *syntax.Expr) (length int64) {
 			path, ranges = in.designate(path[:1], e.Args)
 			e, in.hasGaps = e.X, true
 		} else if !path[0].remains() {
-			in.log.Warnf(e.Pos, "excess elements in an initialiser")
+			in.log.Warnf(source.ExcessInitialisers, e.Pos, "excess elements in an initialiser")
 			continue
 		}
 		first, labels := len(in.list), in.labelCount()
@@ -235,7 +237,9 @@ func (in *initialiser) fillNext(path []cursor, e *syntax.Expr) []cursor {
 			return path
 		}
 		if x == nil {
-			x = in.value(e)
+			if x = in.value(e); x.Literal == tree.Decimal {
+				x.Literal = tree.OtherLiteral // tables of bytes draw no warning for their signs
+			}
 		}
 		if !o.typ.Kind.IsAggregate() || types.Same(x.Type, o.typ) {
 			in.put(o, x)

@@ -45,6 +45,8 @@ func (c *Checker) intrinsic(name string, callee *syntax.Expr, args []*syntax.Exp
 	case arity != anyArity && len(args) != arity:
 		c.fail(call.pos, "'%s' takes %d argument(s), not %d", call.spelling, arity, len(args))
 	}
+	// Some do not evaluate their arguments, and these two never return.
+	defer c.assumeDead(c.assumeDead(true) || name == "unreachable" || name == "trap")
 	return check(call)
 }
 

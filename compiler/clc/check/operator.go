@@ -35,7 +35,11 @@ func (c *Checker) prefix(e *syntax.Expr) *tree.Expr {
 		return c.promote(x)
 	case e.Op == token.Minus && kind.IsNumber():
 		if x = c.promote(x); x.Op == tree.Const {
-			return c.constant(x.Type, foldNegate(x.Type, x.Bits), e.Pos)
+			negated := c.constant(x.Type, foldNegate(x.Type, x.Bits), e.Pos)
+			if x.Bits != 0 && x.Type.Kind.IsFloat() {
+				negated.Literal = x.Literal
+			}
+			return negated
 		}
 		return c.node(tree.Negate, x.Type.Plain(), e.Pos, x, nil)
 	}
@@ -54,6 +58,9 @@ func (c *Checker) zero(t types.Type, pos source.Pos) *tree.Expr {
 // measure checks sizeof, _Alignof and vec_step.
 func (c *Checker) measure(e *syntax.Expr) *tree.Expr {
 	t, align := c.typeAndAlignment(e.X)
+	if v := c.variableNamed(e.X); v != nil && v.IsArrayParameter && e.Op == token.Sizeof {
+		c.log.Warnf(source.SizeofArrayParameter, e.Pos, "'sizeof %s' is the size of a pointer, since the array is a parameter", v.Name)
+	}
 	switch {
 	case e.Op == token.VecStep && t.Kind.IsNumber():
 		return c.intConst(types.Int, t.Size()/t.Lane().Size(), e.Pos)
@@ -68,14 +75,27 @@ func (c *Checker) measure(e *syntax.Expr) *tree.Expr {
 func (c *Checker) binary(e *syntax.Expr) *tree.Expr {
 	switch {
 	case e.Op == token.Assign:
-		place := c.modifiable(e.X, e.Pos)
-		return c.node(tree.Assign, place.Type.Plain(), e.Pos, place, c.assignable(c.value(e.Y), place.Type))
+		place, value := c.modifiable(e.X, e.Pos), c.value(e.Y)
+		c.warnOfAssignment(e, place, value)
+		return c.node(tree.Assign, place.Type.Plain(), e.Pos, place, c.assigned(value, place.Type))
 	case e.Op.IsAssignment():
-		return c.update(e.Op.Operator(), c.modifiable(e.X, e.Pos), c.value(e.Y), e.Pos)
+		place, value := c.modifiable(e.X, e.Pos), c.value(e.Y)
+		c.warnOfOperands(e, e.Op.Operator(), place, value)
+		return c.update(e.Op.Operator(), place, value, e.Pos)
 	case e.Op == token.Comma:
-		return c.sequence(c.value(e.X), c.value(e.Y))
+		return c.sequence(c.discarded(e.X), c.value(e.Y))
 	}
-	return c.operate(e.Op, c.value(e.X), c.value(e.Y), e.Pos)
+	x := c.value(e.X)
+	if e.Op == token.AndAnd || e.Op == token.OrOr {
+		isSkipped, ifFalse := c.deadArms(x)
+		if e.Op == token.OrOr {
+			isSkipped = ifFalse
+		}
+		defer c.assumeDead(c.assumeDead(isSkipped))
+	}
+	y := c.value(e.Y)
+	c.warnOfOperands(e, e.Op, x, y)
+	return c.operate(e.Op, x, y, e.Pos)
 }
 
 func (c *Checker) sequence(first, then *tree.Expr) *tree.Expr {
@@ -142,6 +162,8 @@ func (c *Checker) increment(e *syntax.Expr) *tree.Expr {
 	if t := place.Type; !t.IsScalar() && !t.Kind.IsInt() {
 		c.fail(e.Pos, "cannot apply '%v' to a value of type '%v'", e.Op, t)
 	}
+	c.function.increments++
+	c.warnOfBounds(e.X, place)
 	x := c.update(op, place, c.intConst(types.Char, 1, e.Pos), e.Pos)
 	if e.Kind == syntax.Postfix {
 		return c.sequence(x, c.bound(x))
@@ -182,14 +204,14 @@ func (c *Checker) operate(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.
 func (c *Checker) operateOnPointer(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.Expr {
 	switch {
 	case op >= token.Eq && op <= token.Ge:
-		t := c.commonPointer(x, y, pos)
+		t := c.commonPointer(op, x, y, pos)
 		return c.compare(op, c.convert(x, t), c.convert(y, t), pos)
 	case op == token.Plus && x.Type.IsInteger():
 		return c.advance(op, y, x, pos)
 	case (op == token.Plus || op == token.Minus) && y.Type.IsInteger():
 		return c.advance(op, x, y, pos)
 	case op == token.Minus && x.Type.Kind == types.Pointer && types.Same(x.Type.Elem, y.Type.Elem):
-		t := c.commonPointer(x, y, pos)
+		t := c.commonPointer(op, x, y, pos)
 		c.checkStride(t, pos)
 		return c.node(tree.Distance, types.Scalar(types.Long), pos, c.convert(x, t), c.convert(y, t))
 	}
@@ -213,7 +235,7 @@ func (c *Checker) advance(op token.Kind, pointer, steps *tree.Expr, pos source.P
 func (c *Checker) arithmetic(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.Expr {
 	if x.Op == tree.Const && y.Op == tree.Const {
 		if bits, ok := foldArithmetic(op, x.Type, x.Bits, y.Bits); ok {
-			x.Bits = bits
+			x.Bits, x.Literal = bits, tree.NoLiteral
 			return x
 		}
 	}
@@ -260,14 +282,18 @@ func (c *Checker) logical(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.
 
 func (c *Checker) conditional(e *syntax.Expr) *tree.Expr {
 	test := c.value(e.X)
+	c.warnOfChoice(e)
+	ifTrue, ifFalse := c.deadArms(test)
 	var yes *tree.Expr
-	if e.Y != nil {
+	if c.assumeDead(ifTrue); e.Y != nil {
 		yes = c.value(e.Y)
 	} else {
 		evaluate, use := c.share(test)
 		test, yes = evaluate, use()
 	}
+	afterYes := c.assumeDead(ifFalse)
 	no := c.value(e.Z)
+	c.function.isDead = c.function.isDead && afterYes
 	switch {
 	case test.Type.Kind.IsFloat():
 		c.fail(e.Pos, "the condition of '?:' cannot have type '%v'", test.Type)
@@ -295,7 +321,7 @@ func (c *Checker) unify(x, y *tree.Expr, pos source.Pos) (_, _ *tree.Expr) {
 	case a.Kind == types.Void || b.Kind == types.Void:
 		return c.convert(x, types.Scalar(types.Void)), c.convert(y, types.Scalar(types.Void))
 	case a.IsScalar() && b.IsScalar() && !a.Kind.IsFloat() && !b.Kind.IsFloat():
-		t := c.commonPointer(x, y, pos)
+		t := c.commonPointer(token.Question, x, y, pos)
 		return c.convert(x, t), c.convert(y, t)
 	case !types.Same(a, b) || a.Kind == types.Image || a.Kind == types.Atomic:
 		c.fail(pos, "invalid operands to '?:' ('%v' and '%v')", a, b)

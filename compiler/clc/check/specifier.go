@@ -55,7 +55,7 @@ func (c *Checker) basic(s *syntax.Specifiers) types.Kind {
 	case s.Longs > 0:
 		kind = types.Long
 	case !s.HasType():
-		c.log.Warnf(s.Pos, "type specifier missing, defaults to 'int'")
+		c.log.Warnf(source.ImplicitInt, s.Pos, "type specifier missing, defaults to 'int'")
 	}
 	if !valid {
 		c.fail(s.Pos, "invalid combination of type specifiers")
@@ -78,7 +78,7 @@ func (c *Checker) typeAndAlignment(e *syntax.Expr) (t types.Type, align int64) {
 		t = c.typeName(e.Type)
 		return t, t.Align()
 	}
-	x := c.expr(e)
+	x := c.unevaluated(e)
 	if t = x.Type.Plain(); x.IsLvalue {
 		t = x.Type
 		t.HasSpace = t.Space != ir.Private

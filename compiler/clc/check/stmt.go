@@ -19,6 +19,9 @@ type surroundings struct {
 	// cases is the switch that a case label would join, or nil.
 	cases  *tree.Stmt
 	region *region
+	// These two serve warnings.
+	guard      *guard
+	switchFlow *switchFlow
 }
 
 // region is a statement expression, which no jump may enter.
@@ -27,7 +30,9 @@ type region struct{ outer *region }
 type label struct {
 	index     int32
 	isDefined bool
-	region    *region
+	// isNamed says that a goto has named the label, and isReached that a live one has.
+	isNamed, isReached bool
+	region             *region
 }
 
 type jump struct {
@@ -78,7 +83,7 @@ func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
 		return nil
 	case syntax.Expression:
 		checked := c.newStmt(tree.Evaluate, s.Pos)
-		checked.X = c.value(s.X)
+		checked.X = c.discarded(s.X)
 		return checked
 	case syntax.Declaration:
 		return c.group(c.declaration(s.Decl), s.Pos)
@@ -86,10 +91,7 @@ func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
 		c.openScope()
 		return c.block(s.List, s.Pos)
 	case syntax.If:
-		c.openScope()
-		checked := c.newStmt(tree.If, s.Pos)
-		checked.X, checked.Body, checked.Else = c.controlling(s.X), c.stmt(s.Body), c.stmt(s.Else)
-		return checked
+		return c.ifStmt(s)
 	case syntax.For, syntax.Do:
 		return c.loop(s)
 	case syntax.Switch:
@@ -106,11 +108,29 @@ func (c *Checker) statement(s *syntax.Stmt) *tree.Stmt {
 	return c.jumpStmt(s)
 }
 
+func (c *Checker) ifStmt(s *syntax.Stmt) *tree.Stmt {
+	c.openScope()
+	checked, f := c.newStmt(tree.If, s.Pos), &c.function
+	checked.X = c.controlling(s.X)
+	ifTrue, ifFalse := c.deadArms(checked.X)
+	outer := f.guard
+	f.isDead, f.guard = ifTrue, c.guarded(outer, checked.X, true)
+	checked.Body = c.stmt(s.Body)
+	afterBody := c.assumeDead(ifFalse)
+	if s.Else != nil {
+		f.guard = c.guarded(outer, checked.X, false)
+		checked.Else = c.stmt(s.Else)
+	}
+	f.isDead = f.isDead && afterBody
+	return checked
+}
+
 // controlling checks a statement's condition, which may be nil. The statement
 // outlives an error in it.
 func (c *Checker) controlling(e *syntax.Expr) (x *tree.Expr) {
 	if e != nil {
 		c.attempt(func() { x = c.condition(c.value(e)) })
+		c.warnOfCondition(e)
 	}
 	return x
 }
@@ -130,12 +150,24 @@ func (c *Checker) loop(s *syntax.Stmt) *tree.Stmt {
 	}
 	c.function.inLoop = true // as in clang, also for a statement expression in the condition
 	loop.X = c.controlling(s.X)
+	f, outer := &c.function, c.function.exits
+	ifTrue, ifFalse := c.deadArms(loop.X)
+	if s.Kind == syntax.For {
+		f.isDead = ifTrue
+	}
 	c.attempt(func() {
 		if loop.Unroll = c.unrollHint(s.Unroll); s.Y != nil {
-			loop.Y = c.value(s.Y)
+			loop.Y = c.discarded(s.Y)
 		}
 	})
-	if loop.Body = c.stmt(s.Body); init == nil {
+	if s.Kind == syntax.For && loop.X != nil {
+		f.guard = c.guarded(f.guard, loop.X, true)
+		f.guard.step = loop.Y
+	}
+	f.exits = exits{}
+	loop.Body = c.stmt(s.Body)
+	f.isDead, f.exits = !f.breaks && (ifFalse || s.Kind == syntax.Do && f.isDead && !f.continues), outer
+	if init == nil {
 		return loop
 	}
 	return c.group(c.stmtLists.Copy([]*tree.Stmt{init, loop}), s.Pos)
@@ -164,9 +196,15 @@ func (c *Checker) switchStmt(s *syntax.Stmt) *tree.Stmt {
 	if !on.Type.IsInteger() {
 		c.fail(s.X.Pos, "a switch needs an integer, not '%v'", on.Type)
 	}
-	checked.X = c.promote(on)
-	c.function.inSwitch, c.function.cases = true, checked
+	if isComparison(operatorOf(unparen(s.X))) {
+		c.log.Warnf(source.SwitchOnBool, s.Pos, "the switch is on a truth value")
+	}
+	checked.X = c.folded(c.promote(on))
+	f, outerBreaks := &c.function, c.function.breaks
+	f.inSwitch, f.cases, f.breaks = true, checked, false
+	f.switchFlow = &switchFlow{isLive: !c.assumeDead(true), mayMiss: true}
 	checked.Body = c.stmt(s.Body)
+	f.isDead, f.breaks = f.isDead && !f.breaks && (!f.switchFlow.isLive || !f.switchFlow.mayMiss), outerBreaks
 	c.checkCases(checked.Cases, checked.X.Type)
 	return checked
 }
@@ -206,6 +244,7 @@ func (c *Checker) caseStmt(s *syntax.Stmt) *tree.Stmt {
 		}
 		if orderOf(entry.First, t) <= orderOf(entry.Last, t) {
 			owner.Cases = append(owner.Cases, entry)
+			c.enterCase(entry, owner.X, s.X != nil && unparen(s.X).Kind == syntax.Ident)
 		}
 	})
 	checked.Body = c.stmt(s.Body)
@@ -240,15 +279,21 @@ func (c *Checker) labelled(s *syntax.Stmt) *tree.Stmt {
 		c.log.Errorf(s.Pos, "redefinition of label '%s'", s.Name.Text)
 	}
 	l.isDefined, l.region = true, c.function.region
+	c.function.isDead = c.function.isDead && !l.isReached
+	if s.Body != nil && s.Body.Kind != syntax.Empty && c.log.MayWant(source.UnusedLabel) { // an empty one may be an attribute
+		c.function.defined = append(c.function.defined, jump{name: s.Name, pos: s.Pos})
+	}
 	checked.Label, checked.Body = l.index, c.stmt(s.Body)
 	return checked
 }
 
 func (c *Checker) jumpStmt(s *syntax.Stmt) *tree.Stmt {
+	f, isLive := &c.function, !c.assumeDead(true)
+	f.breaks, f.continues = f.breaks || isLive && s.Kind == syntax.Break, f.continues || isLive && s.Kind == syntax.Continue
 	switch {
 	case s.Kind == syntax.Goto:
-		checked := c.newStmt(tree.Goto, s.Pos)
-		checked.Label = c.label(s.Name).index
+		checked, l := c.newStmt(tree.Goto, s.Pos), c.label(s.Name)
+		checked.Label, l.isNamed, l.isReached = l.index, true, l.isReached || isLive
 		c.function.gotos = append(c.function.gotos, jump{s.Name, s.Pos, c.function.region})
 		return checked
 	case s.Kind == syntax.Break && (c.function.inLoop || c.function.inSwitch):
@@ -277,13 +322,17 @@ func (c *Checker) checkGotos() {
 
 func (c *Checker) returnStmt(s *syntax.Stmt) *tree.Stmt {
 	checked, result := c.newStmt(tree.Return, s.Pos), c.function.Type.Elem
-	c.function.returns = true
+	c.function.hasReturn = true
+	c.noteReturn()
+	defer c.assumeDead(true)
 	switch {
 	case s.X == nil && result.Kind != types.Void:
 		c.fail(s.Pos, "non-void function '%s' should return a value", c.function.name)
 	case s.X == nil:
 	case result.Kind != types.Void:
-		checked.X = c.assignable(c.value(s.X), result)
+		x := c.value(s.X)
+		c.warnOfReturn(s.X, x)
+		checked.X = c.assigned(x, result)
 	default:
 		if checked.X = c.value(s.X); checked.X.Type.Kind != types.Void {
 			c.fail(s.Pos, "void function '%s' should not return a value", c.function.name)

@@ -129,7 +129,7 @@ func (m *module) signature(from *tree.Function) *ir.Function {
 	f := ir.NewFunction(strings.Clone(from.Name), result, params...)
 	f.Linkage, f.Pos, f.Pointees = ir.Imported, m.position(from.Pos), pointees
 	if from.Body != nil {
-		f.Linkage, f.Kernel = from.Linkage, from.Kernel
+		f.Linkage, f.Kernel, f.Hints = from.Linkage, from.Kernel, from.Hints
 	}
 	return f
 }

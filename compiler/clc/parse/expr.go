@@ -11,6 +11,7 @@ import (
 func (p *Parser) take(kind syntax.ExprKind, x *syntax.Expr) *syntax.Expr {
 	e := p.exprs.New()
 	e.Kind, e.Op, e.Pos, e.Name, e.X = kind, p.token.Kind, p.token.Pos, p.token.Name, x
+	e.InMacro = p.token.Flags&token.InMacro != 0
 	p.advance()
 	return e
 }
@@ -165,7 +166,7 @@ func (p *Parser) primary() *syntax.Expr {
 	case token.StringLiteral:
 		e := p.exprs.New()
 		e.Kind, e.Op, e.Pos = syntax.Literal, token.StringLiteral, p.token.Pos
-		e.Name = &token.Name{}
+		e.Name, e.InMacro = &token.Name{}, p.token.Flags&token.InMacro != 0
 		e.Name.Text, e.IsWide = p.strings()
 		return e
 	case token.Generic:

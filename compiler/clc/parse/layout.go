@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/token"
 )
 
@@ -29,7 +30,8 @@ func changesLayout(t token.Token) bool {
 
 // layoutPragma ignores the whole of a malformed pragma, as clang does.
 func (p *Parser) layoutPragma() {
-	name, valid := p.token, false
+	var valid bool
+	name := p.token
 	switch p.advance(); name.String() {
 	case "pack":
 		valid = p.packPragma()
@@ -44,7 +46,7 @@ func (p *Parser) layoutPragma() {
 		}
 	}
 	if !valid {
-		p.log.Warnf(name.Pos, "malformed #pragma %s; it is ignored", name)
+		p.log.Warnf(source.IgnoredPragma, name.Pos, "malformed #pragma %s; it is ignored", name)
 	}
 }
 

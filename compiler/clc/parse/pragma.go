@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -100,9 +101,9 @@ func (p *Parser) extensionPragma() {
 	p.advance()
 	switch name := p.token; {
 	case !p.accept(token.Ident) || !p.accept(token.Colon) || !p.token.Is("enable") && !p.token.Is("disable"):
-		p.log.Warnf(p.token.Pos, "expected 'name : enable' or 'name : disable'; the pragma is ignored")
+		p.log.Warnf(source.IgnoredPragma, p.token.Pos, "expected 'name : enable' or 'name : disable'; the pragma is ignored")
 	case !name.Is("all") && !p.config.HasExtension(name.Name.Text):
-		p.log.Warnf(name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
+		p.log.Warnf(source.UnknownExtension, name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
 	case name.Is("all") || name.Is("cl_khr_fp64"):
 		p.doubles = p.token.Is("enable")
 	}

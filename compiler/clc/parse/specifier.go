@@ -3,6 +3,7 @@ package parse
 import (
 	"strings"
 
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -65,7 +66,12 @@ func (p *Parser) specifier(s *syntax.Specifiers) {
 	p.advance()
 	switch {
 	case kind.IsQualifier():
+		if kind <= token.Restrict && s.Qualifiers.Has(kind) {
+			p.log.Warnf(source.DuplicateSpecifier, pos, "duplicate '%v'", kind)
+		}
 		s.Qualifiers.Add(kind)
+	case kind == token.Noreturn:
+		s.Attributes = append(s.Attributes, syntax.Attribute{Name: "noreturn", Pos: pos})
 	case isStorage:
 		s.Storage = kind
 	case kind == token.Typeof:

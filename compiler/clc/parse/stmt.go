@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
 )
@@ -24,7 +25,7 @@ func (p *Parser) block() *syntax.Stmt {
 	}
 	p.labels.Close()
 	p.isType.Close()
-	p.noContract, p.unroll = s.NoContract, nil
+	s.End, p.noContract, p.unroll = p.token.Pos, s.NoContract, nil
 	p.expect(token.RBrace)
 	s.List = p.stmts.endList(start)
 	return s
@@ -55,6 +56,21 @@ func (p *Parser) dependent() *syntax.Stmt {
 		p.log.Errorf(s.Pos, "expected a statement, not a declaration")
 	}
 	return s
+}
+
+// atStraySemicolon reports whether one was written right after a condition.
+func (p *Parser) atStraySemicolon() bool {
+	return p.token.Kind == token.Semicolon && p.token.Pos-p.previous.Pos <= 2 &&
+		(p.token.Flags|p.previous.Flags)&(token.InMacro|token.StartsLine) == 0
+}
+
+func (p *Parser) loopBody() *syntax.Stmt {
+	isEmpty := p.atStraySemicolon()
+	body := p.dependent()
+	if isEmpty && p.token.Kind == token.LBrace {
+		p.log.Warnf(source.EmptyBody, body.Pos, "the loop has an empty body")
+	}
+	return body
 }
 
 // statement also reads a declaration, wherever one stands.
@@ -108,14 +124,19 @@ func (p *Parser) keywordStatement(s *syntax.Stmt, keyword token.Kind) {
 	switch keyword {
 	case token.If:
 		s.Kind, s.X = syntax.If, p.condition()
+		isEmpty := p.atStraySemicolon()
 		if s.Body = p.dependent(); p.accept(token.Else) {
 			s.Else = p.dependent()
+		} else if isEmpty {
+			p.log.Warnf(source.EmptyBody, s.Body.Pos, "the 'if' has an empty body")
+		} else if s.Body.Kind == syntax.If && s.Body.Else != nil {
+			p.log.Warnf(source.DanglingElse, s.Body.Else.Pos, "this 'else' belongs to the inner 'if'; add braces")
 		}
 	case token.For:
 		p.forStatement(s)
 	case token.While:
 		s.Kind, s.X = syntax.For, p.condition()
-		s.Body = p.dependent()
+		s.Body = p.loopBody()
 	case token.Do:
 		s.Kind, s.Body = syntax.Do, p.dependent()
 		p.expect(token.While)
@@ -183,6 +204,6 @@ func (p *Parser) forStatement(s *syntax.Stmt) {
 		s.Y = p.expression()
 	}
 	p.expect(token.RParen)
-	s.Body = p.dependent()
+	s.Body = p.loopBody()
 	p.isType.Close()
 }

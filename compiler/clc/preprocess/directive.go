@@ -29,6 +29,7 @@ func (p *Preprocessor) directive() {
 		p.define(&file.lexer)
 	case name == "undef":
 		p.undefine(&file.lexer)
+		p.endDirective(name)
 	case name == "include" || name == "include_next" || name == "import":
 		p.include(t)
 	case name == "line":
@@ -36,7 +37,7 @@ func (p *Preprocessor) directive() {
 	case name == "error":
 		p.log.Errorf(t.Pos, "#error %s", strings.TrimSpace(file.restOfLine()))
 	case name == "warning":
-		p.log.Warnf(t.Pos, "#warning %s", strings.TrimSpace(file.restOfLine()))
+		p.log.Warnf(source.WarningDirective, t.Pos, "#warning %s", strings.TrimSpace(file.restOfLine()))
 	case name == "pragma":
 		pragma = p.pragma(t, &file.lexer)
 	case name == "ident" || name == "sccs":
@@ -51,6 +52,12 @@ func (p *Preprocessor) directive() {
 	file.inDirective = false
 	if pragma != nil {
 		p.pushFrame(pragma, nil)
+	}
+}
+
+func (p *Preprocessor) endDirective(name string) {
+	if t := p.file.next(); t.Kind != token.EOF {
+		p.log.Warnf(source.ExtraTokens, t.Pos, "extra tokens at the end of #%s", name)
 	}
 }
 
@@ -83,6 +90,7 @@ func (p *Preprocessor) conditional(t token.Token) bool {
 		return true
 	case name == "endif":
 		file.conditions = file.conditions[:len(file.conditions)-1]
+		p.endDirective(name)
 		return true
 	}
 	open := &file.conditions[len(file.conditions)-1]
@@ -105,6 +113,7 @@ func (p *Preprocessor) test(directive string) bool {
 		return p.evaluate()
 	}
 	name := p.macroName(&p.file.lexer).Name
+	p.endDirective(directive)
 	return name != nil && (p.lookup(name) == nil) == strings.HasSuffix(directive, "ndef")
 }
 
@@ -112,6 +121,8 @@ func (p *Preprocessor) test(directive string) bool {
 func (p *Preprocessor) skipGroup() token.Token {
 	file := p.file
 	p.dropLine(file)
+	file.isQuiet = true
+	defer func() { file.isQuiet = false }()
 	for depth := 0; file.at < len(file.text); file.skipLine() {
 		file.at++
 		file.skipSpace()

@@ -134,6 +134,9 @@ func (p *Preprocessor) expand(m *macro, name token.Token) {
 		if len(tokens) > 0 {
 			inheritSpace(&tokens[0], name)
 		}
+		for i := range tokens {
+			tokens[i].Flags |= token.InMacro
+		}
 		p.spend(name.Pos, 1+len(m.body)+len(tokens)+len(c.tokens))
 		p.pushFrame(tokens, m)
 	}

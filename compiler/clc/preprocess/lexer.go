@@ -21,7 +21,9 @@ type lexer struct {
 	detached bool
 	// inDirective makes the end of the line the end of the input.
 	inDirective bool
-	flags       token.Flags
+	// isQuiet is set in lines that a condition skips.
+	isQuiet, sawNull bool
+	flags            token.Flags
 }
 
 func (l *lexer) pos() source.Pos {
@@ -125,8 +127,13 @@ func (l *lexer) universalLetter() string {
 func (l *lexer) skipSpace() {
 	for l.at < len(l.text) {
 		switch l.text[l.at] {
-		case ' ', '\t', '\v', '\f', 0, 0x1a: // DOS editors end a file with 0x1a
+		case ' ', '\t', '\v', '\f', 0x1a: // DOS editors end a file with 0x1a
 			l.at++
+		case 0:
+			if !l.sawNull && !l.isQuiet {
+				l.log.Warnf(source.NullCharacter, l.pos(), "null characters are ignored; UTF-16 needs a byte-order mark")
+			}
+			l.at, l.sawNull = l.at+1, true
 		case '\n':
 			if l.inDirective {
 				return
@@ -164,6 +171,9 @@ func (l *lexer) skipComment() bool {
 		length := strings.Index(l.text[l.at+2:], "*/")
 		if length < 0 {
 			l.log.Fatalf(l.pos(), "unterminated /* comment")
+		}
+		if nested := strings.Index(l.text[l.at+2:l.at+2+length], "/*"); nested >= 0 && !l.isQuiet && !l.detached {
+			l.log.Warnf(source.Comment, l.pos()+source.Pos(2+nested), "'/*' within a comment")
 		}
 		l.at += length + len("/**/")
 	default:

@@ -89,7 +89,7 @@ func (p *Preprocessor) define(l *lexer) {
 	// Sources often define M_PI or FLT_MAX for themselves, which merits no warning.
 	if old := p.macros.At(t.Name).macro; old != nil && m != nil && !old.equal(m) {
 		if _, predefined := p.config.Predefined(t.Name.Text); !predefined {
-			p.log.Warnf(t.Pos, "'%s' macro redefined", t)
+			p.log.Warnf(source.MacroRedefined, t.Pos, "'%s' macro redefined", t)
 		}
 	}
 	p.bind(t.Name, m)

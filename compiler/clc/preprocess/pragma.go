@@ -1,6 +1,9 @@
 package preprocess
 
 import (
+	"strings"
+
+	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/token"
 )
 
@@ -13,6 +16,8 @@ func (p *Preprocessor) pragma(at token.Token, l *lexer) []token.Token {
 		if p.file.origin != nil {
 			p.file.origin.once = true
 		}
+	case "message":
+		p.log.Warnf(source.PragmaMessage, first.Pos, "%s", strings.TrimSpace(l.restOfLine()))
 	case "push_macro", "pop_macro":
 		p.saveMacro(first, l)
 	case "OPENCL", "STDC":
@@ -31,11 +36,24 @@ func (p *Preprocessor) vendorPragma(at token.Token, l *lexer) []token.Token {
 	case "error":
 		p.log.Errorf(name.Pos, "%s", l.next())
 	case "warning":
-		p.log.Warnf(name.Pos, "%s", l.next())
+		p.log.Warnf(source.PragmaMessage, name.Pos, "%s", l.next())
+	case "diagnostic":
+		p.diagnosticPragma(at, l)
+	case "system_header":
+		p.file.file.IsSystem = p.file.origin != nil
 	case "unroll", "nounroll", "loop", "fp", "attribute":
 		return p.forward(at, name, l, 0)
 	}
 	return nil
+}
+
+// diagnosticPragma reads: "push" | "pop" | ("ignored" | "warning" | "error") string
+func (p *Preprocessor) diagnosticPragma(at token.Token, l *lexer) {
+	action, operand := l.next(), l.next()
+	if action.Is("pop") {
+		at.Pos = p.file.pos() // in a macro, only after its arguments
+	}
+	p.log.Pragma(at.Pos, action.String(), strings.TrimPrefix(strings.Trim(operand.String(), `"`), "-W"))
 }
 
 // forward returns a pragma from its name on, and gives flags to its operands.

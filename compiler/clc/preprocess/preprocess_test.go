@@ -44,7 +44,7 @@ var expansions = []struct{ text, want string }{
 	{"#define V(a,r...) (a,##r)\nV(1) V(1,2,3)", "( 1 ) ( 1 , 2 , 3 )"},
 	{"#define V(a,...) a __VA_OPT__(+ (__VA_ARGS__))\nV(1) V(1,2)", "1 1 + ( 2 )"},
 	{"#define F(x) x\nF(\n#if 0\n1\n#else\n2\n#endif\n)", "2"},
-	{"#if 0\n#if 1\na\n#else\nb\n#endif\n/*\n#endif*/\n#elif 1\nc\n#elif 1/0\nd\n#else\ne\n#endif x", "c"},
+	{"#if 0\n#if 1\na\n#else\nb\n#endif\n/*\n#endif*/\n#elif 1\nc\n#elif 1/0\nd\n#else\ne\n#endif // x", "c"},
 	{"#if -1 > 0u && -1 < 0 && -7 / 2 == -3 && (0 && 1/0 || 1 ? 1 : 1/0) && 1 << 40 > 'a' && !unknown && true\ny\n#endif", "y"},
 	{"#define D defined(A)\n#define A\n#if D && defined A && !defined(B)\ny\n#endif", "y"},
 	{"PREDEFINED\n#undef PREDEFINED\nPREDEFINED", "42 PREDEFINED"},

@@ -95,6 +95,11 @@ type File struct {
 	Base       Pos
 	includedAt Pos
 	marks      []lineMark
+	// IsSystem drops the file's warnings.
+	IsSystem bool
+	// policy holds at the file's start, and is nil for the defaults.
+	policy  *policy
+	changes []change
 }
 
 // lineMark is a #line directive: the line with this index and those after it are renumbered.
@@ -112,11 +117,13 @@ func (f *File) Renumber(pos Pos, number int, name string) {
 type Set struct {
 	files []*File
 	size  int
+	// policy holds where the preprocessor has got to.
+	policy *policy
 }
 
 // Add adds a file. The caller keeps Size well below 1<<32.
 func (s *Set) Add(name string, text *Text, includedAt Pos) *File {
-	file := &File{Text: text, Name: name, Base: Pos(s.size + 1), includedAt: includedAt}
+	file := &File{Text: text, Name: name, Base: Pos(s.size + 1), includedAt: includedAt, policy: s.policy}
 	s.files = append(s.files, file)
 	s.size += len(text.Data) + 1
 	return file
@@ -134,9 +141,13 @@ type Position struct {
 	includedAt Pos
 }
 
+func (s *Set) fileAt(pos Pos) *File {
+	return s.files[sort.Search(len(s.files), func(i int) bool { return s.files[i].Base > pos })-1]
+}
+
 // Position resolves a Pos that is not zero.
 func (s *Set) Position(pos Pos) Position {
-	file := s.files[sort.Search(len(s.files), func(i int) bool { return s.files[i].Base > pos })-1]
+	file := s.fileAt(pos)
 	offset := int(pos - file.Base)
 	index := file.lineAt(offset)
 	position := Position{file.Name, index + 1, offset - int(file.lines[index]) + 1, file.line(index), file.includedAt}

@@ -18,9 +18,14 @@ type Log struct {
 	// NoWarnings drops warnings, even if WarningsAreErrors is set.
 	NoWarnings, WarningsAreErrors bool
 
-	text             strings.Builder
-	errors, warnings int
+	text strings.Builder
+	// promoted counts the errors that began as warnings.
+	errors, promoted int
 	lastError        Pos
+	given            []given
+	// pushed and pragmas are the stack and the count of diagnostic pragmas.
+	pushed  []*policy
+	pragmas int
 	// abandoning is set while Abandon unwinds, so that Attempt recovers no other panic.
 	abandoning bool
 }
@@ -43,17 +48,24 @@ func (l *Log) Run(compile func()) (ok bool) {
 // Failed reports whether there was an error.
 func (l *Log) Failed() bool { return l.errors > 0 }
 
+// IsBroken reports whether there was an error that may have made the compilation skip something.
+func (l *Log) IsBroken() bool { return l.errors > l.promoted }
+
 // Errorf reports an error, unless it follows from one at the same place.
 func (l *Log) Errorf(pos Pos, format string, args ...any) {
 	if pos == l.lastError && pos != 0 {
 		return
 	}
+	l.lastError = pos
+	l.report(pos, fmt.Sprintf(format, args...))
+}
+
+func (l *Log) report(pos Pos, message string) {
 	if l.errors == maxErrors {
 		l.Fatalf(0, "too many errors")
 	}
 	l.errors++
-	l.lastError = pos
-	l.write(pos, "error", fmt.Sprintf(format, args...))
+	l.write(pos, "error", message)
 }
 
 // Fatalf reports an error and ends the compilation.
@@ -85,18 +97,6 @@ func (l *Log) Attempt(work func()) (ok bool) {
 	}()
 	work()
 	return true
-}
-
-// Warnf reports a warning.
-func (l *Log) Warnf(pos Pos, format string, args ...any) {
-	switch {
-	case l.NoWarnings:
-	case l.WarningsAreErrors:
-		l.Errorf(pos, format+" [-Werror]", args...)
-	case l.warnings < maxWarnings:
-		l.warnings++
-		l.write(pos, "warning", fmt.Sprintf(format, args...))
-	}
 }
 
 // String returns the log as valid UTF-8, whatever the source's encoding.

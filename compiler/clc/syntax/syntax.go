@@ -37,9 +37,11 @@ const (
 // Expr is an expression or an initialiser. A string's Name holds the bytes that
 // it stands for, four for each character if IsWide, and is not interned.
 type Expr struct {
-	Kind    ExprKind
-	Op      token.Kind
-	IsWide  bool
+	Kind   ExprKind
+	Op     token.Kind
+	IsWide bool
+	// InMacro says that the token at Pos came out of a macro.
+	InMacro bool
 	Pos     source.Pos
 	Name    *token.Name
 	X, Y, Z *Expr
@@ -74,8 +76,9 @@ const (
 type Stmt struct {
 	Kind StmtKind
 	// NoContract says that FP_CONTRACT is off where the statement starts.
-	NoContract       bool
-	Pos              source.Pos
+	NoContract bool
+	// End is the closing brace of a Block.
+	Pos, End         source.Pos
 	Name             *token.Name
 	X, Y             *Expr
 	Init, Body, Else *Stmt
@@ -208,6 +211,7 @@ type Attribute struct {
 func KnownAttribute(name string) bool {
 	switch name {
 	case "aligned", "packed", "ms_struct", "overloadable", "weak", "ext_vector_type", "vector_size", "mode", "cleanup", "opencl_unroll_hint",
+		"always_inline", "noinline", "noreturn", "unused", "used",
 		"alias", "transparent_union", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "intel_reqd_sub_group_size":
 		return true
 	}

@@ -23,6 +23,7 @@ const (
 	AfterSpace Flags = 1 << iota
 	StartsLine
 	NoExpand // it named a macro within that macro's own expansion
+	InMacro  // it came out of an expansion
 )
 
 // Is reports whether the token is the given identifier.

@@ -27,6 +27,9 @@ type Function struct {
 	Linkage ir.Linkage
 	Kernel  *target.Kernel
 	Builtin *builtins.Overload
+	Hints   ir.Hints
+	// These serve warnings. HasBarrier says that every call reaches one.
+	NeverReturns, HasBarrier, MayBeUnused bool
 	// The rest is set by the definition.
 	Params []*Variable
 	Body   *Stmt
@@ -59,6 +62,19 @@ type Variable struct {
 	// goes on past the type's size for the elements of a flexible array.
 	Data     []byte
 	Pointers []Relocation
+
+	Usage
+}
+
+// Usage is what warnings need to know of a variable.
+type Usage struct {
+	// Uses counts the times that it is named, and Sets the statements that only assign it.
+	Uses, Sets int32
+	// UnsetRead is the first read with no write before it in the text, or zero.
+	UnsetRead    source.Pos
+	IsReadInLoop bool
+	// IsBare says that it has no initialiser, and IsArrayParameter that it is a pointer written as an array.
+	IsBare, IsArrayParameter, MayBeUnused bool
 }
 
 // Store initialises part of a variable. Later ones overwrite earlier ones.
@@ -129,6 +145,7 @@ type Expr struct {
 	// IsLvalue says that the expression may be assigned or have its address
 	// taken, if its type allows.
 	IsLvalue bool
+	Literal  Spelling
 	Pos      source.Pos
 	// Type keeps the qualifiers of a place.
 	Type    types.Type
@@ -139,6 +156,16 @@ type Expr struct {
 	Func    *Function
 	Body    *Stmt
 }
+
+// Spelling says how a Const was written.
+type Spelling uint8
+
+// The spellings.
+const (
+	NoLiteral Spelling = iota
+	Decimal            // an integer
+	OtherLiteral
+)
 
 // SwizzleLane returns the lane of X that lane i of a Swizzle is.
 func (e *Expr) SwizzleLane(i int) int { return int(e.Bits >> (4 * i) & 15) }
