@@ -6,6 +6,7 @@ import (
 
 	"gocl/compiler"
 	"gocl/compiler/options"
+	"gocl/internal/record"
 )
 
 // Header is a program whose source Compile lets another include by name.
@@ -204,7 +205,10 @@ func (p *Program) runOn(i int, s buildStep, input compiler.Input, o options.Opti
 	if err != nil {
 		return failed(s.failure, err)
 	}
-	_, fromSource := input.(compiler.Source)
+	source, fromSource := input.(compiler.Source)
+	if fromSource && record.File() != nil {
+		record.Keep(compiled.Digest()+record.SourceSuffix, func() []byte { return source.Text })
+	}
 	b := build{status: BuildSuccess, log: compiled.Log, hidesArgs: fromSource && !o.KernelArgInfo}
 	b.setCompiled(p.context, d, compiled, compiled == before)
 	if err := checkAssembly(b.executable); err != nil {

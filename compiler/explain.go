@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"gocl/compiler/binary"
 	"gocl/compiler/cpu/amd64"
 	"gocl/compiler/cpu/codegen"
 	"gocl/compiler/gpu/amdgpu"
@@ -36,3 +37,15 @@ func (k *Kernel) Remarks(v target.Variant) ([]codegen.Remark, error) {
 
 // LLVM returns the text from which an AMD GPU's code is made.
 func (k *Kernel) LLVM(v target.Variant) ([]byte, error) { return view(k, v, amdgpu.Text) }
+
+// Program returns the program that the kernel is part of.
+func (k *Kernel) Program() *Program { return k.program }
+
+// Digest tells the program from all others.
+func (p *Program) Digest() string { return p.digest().String() }
+
+// BareBinary is Binary without native code, so it compiles nothing.
+func (p *Program) BareBinary() []byte {
+	c := binary.Container{Kind: p.Kind, Builds: []binary.Build{p.build(false)}}
+	return c.Encode()
+}

@@ -30,6 +30,9 @@ type unit struct {
 	files      []clc.File
 }
 
+// UnnamedSource is the file name of a Source that has none.
+const UnnamedSource = "program.cl"
+
 // Source is OpenCL C.
 type Source struct {
 	// Name stands for the text in the log; it may be empty.
@@ -51,7 +54,7 @@ func (s Source) translate(kind Kind, o options.Options, t *target.Target) (unit,
 	config := o.Source
 	config.DeviceVersion, config.Extensions = options.DeviceVersion, options.LanguageOf(t).Macros()
 	config.Target, config.Headers, config.WholeProgram = t, s.Headers, kind == Executable
-	result, err := compileSource(cmp.Or(s.Name, "program.cl"), s.Text, config)
+	result, err := compileSource(cmp.Or(s.Name, UnnamedSource), s.Text, config)
 	return unit{module: result.Module, log: result.Log, files: result.Files, repeatable: !result.UsesClock}, err
 }
 

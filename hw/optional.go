@@ -37,3 +37,8 @@ type CoreSharer interface {
 	// Busy reports whether it has unfinished work.
 	Busy() bool
 }
+
+// HostCode is a kernel's Symbol whose code lies in the process's own memory.
+type HostCode interface {
+	Entry() uintptr
+}

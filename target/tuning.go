@@ -25,3 +25,14 @@ func ParseTuning(text string) (t Tuning, ok bool) {
 	has := func(letter string) bool { return strings.Contains(text, letter) }
 	return Tuning{Width: uint8(width), Unroll: has("u"), Rows: has("r"), Narrow: has("n"), Stream: has("s")}, err == nil
 }
+
+// String is the text that ParseTuning reads.
+func (t Tuning) String() string {
+	text := strconv.Itoa(int(t.Width))
+	for i, set := range []bool{t.Unroll, t.Rows, t.Narrow, t.Stream} {
+		if set {
+			text += "urns"[i : i+1]
+		}
+	}
+	return text
+}

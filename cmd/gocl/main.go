@@ -1,4 +1,4 @@
-// Command gocl compiles and inspects OpenCL programs, and lists and checks devices.
+// Command gocl compiles and inspects OpenCL programs, lists and checks devices, and measures applications.
 package main
 
 import (
@@ -25,6 +25,9 @@ type command struct {
 	setup                   func(*flag.FlagSet) action
 }
 
+// commandOperands are a command line, whose flags are its own.
+const commandOperands = "-- COMMAND [ARGUMENT...]"
+
 type action func(c console, operands []string) error
 
 // console is where a command writes. Errors in writing have nowhere to go.
@@ -43,6 +46,8 @@ func commands() []command {
 		{"devices", "", "list the devices, and say why each driver that has none is absent", setUpDevices},
 		{"compile", "FILE", "compile OpenCL C, SPIR-V or a binary for product families, with no device", setUpCompile},
 		{"inspect", "FILE", "list the families, kernels and variables in a program binary or SPIR-V", setUpInspect},
+		{"profile", commandOperands, "run a program on gocl, and say where its time goes", setUpProfile},
+		{"compare", commandOperands, "run a program on gocl and on other implementations, and compare the times", setUpCompare},
 		{"selftest", "", "check every device, and print a report", setUpSelfTest},
 		{"cache", "[clear]", "show the build cache, or clear it", setUpCache},
 	}
@@ -88,7 +93,7 @@ func (cmd command) run(args []string, c console) int {
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	act := cmd.setup(flags)
-	operands, err := parseMixed(flags, args)
+	operands, err := parseFlags(flags, args, cmd.operands != commandOperands)
 	if err == nil {
 		err = cmd.checkOperands(operands)
 	}
@@ -120,20 +125,22 @@ func (cmd command) checkOperands(operands []string) error {
 		return usagef("it takes no operand")
 	case cmd.operands == "FILE" && len(operands) != 1:
 		return usagef("it takes one file")
+	case cmd.operands == commandOperands && len(operands) == 0:
+		return usagef("it takes a command to run")
 	}
 	return nil
 }
 
-// parseMixed takes flags after operands too.
-func parseMixed(flags *flag.FlagSet, args []string) (operands []string, err error) {
+// parseFlags takes flags after operands too, if they may be mixed.
+func parseFlags(flags *flag.FlagSet, args []string, mixed bool) (operands []string, err error) {
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 			return nil, err
 		} else if err != nil {
 			return nil, usageError{err}
 		}
-		if flags.NArg() == 0 {
-			return operands, nil
+		if flags.NArg() == 0 || !mixed {
+			return append(operands, flags.Args()...), nil
 		}
 		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
 	}

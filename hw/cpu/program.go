@@ -47,7 +47,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 	k := &kernel{name: image.Kernel.Name, entry: code.base, stackBytes: image.StackBytes, localBytes: image.LocalBytes, code: code}
 	k.waits = image.Kernel.Waits
 	if settings.PerfMap.Value() == "1" {
-		if err := k.tellPerf(len(image.Code)); err != nil {
+		if err := k.tellPerf(image); err != nil {
 			logging.Logger().Error("cannot write the perf map", "error", err)
 		}
 	}
@@ -55,15 +55,15 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 }
 
 // tellPerf names the code in the file where perf looks for a process's generated symbols.
-func (k *kernel) tellPerf(size int) error {
+func (k *kernel) tellPerf(image *target.Image) error {
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	name := fmt.Sprintf("%q", k.name) // a name from SPIR-V may hold a line break
-	_, err = fmt.Fprintf(file, "%x %x %s\n", k.entry, size, name[1:len(name)-1])
+	name := fmt.Sprintf("%q", image.Label()) // a name from SPIR-V may hold a line break
+	_, err = fmt.Fprintf(file, "%x %x %s\n", k.entry, len(image.Code), name[1:len(name)-1])
 	return err
 }
 
@@ -82,6 +82,9 @@ func (k *kernel) Close() error {
 }
 
 func (k *kernel) Name() string { return k.name }
+
+// Entry implements hw.HostCode.
+func (k *kernel) Entry() uintptr { return k.entry }
 
 func (k *kernel) Variable() (hw.Address, uint64, bool) { return 0, 0, false }
 

@@ -47,12 +47,19 @@ gocl_fault gocl_cpu_run(uintptr_t grid, uint64_t first, uint64_t end, uintptr_t 
 	unsigned mxcsr = _mm_getcsr();
 	if ((mxcsr & ~_MM_EXCEPT_MASK) != DEFAULT_MXCSR)
 		_mm_setcsr(DEFAULT_MXCSR);
+	if (gocl_cpu_sample_file >= 0)
+		gocl_cpu_sample_thread();
 	current = &r;
 	gocl_cpu_call_on_stack(&r, run_rows, stack_top, &r.caller_stack);
 	current = NULL;
 	if (_mm_getcsr() != mxcsr)
 		_mm_setcsr(mxcsr);
 	return r.fault;
+}
+
+uintptr_t gocl_cpu_running_code(void) {
+	run *r = current;
+	return r != NULL ? r->grid->code : 0;
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) {

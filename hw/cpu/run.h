@@ -22,6 +22,15 @@ void gocl_cpu_catch_faults(void);
 // integers so that cgo spends no time checking them.
 gocl_fault gocl_cpu_run(uintptr_t grid, uint64_t first, uint64_t end, uintptr_t stack_top, uintptr_t local);
 
+// gocl_cpu_running_code returns the code that the thread is running, or zero. A signal handler may call it.
+uintptr_t gocl_cpu_running_code(void);
+
+// gocl_cpu_start_sampling has samples of the running code written to a record (internal/record),
+// by each thread that then calls gocl_cpu_sample_thread. gocl_cpu_sample_file is negative before.
+void gocl_cpu_start_sampling(int file);
+void gocl_cpu_sample_thread(void);
+extern int gocl_cpu_sample_file;
+
 // Copies and fills are kernels too, whose groups are blocks of a row.
 enum { GOCL_BLOCK_BYTES = 16384, GOCL_PATTERN_BYTES = 128 };
 

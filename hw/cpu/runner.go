@@ -15,6 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gocl/hw"
+	"gocl/internal/record"
+	"gocl/internal/settings"
 	"gocl/target"
 )
 
@@ -38,7 +40,12 @@ var spareRunners struct {
 	list []*runner
 }
 
-var catchFaults = sync.OnceFunc(func() { C.gocl_cpu_catch_faults() })
+var catchSignals = sync.OnceFunc(func() {
+	C.gocl_cpu_catch_faults()
+	if file := record.File(); file != nil && settings.Sample.Value() == "1" {
+		C.gocl_cpu_start_sampling(C.int(file.Fd()))
+	}
+})
 
 func borrowRunner() *runner {
 	spareRunners.Lock()
@@ -75,7 +82,7 @@ func (r *runner) runCode(code *kernel, t *task, first, end uint64) error {
 }
 
 func (r *runner) grow(stackBytes uintptr) (err error) {
-	catchFaults()
+	catchSignals()
 	if r.local.size == 0 {
 		// The guards also keep other memory from being taken for local memory.
 		size := uintptr(target.X86(target.AVX2).MaxLocalBytes)

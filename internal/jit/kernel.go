@@ -18,6 +18,7 @@ import (
 	"gocl/compiler"
 	"gocl/hw"
 	"gocl/internal/exitguard"
+	"gocl/internal/record"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -181,6 +182,7 @@ func (k *Kernel) compile(v *variant) (err error) {
 		v.failed.Store(err != nil)
 		if !errors.Is(err, errUnwanted) {
 			k.Report(k.Name, start, err)
+			k.recordTime(start, v.deferred.Load())
 		}
 	}(time.Now())
 	image, err := k.firstImage(v.Variant)
@@ -224,5 +226,20 @@ func (k *Kernel) loadImage(image *target.Image) (*code, error) {
 	if !found {
 		return nil, errors.New("the driver lost it")
 	}
+	if c, ok := symbol.(hw.HostCode); ok && record.File() != nil {
+		p := k.compiled.Program()
+		record.Keep(p.Digest()+record.BinarySuffix, p.BareBinary)
+		record.Write(record.Entry{
+			Kind: record.Code, Name: k.Name, Address: c.Entry(), Program: p.Digest(), Family: k.info.Target.Family, Variant: &image.Variant,
+		})
+	}
 	return &code{image, program, symbol}, nil
+}
+
+func (k *Kernel) recordTime(start time.Time, inBackground bool) {
+	e := record.Entry{Kind: record.Compile, Name: k.Name, Time: time.Since(start)}
+	if inBackground {
+		e.Kind = record.Background
+	}
+	record.Write(e)
 }

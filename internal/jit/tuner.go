@@ -187,6 +187,7 @@ func (t *tuner) nextTuning(overflows bool) (tuning target.Tuning, found bool) {
 }
 
 func (t *tuner) prepare(key target.Variant) {
+	defer t.kernel.recordTime(time.Now(), true)
 	image, err := t.kernel.compiled.Rival(key)
 	var rival *code
 	if err == nil && t.admits(image) {

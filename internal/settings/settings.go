@@ -26,6 +26,8 @@ var (
 	Log       = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
 	Stats     = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
 	Trace     = declare("GOCL_TRACE", "a file that receives builds, transfers and kernels as a Chrome trace")
+	Record    = declare("GOCL_RECORD", "the folder in which gocl profile and gocl compare collect their measurements")
+	Sample    = declare("GOCL_SAMPLE", "1 adds samples of CPU kernels to that record")
 	PerfMap   = declare("GOCL_PERF_MAP", "1 names CPU kernels for perf, in /tmp/perf-PID.map")
 	Passes    = declare("GOCL_PASSES", "passes or stages after which to print the compiler's IR, or all; time prints the time of each")
 	Verify    = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")

@@ -7,29 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"gocl/internal/vendors"
 )
-
-const systemVendors = "/etc/OpenCL/vendors"
-
-// librariesAt returns the libraries that an .icd file or a folder of them
-// names. Anything else is itself a library.
-func librariesAt(place string) ([]string, error) {
-	files := []string{place}
-	if info, err := os.Stat(place); err == nil && info.IsDir() || place == systemVendors {
-		files, _ = filepath.Glob(filepath.Join(place, "*.icd")) // a folder whose name is a bad pattern has none
-	} else if filepath.Ext(place) != ".icd" {
-		return files, nil
-	}
-	var libraries []string
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		libraries = append(libraries, strings.TrimSpace(string(text)))
-	}
-	return libraries, nil
-}
 
 // devicesOf returns a contender for each device of a library.
 func devicesOf(library string) ([]*contender, error) {
@@ -42,10 +22,9 @@ func devicesOf(library string) ([]*contender, error) {
 	if len(answer.Devices) == 0 {
 		return nil, fmt.Errorf("%s does not load, or has no device", library)
 	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(library), "lib"), ".")
 	var contenders []*contender
 	for i, info := range answer.Devices {
-		label := strings.TrimSpace(name + " " + regexp.MustCompile(`\d+\.\d+`).FindString(info.Driver))
+		label := strings.TrimSpace(vendors.Name(library) + " " + regexp.MustCompile(`\d+\.\d+`).FindString(info.Driver))
 		contenders = append(contenders, &contender{label: label, library: library, device: i, info: info})
 	}
 	return contenders, nil
@@ -54,8 +33,8 @@ func devicesOf(library string) ([]*contender, error) {
 // findPeers returns the devices of the system's implementations and of those in o.peers.
 func findPeers(o options) ([]*contender, error) {
 	var libraries []string
-	for _, place := range append(filepath.SplitList(o.peers), systemVendors) {
-		found, err := librariesAt(place)
+	for _, place := range append(filepath.SplitList(o.peers), vendors.System) {
+		found, err := vendors.Libraries(place)
 		if err != nil {
 			return nil, err
 		}

@@ -78,6 +78,18 @@ static void while_busy(void) {
 	OK(pthread_join(thread, NULL));
 }
 
+// Kernels that have been created are compiled in the background, through the forks and the exit.
+static void while_compiling(void) {
+	enum { KERNELS = 40 };
+	char source[KERNELS * 100], *end = source;
+	for (int i = 0; i < KERNELS; i++)
+		end += sprintf(end, "kernel void k%d(global float *x) { x[get_global_id(0)] = pow(sin(*x), tan(x[%d])); }", i, i);
+	cl_kernel kernels[KERNELS];
+	OK(clCreateKernelsInProgram(build(open_session(find_cpu()).context, source), KERNELS, kernels, NULL));
+	for (int i = 0; i < 3; i++)
+		usleep(3000), in_child(i == 1 ? use_cpu : nothing);
+}
+
 static void generations(void) {
 	static int generation;
 	if (generation != 2) // one passes the library on without using it
@@ -87,4 +99,5 @@ static void generations(void) {
 	use_cpu();
 }
 
-SCENARIOS(SCENARIO(before_any_call), SCENARIO(after_listing), SCENARIO(inherited_handles), SCENARIO(while_busy), SCENARIO(generations))
+SCENARIOS(SCENARIO(before_any_call), SCENARIO(after_listing), SCENARIO(inherited_handles), SCENARIO(while_busy),
+          SCENARIO(while_compiling), SCENARIO(generations))
