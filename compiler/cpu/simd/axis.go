@@ -10,7 +10,7 @@ import (
 
 // chooseAxis lays gangs along the dimension of the group that is clearly
 // cheapest, and returns their shapes. better is a dimension that would be
-// cheaper still if the group extended along it, or zero.
+// cheaper still if the group extended further along it, or zero.
 func (p *plan) chooseAxis(kernel *ir.Function, m Machine) (chosen *shapes, better int) {
 	// A change must gain this much, since caches favour the first dimension in ways that the estimate misses.
 	const margin = 0.7
@@ -20,20 +20,24 @@ func (p *plan) chooseAxis(kernel *ir.Function, m Machine) (chosen *shapes, bette
 	if others[p.axis] = false; p.ordered || p.calls || p.isShortOfFrame() || p.width == 1 || p.items() == 0 || others == [3]bool{} || !chosen.scatters() {
 		return chosen, 0
 	}
-	least := margin * p.cycles(chosen, m)
+	least := margin * p.idleFactor(m) * cycles(chosen, m)
+	leastReshaped := least
 	for d, varies := range others {
-		if !varies || p.size[d] == 1 && kernel.Kernel.SeesGroups {
+		reshapes := !kernel.Kernel.SeesGroups && p.size[d] < target.MaxGangWidth
+		if !varies || p.size[d] == 1 && !reshapes {
 			continue
 		}
 		turned := *p
 		turned.axis, turned.linear = d, false
 		candidate := findShapes(g, &turned, nil)
-		switch cycles := turned.cycles(candidate, m); {
-		case cycles >= least:
-		case p.size[d] == 1:
-			least, better = cycles, d
-		default:
-			least, better, *p, chosen = cycles, 0, turned, candidate
+		full := cycles(candidate, m)
+		if full < leastReshaped {
+			if leastReshaped, better = full, 0; reshapes {
+				better = d
+			}
+		}
+		if actual := turned.idleFactor(m) * full; actual < least && p.size[d] > 1 {
+			least, *p, chosen = actual, turned, candidate
 		}
 	}
 	return chosen, better
@@ -51,15 +55,20 @@ func varyingDimensions(kernel *ir.Function) (varies [3]bool) {
 	return varies
 }
 
-// cycles estimates a register's worth of work-items, idle lanes included.
-func (p *plan) cycles(a *shapes, m Machine) (cycles float64) {
+// cycles estimates a register's worth of work-items.
+func cycles(a *shapes, m Machine) (sum float64) {
 	for _, r := range measureRegions(a, m) {
-		cycles += r.weight * r.vectorCycles(1, m)
+		sum += r.weight * r.vectorCycles(1, m)
 	}
+	return sum
+}
+
+// idleFactor is the number of lanes that run for each work-item.
+func (p *plan) idleFactor(m Machine) float64 {
 	if row := p.size[p.axis]; row > 1 && !p.linear {
-		cycles *= float64(target.AlignUp(row, m.Lanes)) / float64(row)
+		return float64(target.AlignUp(row, m.Lanes)) / float64(row)
 	}
-	return cycles
+	return 1
 }
 
 // scatters reports whether the lanes of some access lie apart.

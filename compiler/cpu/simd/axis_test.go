@@ -17,6 +17,7 @@ func TestGroupsAreTurnedOnlyToFollowMemory(t *testing.T) {
 	}{
 		{"out[x * n + y] = 2 * in[x * n + y];", 1},
 		{"out[(x * n + y) * n + z] = in[(x * n + y) * n + z] + in[z];", 2},
+		{"if (x < n - 1 && y < n) out[(x + 1) * n + y] -= in[x * n] * out[y];", 1},
 		{"out[y * n + x] = 2 * in[y * n + x];", 0},
 		{"out[y * n + x] = in[x * n + y];", 0},
 	} {
@@ -26,12 +27,14 @@ func TestGroupsAreTurnedOnlyToFollowMemory(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		image, err := program.Kernels[0].Image(target.Variant{GroupSize: [3]uint32{256, 1, 1}, Whole: true})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if image.Hints.BetterAxis != c.want {
-			t.Errorf("%s: axis %d, want %d", c.body, image.Hints.BetterAxis, c.want)
+		for _, size := range [][3]uint32{{256, 1, 1}, {256, 4, 1}, {64, 4, 2}} {
+			image, err := program.Kernels[0].Image(target.Variant{GroupSize: size, Whole: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if image.Hints.BetterAxis != c.want {
+				t.Errorf("%s in groups of %d: axis %d, want %d", c.body, size, image.Hints.BetterAxis, c.want)
+			}
 		}
 	}
 }
