@@ -164,7 +164,8 @@ func expectSameProgram(t *testing.T, got, want *Program, v target.Variant) {
 		t.Fatalf("got %+v, want %+v", got, want)
 	}
 	for i, k := range want.Kernels {
-		if !reflect.DeepEqual(must(got.Kernels[i].Image(v)), must(k.Image(v))) {
+		first, second := *must(got.Kernels[i].Image(v)), *must(k.Image(v))
+		if first.Map, second.Map = nil, nil; !reflect.DeepEqual(first, second) {
 			t.Errorf("kernel %s differs", k.Name)
 		}
 	}
@@ -292,5 +293,18 @@ func BenchmarkSmallBuild(b *testing.B) {
 				must(must(build(source, "", avx2)).Kernels[0].Image(target.Variant{}))
 			}
 		})
+	}
+}
+
+func TestCodeIsMappedToItsLines(t *testing.T) {
+	p := must(build("kernel void k(global float *a) {\n float x = a[get_global_id(0)];\n a[0] = sqrt(x);\n}", "", avx2))
+	image := must(must(Load(p.Binary(), avx2)).Kernels[0].Image(target.Variant{}))
+	m, places := must(image.Map()), map[string]bool{}
+	for offset := range image.Code {
+		line := m.LineAt(offset)
+		places[m.Place(line.File, line.Line)] = true
+	}
+	if !places["program.cl:2"] || !places["program.cl:3"] || len(places) != 3 {
+		t.Errorf("the code serves %v", places)
 	}
 }

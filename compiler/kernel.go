@@ -131,7 +131,9 @@ func (k *Kernel) keyOf(kind string, v target.Variant) cache.Key {
 
 // adopt completes an image that was made or loaded for the kernel.
 func (k *Kernel) adopt(image *target.Image) *target.Image {
-	image.Kernel = k.Kernel
+	if image.Kernel = k.Kernel; k.program.target.ISA.IsCPU() {
+		image.Map = k.mapOnDemand(image.Variant, image.Code)
+	}
 	return image
 }
 

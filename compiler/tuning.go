@@ -8,7 +8,10 @@ import (
 // Rival returns code that is only being tried, and so is neither kept nor cached.
 func (k *Kernel) Rival(v target.Variant) (image *target.Image, err error) {
 	defer survive(&err)
-	return k.generate(v)
+	if image, err = k.generate(v); err != nil {
+		return nil, err
+	}
+	return k.adopt(image), nil
 }
 
 // KeepWinner caches a rival that proved fastest, so that the next run starts with it.

@@ -12,6 +12,8 @@ type Image struct {
 	StackBytes int
 	Interface
 	Hints Hints
+	// Map is set for CPU code. Its first call takes as long as compiling did.
+	Map func() (*CodeMap, error)
 }
 
 // Hints is what compiling a variant has shown of other variants that may be faster. No driver reads it.

@@ -128,6 +128,10 @@ func writeAssembly(c *compilation, programs []*compiler.Program) ([]byte, error)
 		if err != nil {
 			return nil, err
 		}
-		return disassemble(k.Name, image.Code), nil
+		m, err := image.Map()
+		if err != nil {
+			return nil, err
+		}
+		return disassemble(k.Name, image.Code, m), nil
 	})
 }

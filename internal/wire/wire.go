@@ -5,6 +5,7 @@
 // Integers and booleans are varints as in encoding/binary. Strings and slices
 // are a length and then their elements; arrays and structures are their parts
 // in order; a pointer is a boolean and then, unless it is nil, its value.
+// Functions are left out.
 package wire
 
 import (
@@ -21,6 +22,7 @@ func Append[T any](b []byte, value *T) []byte { return encode(b, reflect.ValueOf
 
 func encode(b []byte, v reflect.Value) []byte {
 	switch v.Kind() {
+	case reflect.Func:
 	case reflect.Bool:
 		return appendBool(b, v.Bool())
 	case reflect.String:
@@ -79,6 +81,7 @@ type decoder struct {
 
 func (d *decoder) decode(v reflect.Value) {
 	switch v.Kind() {
+	case reflect.Func:
 	case reflect.Bool:
 		v.SetBool(d.number(1) == 1)
 	case reflect.String:

@@ -14,6 +14,9 @@ type address struct {
 	disp        int32
 	// streams says that stores here bypass the caches.
 	streams bool
+	// access is the operation that it was made for, and skipped how far it lies past that one's first byte.
+	access  *ir.Value
+	skipped int32
 }
 
 // maxDisp leaves room to add a frame offset and an access's own size.
@@ -33,6 +36,14 @@ func (a address) uses(others ...use) []use {
 
 // at returns the operand, given an instruction's uses, which end with the address's.
 func (e *emitter) at(a address, u []x86.Operand) x86.Operand {
+	operand := e.resolve(a, u)
+	if e.mapper != nil && operand.Label == 0 {
+		e.doing.access, e.doing.start = a.access, operand.Plus(-a.skipped)
+	}
+	return operand
+}
+
+func (e *emitter) resolve(a address, u []x86.Operand) x86.Operand {
 	index := x86.None
 	if a.index != 0 {
 		index, u = u[len(u)-1].Base, u[:len(u)-1]
@@ -47,13 +58,13 @@ func (e *emitter) at(a address, u []x86.Operand) x86.Operand {
 }
 
 func (a address) plus(bytes int) address {
-	a.disp += int32(bytes)
+	a.disp, a.skipped = a.disp+int32(bytes), a.skipped+int32(bytes)
 	return a
 }
 
 // addressOf folds what it can of a pointer's computation into an operand.
 func (l *lowering) addressOf(pointer *ir.Value) address {
-	return l.fold(address{streams: l.streams(pointer)}, pointer, true)
+	return l.fold(address{streams: l.streams(pointer), access: l.Value}, pointer, true)
 }
 
 // fold continues an address down a pointer. An index from another block stays

@@ -34,6 +34,9 @@ type emitter struct {
 	entries    map[*ir.Function]entry
 	data       []datum
 	dataLabels map[any]x86.Label
+	// mapper is nil unless a map of the code is wanted.
+	mapper *mapper
+	doing  activity
 
 	// The rest is of the function that is being written.
 	*lowering
@@ -57,7 +60,11 @@ type entry struct {
 
 // assemble takes each function after its callees, and the kernel last.
 func assemble(functions []*lowering) (code []byte, stackBytes int) {
-	e := &emitter{entries: map[*ir.Function]entry{}, dataLabels: map[any]x86.Label{}}
+	return new(emitter).assemble(functions)
+}
+
+func (e *emitter) assemble(functions []*lowering) (code []byte, stackBytes int) {
+	e.entries, e.dataLabels = map[*ir.Function]entry{}, map[any]x86.Label{}
 	start := e.NewLabel()
 	if len(functions) > 1 {
 		e.Jump(start)
@@ -85,6 +92,7 @@ func (e *emitter) writeFunction(l *lowering) (stackBytes int) {
 	for _, b := range blocks {
 		e.labels[b] = e.NewLabel()
 	}
+	defer e.mapFunction(e.Offset())
 	e.enter(frame)
 	for i, b := range blocks {
 		var next *regalloc.Block
@@ -146,10 +154,12 @@ func (e *emitter) writeBlock(b, next *regalloc.Block) {
 		e.Align(32)
 	}
 	e.Bind(e.labels[b])
+	e.mapBlock(b)
 	var defs [8]x86.Reg
 	var uses [8]x86.Operand
 	for i := range b.Instrs {
 		in := &b.Instrs[i]
+		e.mapInstruction(b, i)
 		e.moves(in.Before)
 		for j, def := range in.Defs {
 			defs[j] = x86.Reg(def.At.Reg)
@@ -199,10 +209,11 @@ func (e *emitter) branch(b, next *regalloc.Block) {
 
 // detour jumps, under a condition, to code that is written out of the way.
 func (e *emitter) detour(condition x86.Cond, write func()) {
-	start := e.NewLabel()
+	start, doing := e.NewLabel(), e.doing
 	e.JumpIf(condition, start)
 	e.detours = append(e.detours, func() {
 		e.Bind(start)
+		e.resume(doing)
 		write()
 	})
 }

@@ -36,7 +36,7 @@ func hasHardwareLanes(v *ir.Value) bool {
 
 func (l *lowering) newAccess(v, mask *ir.Value, t ir.Type) access {
 	pointer := v.Args[0]
-	a := access{base: l.fold(address{streams: l.streams(pointer)}, pointer, false), typ: t, size: t.Elem().Size(), exact: v.HasEffect()}
+	a := access{base: l.fold(address{streams: l.streams(pointer), access: v}, pointer, false), typ: t, size: t.Elem().Size(), exact: v.HasEffect()}
 	if !mask.IsInt(1) {
 		a.mask = l.PartsOf(mask)
 	}
@@ -129,13 +129,19 @@ func (l *lowering) byInstruction(a access, values parts) (results parts) {
 }
 
 func (l *lowering) oneInstruction(a access, indices, mask virtual, values parts, part int) virtual {
-	if values == nil {
+	lanes := &laneIndices{count: l.lanes(), wide: a.wideIndices, scale: a.scale}
+	if a.wideIndices || a.size == 8 {
+		lanes.count /= 2
+	}
+	if lanes.first = part * lanes.count; values == nil {
 		return l.apart(vector, func(e *emitter, d []x86.Reg, u []x86.Operand) {
+			e.doing.lanes = lanes
 			e.gather(a, d[0], e.at(a.base, u), u[0].Base, u[1])
 		}, a.base.uses(inRegister(indices), anywhere(mask))...)
 	}
 	l.effect(func(e *emitter, _ []x86.Reg, u []x86.Operand) {
 		left := e.scratch(predicate)
+		e.doing.lanes = lanes
 		e.move(predicate, left, u[1])
 		to := e.at(a.base, u).Indexed(u[0].Base, uint8(a.scale))
 		e.Vec(a.pick(&scatters), x86.Vec{Bytes: e.bytes, R: u[2].Base, M: to, Mask: left})

@@ -38,13 +38,16 @@ type Function struct {
 	// Block is the one that is being lowered, into Current.
 	Block   *ir.Block
 	Current *regalloc.Block
+	// Value is the operation of that block that is being lowered.
+	Value *ir.Value
 	// VariableBytes is the room that the private variables take in the frame.
 	VariableBytes int64
 
 	selector  Selector
 	banks     []regalloc.Bank
-	values    []Parts  // by ID
-	timings   []timing // by regalloc.Instr.Code
+	values    []Parts     // by ID
+	timings   []timing    // by regalloc.Instr.Code
+	origins   []*ir.Value // likewise
 	variables map[*ir.Variable]int64
 	pool      map[Constant]regalloc.Value
 	constants map[regalloc.Value]Constant
@@ -93,11 +96,13 @@ func (f *Function) lowerBlock(b *ir.Block) {
 	}
 	for _, v := range b.Values {
 		start := len(f.timings)
+		f.Value = v
 		f.values[v.ID] = f.selector.Select(v)
 		for i := start; i < len(f.timings); i++ {
 			f.timings[i].latency, f.timings[i].reads = uint8(cpu.Latency(v)), v.Op.Reads()
 		}
 	}
+	f.Value = b.Control
 	f.selector.EndBlock(b)
 	f.schedule()
 	switch b.Exit {
@@ -160,8 +165,19 @@ func (f *Function) Append(in regalloc.Instr, classes []regalloc.Class, uses []re
 	}
 	copy(in.Uses, uses)
 	in.Code, f.timings = int32(len(f.timings)), append(f.timings, timing{})
-	f.Current.Instrs = append(f.Current.Instrs, in)
+	f.Current.Instrs, f.origins = append(f.Current.Instrs, in), append(f.origins, f.Value)
+	if f.Current == &f.prologue {
+		f.origins[in.Code] = nil
+	}
 	return in.Defs
+}
+
+// PosOf returns the place in the source that an instruction serves.
+func (f *Function) PosOf(in *regalloc.Instr) ir.Pos {
+	if v := f.origins[in.Code]; v != nil {
+		return v.Pos
+	}
+	return ir.Pos{}
 }
 
 // NoteBroadcast says that the last instruction loads a scalar into a vector register.

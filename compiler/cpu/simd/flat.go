@@ -76,7 +76,7 @@ func (w *widener) flatStores(block *ir.Block) map[*ir.Value]func() {
 		}
 		actions[stores[len(stores)-1]] = func() {
 			for i, vector := range w.flatVectors(root) {
-				asIn(stores[0], w.Store(w.flatAddress(record[0], i), vector, 1))
+				w.noteFlat(asIn(stores[0], w.Store(w.flatAddress(record[0], i), vector, 1)), record[0], i)
 			}
 		}
 	}
@@ -214,12 +214,17 @@ func (w *widener) flatAddress(first element, vector int) *ir.Value {
 	return w.Offset(w.scalar(first.base), first.offset+int64(vector*w.wide(first.access.Accessed().Elem()).Size()))
 }
 
+func (w *widener) noteFlat(access *ir.Value, first element, vector int) *ir.Value {
+	access.Pos, w.flatAccesses[access] = first.access.Pos, FlatAccess{int64(vector * access.Accessed().Size()), w.shape(first.base).stride}
+	return access
+}
+
 func (w *widener) flatVectors(c *column) []*ir.Value {
 	for i := len(c.vectors); i < len(c.values); i++ {
 		first := c.values[0]
 		switch {
 		case c.start != nil:
-			c.vectors = append(c.vectors, w.Load(w.wide(first.Type), w.flatAddress(*c.start, i), 1))
+			c.vectors = append(c.vectors, w.noteFlat(w.Load(w.wide(first.Type), w.flatAddress(*c.start, i), 1), *c.start, i))
 		case c.operands != nil:
 			next := 0
 			c.vectors = append(c.vectors, w.repeat(first, w.wide(first.Type), func(*ir.Value) *ir.Value {

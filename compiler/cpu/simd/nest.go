@@ -28,6 +28,8 @@ type nest struct {
 	mask *ir.Value
 	// scratch has room for four vectors of 64-bit lanes.
 	scratch *ir.Value
+	// flatAccesses is Cover.Flat.
+	flatAccesses map[*ir.Value]FlatAccess
 
 	round, dispatch, body, next, roundEnd *ir.Block
 	// closers end the loops and the round, innermost last.

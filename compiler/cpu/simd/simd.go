@@ -56,6 +56,7 @@ type Result struct {
 	Func *ir.Function
 	// Divergent lists the conditions on which the lanes of a gang may part.
 	Divergent []ir.Pos
+	Cover     Cover
 	// Rivals, BetterAxis and LocalBytes are for the target.Image.
 	Rivals     []target.Tuning
 	BetterAxis int
@@ -123,7 +124,7 @@ func (z *vectorizer) startPlan(kernel *ir.Function) bool {
 func (z *vectorizer) joinRows(kernel *ir.Function) bool {
 	if size := z.variant.GroupSize; z.plan.joinRows(kernel, z.joinable) {
 		size[1] /= uint32(z.joinable)
-		z.plan = makePlan(z.plan.needs, size, z.Machine)
+		z.plan, z.Cover.rows = makePlan(z.plan.needs, size, z.Machine), z.joinable
 	}
 	return true
 }
@@ -164,6 +165,7 @@ func (z *vectorizer) preparing() pass.Pass {
 func (z *vectorizer) widen() []*nest {
 	z.program = newProgram(z.kernel().source) // some calls may have gone
 	z.survey(z.plan, nil)
+	z.Cover.plan, z.Cover.Width, z.Cover.Flat = z.plan, z.plan.width, map[*ir.Value]FlatAccess{}
 	kernel, nests := z.kernel(), make([]*nest, len(z.routines))
 	for _, r := range z.routines {
 		params := []ir.Type{ir.Pointer(ir.Constant), ir.Pointer(ir.Private)}
@@ -178,9 +180,11 @@ func (z *vectorizer) widen() []*nest {
 	}
 	for i, r := range slices.Backward(z.routines) {
 		nests[i] = newNest(r, z.plan)
+		nests[i].flatAccesses = z.Cover.Flat
 		w := newWidener(nests[i], z.program, r.shapes, z.memory)
 		if r == kernel {
 			w.openKernel(z.memory)
+			copy(z.Cover.Counters[:], w.inputs[inputGroup:])
 		} else {
 			w.openCallee()
 			w.receive(r)

@@ -79,6 +79,9 @@ func (r Reg) bit(n uint) byte {
 
 // Assembler collects code.
 type Assembler struct {
+	// OnAddress, unless nil, is told of each address without a label, just before its ModRM byte is written.
+	OnAddress func(Operand)
+
 	code   []byte
 	labels []int32 // offsets, or -1 while unbound
 	fixups []fixup
@@ -95,6 +98,9 @@ func (a *Assembler) NewLabel() Label {
 	a.labels = append(a.labels, -1)
 	return Label(len(a.labels))
 }
+
+// Offset is the size of the code so far.
+func (a *Assembler) Offset() int { return len(a.code) }
 
 // Bind places a label here.
 func (a *Assembler) Bind(l Label) { a.labels[l-1] = int32(len(a.code)) }
@@ -155,6 +161,8 @@ func (a *Assembler) modRM(reg Reg, rm Operand, dispUnit int32, trailing int) {
 		a.Data(field | noBase)
 		a.reference(rm.Label, rm.Disp, trailing)
 		return
+	case a.OnAddress != nil:
+		a.OnAddress(rm)
 	}
 	mod := byte(0x80)
 	switch {

@@ -1,0 +1,37 @@
+package simd
+
+import "gocl/compiler/ir"
+
+// Cover says which work-items the lanes of a vectorised kernel are, so that a fault can name one.
+type Cover struct {
+	// Counters are the values that say which gang is running: its group in each
+	// dimension, and then likewise the local id of its first lane.
+	Counters [6]*ir.Value
+	Width    int
+	// Flat has the accesses whose lanes are not work-items, but consecutive parts of their records.
+	Flat map[*ir.Value]FlatAccess
+
+	plan *plan
+	rows int
+}
+
+// FlatAccess starts Offset bytes into the records of a gang, which have Size bytes each.
+type FlatAccess struct{ Offset, Size int64 }
+
+// LocalIDs returns the first and the last work-item that some lanes of a gang work for.
+func (c *Cover) LocalIDs(counters [3]uint64, firstLane, lastLane int, groupSize [3]uint32) (first, last [3]uint64) {
+	rows := uint64(max(c.rows, 1))
+	size := [3]uint64{uint64(groupSize[0]), uint64(groupSize[1]) / rows, uint64(groupSize[2])}
+	of := func(lane int) [3]uint64 {
+		id := counters
+		if axis := c.plan.axis; !c.plan.linear {
+			id[axis] = min(id[axis]+uint64(lane), size[axis]-1)
+			return id
+		}
+		linear := min(id[0]+uint64(lane), size[0]*size[1]*size[2]-1)
+		return [3]uint64{linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]}
+	}
+	first, last = of(firstLane), of(lastLane)
+	first[1], last[1] = first[1]*rows, last[1]*rows+rows-1
+	return first, last
+}
