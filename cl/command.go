@@ -24,9 +24,8 @@ type command struct {
 	uses      []use
 	effects   []effect
 	held      []*Object
-	prints    bool
-	// meetsHost says that a kernel may wait for the host; followsPointers, that it may use any shared memory.
-	meetsHost, followsPointers bool
+	// meetsHost says that a kernel may wait for the host.
+	meetsHost bool
 	// indirect says that the application has told of shared memory that a kernel uses beside its arguments.
 	indirect bool
 
@@ -69,7 +68,7 @@ func (c *command) Recycle() {
 	c.launch.pointers = c.launch.pointers[:0]
 	c.held, c.uses, c.effects, c.dependencies = c.held[:0], c.uses[:0], c.effects[:0], c.dependencies[:0]
 	c.queue, c.operation, c.event, c.printf = nil, nil, nil, printfBuffer{}
-	c.prints, c.meetsHost, c.followsPointers, c.indirect = false, false, false, false
+	c.meetsHost, c.indirect = false, false
 	c.transfer.host, c.fill.host = [2]Data{}, Data{}
 	c.launch.code, c.launch.plan = nil, nil
 	commandPool.Put(c)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
-
-	"gocl/hw"
 )
 
 // CommandBuffer is a list of commands that is recorded once and enqueued many
@@ -15,25 +13,50 @@ type CommandBuffer struct {
 	queue      *Queue
 	properties []uint64
 
-	// mu guards the list until it is final, and afterwards the commands' argument blocks.
+	// flags and asserts are the values of the properties.
+	flags, asserts uint64
+
+	// mu guards the rest and, during a submission, the commands' argument blocks.
 	mu       sync.Mutex
-	commands []*command
+	commands []*recordedCommand
+	mutables []*MutableCommand
 	final    bool
-	// These sum up the commands.
-	uses              []use
-	prints, meetsHost bool
-	// recording is the driver's own form of the list, if it has one.
-	recording hw.Recording
-	launches  uint64
+	// sequence is what an enqueue runs. It is nil from an update until the next one.
+	sequence *commandSequence
+	// incomplete counts the launches that lack an argument.
+	incomplete int
 }
+
+// recordedCommand is held by its buffer until an update replaces it, and by the sequences that have it.
+type recordedCommand struct {
+	Object
+	*command
+}
+
+func (c *command) recorded() *recordedCommand {
+	r := &recordedCommand{command: c}
+	r.self = r
+	r.holdAgain()
+	return r
+}
+
+func (*recordedCommand) invalid() Code { return InvalidCommandBufferKHR }
+func (r *recordedCommand) destroy()    { r.Discard() }
 
 // SyncPoint names a command of a CommandBuffer.
 type SyncPoint uint32
 
 // NewCommandBuffer returns an empty command buffer for the queue's device.
 func (q *Queue) NewCommandBuffer(properties Properties) (*CommandBuffer, error) {
-	kept, err := properties.parse(InvalidValue, func(name, value uint64) error {
-		if name != CommandBufferFlagsKHR || value != 0 {
+	b := &CommandBuffer{queue: q}
+	var err error
+	b.properties, err = properties.parse(InvalidValue, func(name, value uint64) error {
+		switch {
+		case name == CommandBufferFlagsKHR && value&^(CommandBufferSimultaneousUseKHR|CommandBufferMutableKHR) == 0:
+			b.flags = value
+		case name == CommandBufferMutableDispatchAssertsKHR && value&^MutableDispatchAssertNoAdditionalWorkGroupsKHR == 0:
+			b.asserts = value
+		default:
 			return Errorf(InvalidValue, "a command buffer has no property %#x with the value %#x", name, value)
 		}
 		return nil
@@ -44,7 +67,6 @@ func (q *Queue) NewCommandBuffer(properties Properties) (*CommandBuffer, error) 
 	if err != nil {
 		return nil, err
 	}
-	b := &CommandBuffer{queue: q, properties: kept}
 	b.init(b)
 	return b, nil
 }
@@ -52,14 +74,17 @@ func (q *Queue) NewCommandBuffer(properties Properties) (*CommandBuffer, error) 
 func (*CommandBuffer) invalid() Code { return InvalidCommandBufferKHR }
 
 // abandon sees that the objects that the commands hold do not linger once the last run has ended.
-func (b *CommandBuffer) abandon() { b.queue.context.eachTimeline((*timeline).watchAll) }
+func (b *CommandBuffer) abandon() { b.queue.context.watchAll() }
 
 func (b *CommandBuffer) destroy() {
-	if b.recording != nil {
-		logFailure("closing a recording", b.recording.Close())
+	if b.sequence != nil {
+		b.sequence.drop()
 	}
 	for _, c := range b.commands {
-		c.recycle()
+		c.drop()
+	}
+	for _, m := range b.mutables {
+		m.drop()
 	}
 	b.queue.drop()
 }
@@ -78,18 +103,22 @@ func (b *CommandBuffer) Info(param uint32) (any, error) {
 	case CommandBufferPropertiesArrayKHR:
 		return slices.Clone(b.properties), nil
 	case CommandBufferStateKHR:
-		if b.isFinal() {
-			return uint32(CommandBufferStateExecutableKHR), nil
-		}
-		return uint32(CommandBufferStateRecordingKHR), nil
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return b.state(), nil
 	}
 	return nil, unknownQuery("a command buffer", param)
 }
 
-func (b *CommandBuffer) isFinal() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.final
+// state needs the lock.
+func (b *CommandBuffer) state() uint32 {
+	switch {
+	case !b.final:
+		return CommandBufferStateRecordingKHR
+	case b.incomplete > 0:
+		return CommandBufferStateFinalizedKHR
+	}
+	return CommandBufferStateExecutableKHR
 }
 
 var errFinal = Errorf(InvalidOperation, "the command buffer has been finalized")
@@ -97,7 +126,11 @@ var errFinal = Errorf(InvalidOperation, "the command buffer has been finalized")
 // record adds the command that build makes.
 func (b *CommandBuffer) record(wait []SyncPoint, build func(*command) error) (SyncPoint, error) {
 	c := b.queue.newCommand(CommandCommandBufferKHR)
-	err := build(c)
+	return b.add(c, build(c), wait, nil)
+}
+
+// add takes over a command, the error from building it, and its handle if it has one.
+func (b *CommandBuffer) add(c *command, err error, wait []SyncPoint, m *MutableCommand) (SyncPoint, error) {
 	b.mu.Lock()
 	for _, point := range wait {
 		if point == 0 || int(point) > len(b.commands) {
@@ -107,13 +140,17 @@ func (b *CommandBuffer) record(wait []SyncPoint, build func(*command) error) (Sy
 	if b.final {
 		err = errFinal
 	}
+	if err == nil && m != nil {
+		m.index, b.mutables = len(b.commands), append(b.mutables, m)
+		b.incomplete += min(m.kernel.unset, 1)
+	}
 	if err == nil {
-		b.commands = append(b.commands, c)
+		b.commands = append(b.commands, c.recorded())
 	}
 	point := SyncPoint(len(b.commands))
 	b.mu.Unlock()
 	if err != nil {
-		c.recycle()
+		c.Discard()
 		return 0, err
 	}
 	return point, nil
@@ -127,45 +164,28 @@ func (b *CommandBuffer) Finalize() error {
 		return errFinal
 	}
 	b.final = true
-	seen := map[use]bool{}
-	for _, c := range b.commands {
-		b.prints, b.meetsHost = b.prints || c.prints, b.meetsHost || c.meetsHost
-		b.launches += flagIf(c.launch.code != nil, 1)
-		for _, u := range c.uses {
-			if !seen[u] {
-				seen[u], b.uses = true, append(b.uses, u)
-			}
-		}
-	}
-	// A recording could not follow the printf buffer, which changes from run to run.
-	if recorder, ok := b.queue.device.driver.(hw.Recorder); ok && !b.prints && len(b.commands) > 1 {
-		recording, err := recorder.Capture(func(q hw.Queue) error { return b.submitEach(q, 0) })
-		if logFailure("capturing a command buffer", err); err == nil {
-			b.recording = recording
-		}
+	if b.incomplete == 0 {
+		b.sequence = b.newSequence()
+		b.sequence.capture()
 	}
 	return nil
 }
 
-func (b *CommandBuffer) submitEach(q hw.Queue, printf hw.Address) error {
-	for _, c := range b.commands {
-		if c.operation != nil {
-			if err := c.operation.submit(q, printf); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (b *CommandBuffer) submit(q hw.Queue, printf hw.Address) error {
+// currentSequence returns what an enqueue runs, held, or nil if the buffer is not executable.
+func (b *CommandBuffer) currentSequence() *commandSequence {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	stats.launches.Add(b.launches)
-	if b.recording != nil {
-		return b.recording.Replay(q)
+	if b.state() != CommandBufferStateExecutableKHR {
+		return nil
 	}
-	return b.submitEach(q, printf)
+	// A capture costs more than one run, so it waits until a run has passed without an update.
+	if b.sequence == nil {
+		b.sequence = b.newSequence()
+	} else {
+		b.sequence.capture()
+	}
+	b.sequence.holdAgain()
+	return b.sequence
 }
 
 // Enqueue runs the commands on a queue of the same device, or on the buffer's own if none is given.
@@ -174,9 +194,16 @@ func (b *CommandBuffer) Enqueue(queues []*Queue, s Sync) error {
 	if len(queues) == 1 {
 		q = queues[0]
 	}
+	if err := b.hold(); err != nil {
+		return err
+	}
+	defer b.drop()
+	sequence := b.currentSequence()
+	if sequence == nil {
+		return Errorf(InvalidOperation, "the command buffer has not been finalized, or one of its kernels lacks an argument")
+	}
+	defer sequence.drop()
 	switch {
-	case !b.isFinal():
-		return Errorf(InvalidOperation, "the command buffer has not been finalized")
 	case len(queues) > 1:
 		return Errorf(InvalidValue, "the command buffer has one queue, not %d", len(queues))
 	case q == nil:
@@ -187,8 +214,8 @@ func (b *CommandBuffer) Enqueue(queues []*Queue, s Sync) error {
 		return Errorf(InvalidDevice, "queues[0] is not for the command buffer's device")
 	}
 	c := q.newCommand(CommandCommandBufferKHR)
-	c.operation, c.uses, c.prints, c.meetsHost = b, append(c.uses, b.uses...), b.prints, b.meetsHost
-	return q.enqueue(c, c.hold(&b.Object), s)
+	c.operation, c.uses, c.Prints, c.meetsHost = sequence, append(c.uses, sequence.uses...), sequence.prints, sequence.meetsHost
+	return q.enqueue(c, firstError(c.hold(&sequence.Object), c.hold(&b.Object)), s)
 }
 
 // Barrier records a barrier.
@@ -198,12 +225,8 @@ func (b *CommandBuffer) Barrier(wait []SyncPoint) (SyncPoint, error) {
 
 // Launch records Queue.Launch, with the kernel's present arguments.
 func (b *CommandBuffer) Launch(kernel *Kernel, r NDRange, wait []SyncPoint) (SyncPoint, error) {
-	return b.record(wait, func(c *command) error {
-		if err := c.setLaunch(kernel, &r); err != nil {
-			return err
-		}
-		return c.hold(&kernel.Object)
-	})
+	_, point, err := b.LaunchMutable(kernel, r, nil, wait)
+	return point, err
 }
 
 // Copy records Queue.Copy.

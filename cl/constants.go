@@ -68,9 +68,12 @@ const (
 	InvalidSpecID                      Code = -71
 	MaxSizeRestrictionExceeded         Code = -72
 	PlatformNotFoundKHR                Code = -1001
+	InvalidGLSharegroupReferenceKHR    Code = -1000
 	InvalidCommandBufferKHR            Code = -1138
 	InvalidSyncPointWaitListKHR        Code = -1139
 	IncompatibleCommandQueueKHR        Code = -1140
+	InvalidMutableCommandKHR           Code = -1141
+	InvalidSemaphoreKHR                Code = -1142
 )
 
 // OpenCL's other constants: CL_DEVICE_NAME is DeviceName.
@@ -498,8 +501,29 @@ const (
 	DevicePreferredConstantBufferSizeAMD                      = 0x4033
 	DevicePcieIDAMD                                           = 0x4034
 	DeviceTopologyTypePcieAMD                                 = 1
+	SamplerMipFilterModeKHR                                   = 0x1155
+	SamplerLODMinKHR                                          = 0x1156
+	SamplerLODMaxKHR                                          = 0x1157
+	QueuePriorityKHR                                          = 0x1096
+	QueuePriorityHighKHR                                      = 1 << 0
+	QueuePriorityMedKHR                                       = 1 << 1
+	QueuePriorityLowKHR                                       = 1 << 2
+	QueueThrottleKHR                                          = 0x1097
+	QueueThrottleHighKHR                                      = 1 << 0
+	QueueThrottleMedKHR                                       = 1 << 1
+	QueueThrottleLowKHR                                       = 1 << 2
 	DeviceOpenclCNumericVersionKHR                            = 0x105F
 	DevicePCIBusInfoKHR                                       = 0x410F
+	DeviceFeatureFlagDP4AIntel                                = 1 << 0
+	DeviceFeatureFlagDPASIntel                                = 1 << 1
+	DeviceIPVersionIntel                                      = 0x4250
+	DeviceIDIntel                                             = 0x4251
+	DeviceNumSlicesIntel                                      = 0x4252
+	DeviceNumSubSlicesPerSliceIntel                           = 0x4253
+	DeviceNumEusPerSubSliceIntel                              = 0x4254
+	DeviceNumThreadsPerEUIntel                                = 0x4255
+	DeviceFeatureCapabilitiesIntel                            = 0x4256
+	DeviceNumSimultaneousInteropsIntel                        = 0x4105
 	DeviceHostMemCapabilitiesIntel                            = 0x4190
 	DeviceDeviceMemCapabilitiesIntel                          = 0x4191
 	DeviceSingleDeviceSharedMemCapabilitiesIntel              = 0x4192
@@ -529,6 +553,25 @@ const (
 	CommandMemcpyIntel                                        = 0x4205
 	CommandMigratememIntel                                    = 0x4206
 	CommandMemadviseIntel                                     = 0x4207
+	GLObjectBuffer                                            = 0x2000
+	GLObjectTexture2D                                         = 0x2001
+	GLObjectTexture3D                                         = 0x2002
+	GLObjectRenderbuffer                                      = 0x2003
+	GLObjectTexture2DArray                                    = 0x200E
+	GLObjectTexture1D                                         = 0x200F
+	GLObjectTexture1DArray                                    = 0x2010
+	GLObjectTextureBuffer                                     = 0x2011
+	GLTextureTarget                                           = 0x2004
+	GLMipmapLevel                                             = 0x2005
+	GLNumSamples                                              = 0x2012
+	CurrentDeviceForGLContextKHR                              = 0x2006
+	DevicesForGLContextKHR                                    = 0x2007
+	GLContextKHR                                              = 0x2008
+	EGLDisplayKHR                                             = 0x2009
+	GLXDisplayKHR                                             = 0x200A
+	WGLHdcKHR                                                 = 0x200B
+	CGLSharegroupKHR                                          = 0x200C
+	CommandGLFenceSyncObjectKHR                               = 0x200D
 	DeviceMaxWorkGroupSizes                                   = 0x1005
 	DeviceUUID                                                = 0x106A
 	DriverUUID                                                = 0x106B
@@ -579,6 +622,45 @@ const (
 	DeviceKernelClockScopeDeviceKHR                           = 1 << 0
 	DeviceKernelClockScopeWorkGroupKHR                        = 1 << 1
 	DeviceKernelClockScopeSubGroupKHR                         = 1 << 2
+	CommandBufferSimultaneousUseKHR                           = 1 << 0
+	CommandBufferMutableKHR                                   = 1 << 1
+	CommandBufferCapabilitySimultaneousUseKHR                 = 1 << 2
+	CommandBufferStateFinalizedKHR                            = 2
+	CommandBufferMutableDispatchAssertsKHR                    = 0x12B7
+	DeviceMutableDispatchCapabilitiesKHR                      = 0x12B0
+	MutableDispatchUpdatableFieldsKHR                         = 0x12B1
+	MutableDispatchAssertsKHR                                 = 0x12B8
+	MutableDispatchAssertNoAdditionalWorkGroupsKHR            = 1 << 0
+	MutableDispatchGlobalOffsetKHR                            = 1 << 0
+	MutableDispatchGlobalSizeKHR                              = 1 << 1
+	MutableDispatchLocalSizeKHR                               = 1 << 2
+	MutableDispatchArgumentsKHR                               = 1 << 3
+	MutableDispatchExecInfoKHR                                = 1 << 4
+	MutableCommandCommandQueueKHR                             = 0x12A0
+	MutableCommandCommandBufferKHR                            = 0x12A1
+	MutableCommandPropertiesArrayKHR                          = 0x12A2
+	MutableDispatchKernelKHR                                  = 0x12A3
+	MutableDispatchDimensionsKHR                              = 0x12A4
+	MutableDispatchGlobalWorkOffsetKHR                        = 0x12A5
+	MutableDispatchGlobalWorkSizeKHR                          = 0x12A6
+	MutableDispatchLocalWorkSizeKHR                           = 0x12A7
+	MutableCommandCommandTypeKHR                              = 0x12AD
+	StructureTypeMutableDispatchConfigKHR                     = 0
+	SemaphoreTypeBinaryKHR                                    = 1
+	PlatformSemaphoreTypesKHR                                 = 0x2036
+	SemaphoreContextKHR                                       = 0x2039
+	SemaphoreReferenceCountKHR                                = 0x203A
+	SemaphorePropertiesKHR                                    = 0x203B
+	SemaphorePayloadKHR                                       = 0x203C
+	SemaphoreTypeKHR                                          = 0x203D
+	CommandSemaphoreWaitKHR                                   = 0x2042
+	CommandSemaphoreSignalKHR                                 = 0x2043
+	DeviceSemaphoreTypesKHR                                   = 0x204C
+	SemaphoreDeviceHandleListKHR                              = 0x2053
+	MemDevicePrivateAddressExt                                = 0x5000
+	MemDeviceAddressExt                                       = 0x5001
+	KernelExecInfoDevicePtrsExt                               = 0x5002
+	MemImmutableExt                                           = 1 << 6
 )
 
 func codeName(c Code) string {
@@ -711,12 +793,18 @@ func codeName(c Code) string {
 		return "CL_MAX_SIZE_RESTRICTION_EXCEEDED"
 	case PlatformNotFoundKHR:
 		return "CL_PLATFORM_NOT_FOUND_KHR"
+	case InvalidGLSharegroupReferenceKHR:
+		return "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"
 	case InvalidCommandBufferKHR:
 		return "CL_INVALID_COMMAND_BUFFER_KHR"
 	case InvalidSyncPointWaitListKHR:
 		return "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"
 	case IncompatibleCommandQueueKHR:
 		return "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"
+	case InvalidMutableCommandKHR:
+		return "CL_INVALID_MUTABLE_COMMAND_KHR"
+	case InvalidSemaphoreKHR:
+		return "CL_INVALID_SEMAPHORE_KHR"
 	}
 	return "an unknown error"
 }
@@ -793,12 +881,18 @@ func commandName(kind uint32) string {
 		return "migratemem intel"
 	case CommandMemadviseIntel:
 		return "memadvise intel"
+	case CommandGLFenceSyncObjectKHR:
+		return "gl fence sync object khr"
 	case CommandCommandBufferKHR:
 		return "command buffer khr"
 	case CommandReadGlobalVariableIntel:
 		return "read global variable intel"
 	case CommandWriteGlobalVariableIntel:
 		return "write global variable intel"
+	case CommandSemaphoreWaitKHR:
+		return "semaphore wait khr"
+	case CommandSemaphoreSignalKHR:
+		return "semaphore signal khr"
 	}
 	return "command"
 }

@@ -24,7 +24,9 @@ type Context struct {
 	// nil if no device runs in the host's memory.
 	spaces []*Device
 	shared sharedHeap
-	taints taintLock
+	// addressable has the replicas of the buffers whose addresses the application knows.
+	addressable sharedHeap
+	taints      taintLock
 
 	graph schedule.Graph
 

@@ -37,7 +37,6 @@ func (c *command) prepare(s Sync) error {
 	if err := c.hold(&q.Object); err != nil {
 		return err
 	}
-	c.Prints, c.IsKernel = c.prints, c.launch.code != nil
 	if !q.schedule.InOrder() {
 		q.schedule.Route(&c.Command, c.class(), c.dependencies)
 	}
@@ -108,7 +107,7 @@ func (c *command) Issue() (err error) {
 		}
 	}
 	driver := c.Timeline.Driver
-	if c.prints {
+	if c.Prints {
 		if c.printf, err = c.queue.printfBuffers.get(c.queue.device); err == nil {
 			err = c.printf.empty(driver)
 		}

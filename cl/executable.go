@@ -17,7 +17,9 @@ type executable struct {
 	device   *Device
 	compiled *compiler.Program
 	kernels  []kernelCode
-	segment  segment
+	// taint is that of the variables, by their offsets.
+	taint   taint
+	segment segment
 }
 
 func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary bool) *executable {

@@ -166,6 +166,8 @@ func (m *Mem) shareAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 	switch {
 	case parent == nil || parent.context != m.context:
 		return nil, Errorf(InvalidImageDescriptor, "mem_object is not a memory object of the context")
+	case parent.flags&^m.flags&MemImmutableExt != 0:
+		return nil, Errorf(InvalidValue, "an image of an immutable object needs CL_MEM_IMMUTABLE_EXT")
 	case im.Type != MemObjectImage2D && (im.Type != MemObjectImage1DBuffer || parent.image != nil):
 		return nil, Errorf(InvalidImageDescriptor, "an image of type %#x cannot be made from that mem_object", im.Type)
 	case parent.image != nil:
@@ -178,7 +180,7 @@ func (m *Mem) shareAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 			return nil, Errorf(InvalidImageFormatDescriptor, "an image made from another must have its channels")
 		}
 	}
-	if err := firstError(checkHostPointer(m.flags&^hostPointerFlags, host), m.inherit(parent), m.layOut(rowPitch, 0)); err != nil {
+	if err := firstError(checkHostPointer(m.flags&^(hostPointerFlags|MemImmutableExt), host), m.inherit(parent), m.layOut(rowPitch, 0)); err != nil {
 		return nil, err
 	}
 	if m.size > parent.size {

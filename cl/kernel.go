@@ -21,6 +21,8 @@ type Kernel struct {
 	unset int
 	// indirect has a bit for each setting that lets the kernel reach memory other than through its arguments.
 	indirect uint8
+	// addresses point into the buffers that it reaches so.
+	addresses []uint64
 }
 
 // NewKernel returns a kernel of a built program, by name.
@@ -102,10 +104,15 @@ func (k *Kernel) Clone() (*Kernel, error) {
 	p := k.program
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.attach(&Kernel{
-		program: p, signature: k.signature, hidesArgs: k.hidesArgs, code: k.code,
-		block: slices.Clone(k.block), args: slices.Clone(k.args), unset: k.unset, indirect: k.indirect,
-	}), nil
+	return p.attach(k.copy()), nil
+}
+
+// copy returns a kernel that is not yet an object.
+func (k *Kernel) copy() *Kernel {
+	return &Kernel{
+		program: k.program, signature: k.signature, hidesArgs: k.hidesArgs, code: k.code,
+		block: slices.Clone(k.block), args: slices.Clone(k.args), unset: k.unset, indirect: k.indirect, addresses: k.addresses,
+	}
 }
 
 func (*Kernel) invalid() Code { return InvalidKernel }

@@ -21,6 +21,8 @@ type argument struct {
 	mem *Mem
 	// pointer is shared memory, or the host's own.
 	pointer unsafe.Pointer
+	// address is on the device, in a buffer.
+	address uint64
 	local   uint64
 }
 
@@ -156,11 +158,15 @@ func (k *Kernel) setMem(index int, m *Mem) error {
 		if m != nil && m.image != nil {
 			return k.refuse(InvalidMemObject, index, "takes a buffer, not an image")
 		}
+		if m != nil && m.flags&MemImmutableExt != 0 && !p.Const && !p.Unwritten && p.Kind != target.ConstantArg {
+			return k.refuse(InvalidArgValue, index, "may be written, but the buffer is immutable")
+		}
 	case p.Kind != target.ImageArg:
 		return k.refuse(InvalidArgValue, index, "does not take a memory object")
 	case m == nil || m.image == nil || !m.image.fits(p.Shape):
 		return k.refuse(InvalidMemObject, index, "takes an image of its own type")
-	case p.Access == target.ReadOnly && m.flags&MemWriteOnly != 0, p.Access == target.WriteOnly && m.flags&MemReadOnly != 0:
+	case p.Access == target.ReadOnly && m.flags&MemWriteOnly != 0, p.Access == target.WriteOnly && m.flags&MemReadOnly != 0,
+		p.Access != target.ReadOnly && m.flags&MemImmutableExt != 0:
 		return k.refuse(InvalidArgValue, index, "has an access qualifier that the image's flags forbid")
 	}
 	var null [handleSize]byte
@@ -196,7 +202,7 @@ func (k *Kernel) SetPointerArg(index int, pointer unsafe.Pointer) error {
 }
 
 // SetExecInfo is clSetKernelExecInfo. All shared memory is always within a
-// kernel's reach, so it only stops the runtime from taking buffers for distinct.
+// kernel's reach, so for that it only stops the runtime from taking buffers for distinct.
 func (k *Kernel) SetExecInfo(param uint32, value Data) error {
 	if value.pointer == nil && value.size > 0 {
 		return Errorf(InvalidValue, "param_value is null")
@@ -206,7 +212,7 @@ func (k *Kernel) SetExecInfo(param uint32, value Data) error {
 	switch {
 	case setting < 0:
 		return Errorf(InvalidValue, "param_name %#x is not a kernel's setting", param)
-	case param == KernelExecInfoSVMPtrs || param == KernelExecInfoUSMPtrsIntel:
+	case param == KernelExecInfoSVMPtrs || param == KernelExecInfoUSMPtrsIntel || param == KernelExecInfoDevicePtrsExt:
 		if value.size%handleSize != 0 {
 			return Errorf(InvalidValue, "param_value_size %d is not that of an array of pointers", value.size)
 		}
@@ -218,15 +224,18 @@ func (k *Kernel) SetExecInfo(param uint32, value Data) error {
 	if on && param == KernelExecInfoSVMFineGrainSystem && !k.program.context.anySVM(DeviceSVMFineGrainSystem) {
 		return Errorf(InvalidOperation, "no device of the context supports fine-grained system SVM")
 	}
+	if param == KernelExecInfoDevicePtrsExt {
+		k.addresses = slices.Clone(View[uint64](value))
+	}
 	k.indirect = k.indirect&^(1<<setting) | uint8(flagIf(on, 1<<setting))
 	return nil
 }
 
-// systemSVM is the bit of the first setting.
-const systemSVM = 1
+// The bits of the first two settings.
+const systemSVM, devicePointers = 1, 2
 
 var execSettings = [...]uint32{
-	KernelExecInfoSVMFineGrainSystem, KernelExecInfoSVMPtrs, KernelExecInfoUSMPtrsIntel,
+	KernelExecInfoSVMFineGrainSystem, KernelExecInfoDevicePtrsExt, KernelExecInfoSVMPtrs, KernelExecInfoUSMPtrsIntel,
 	KernelExecInfoIndirectHostAccessIntel, KernelExecInfoIndirectDeviceAccessIntel, KernelExecInfoIndirectSharedAccessIntel,
 }
 

@@ -74,7 +74,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	}
 	l := &c.launch
 	l.code, l.plan = code, p
-	c.operation, c.prints = l, code.UsesPrintf
+	c.operation, c.IsKernel, c.Prints = l, true, code.UsesPrintf
 	if l.textures, err = c.chooseTextures(k, code); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if v.DistinctBuffers, request.BufferBytes, err = c.bindArguments(k); err != nil {
 		return err
 	}
-	c.meetsHost, c.followsPointers = l.hw.MeetsHost, len(l.pointers) > 0 || k.indirect != 0
+	c.meetsHost, c.indirect = l.hw.MeetsHost, k.indirect&^devicePointers != 0
 	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, v)
 	if err := l.chooseCode(r, &request); err != nil {
@@ -163,10 +163,21 @@ func (c *command) bindArguments(k *Kernel) (distinct bool, bytes uint64, err err
 				bytes += allocation.size()
 			}
 			l.pointers, distinct = append(l.pointers, a.pointer), false
+		case a.address != 0:
+			size, err := c.useAddress(a.address, p)
+			if err != nil {
+				return false, 0, k.refuse(CodeOf(err), i, "cannot be used: %v", err)
+			}
+			bytes, distinct = bytes+size, false
 		case p.Kind == target.LocalArg:
 			var slot target.LocalSlot
 			slot, local = placeLocal(local, a.local)
 			copy(l.hw.Arguments[p.Offset:], bytesOf(&slot))
+		}
+	}
+	for _, address := range k.addresses {
+		if _, err := c.useAddress(address, &target.Arg{Kind: target.GlobalArg}); err != nil {
+			return false, 0, err
 		}
 	}
 	if need, limit := l.code.localBytes(local), q.device.info.Target.MaxLocalBytes; need > uint64(limit) {
@@ -202,13 +213,16 @@ func (q *Queue) reaches(p unsafe.Pointer, a *sharedAllocation) bool {
 	return d.info.HostMemory || !d.side(address).Host || q.context.shared.find(address-1) != nil
 }
 
+func (m *Mem) kernelAccess(p *target.Arg) access {
+	if p.Unwritten || p.Kind == target.ConstantArg || p.Access == target.ReadOnly || m.flags&(MemReadOnly|MemImmutableExt) != 0 {
+		return reads
+	}
+	return reads | writes
+}
+
 // bindMem returns an argument's value, and the addresses of its data.
 func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err error) {
-	a := reads | writes
-	if p.Unwritten || p.Kind == target.ConstantArg || p.Access == target.ReadOnly || m.flags&MemReadOnly != 0 {
-		a = reads
-	}
-	q, whole := c.queue, m.whole()
+	q, whole, a := c.queue, m.whole(), m.kernelAccess(p)
 	address, err := c.use(m, q.space, whole, a)
 	data = whole.shift(uint64(address))
 	if err == nil && m.image != nil {

@@ -49,6 +49,9 @@ func (q *Queue) mapBox(c *command, m *Mem, flags uint64, b box, s Sync) (Data, e
 		return Data{}, q.enqueue(c, err, s)
 	}
 	needed := allowed | reads
+	if m.allows(writes) != nil {
+		needed = reads
+	}
 	if flags == MapWriteInvalidateRegion {
 		needed = b.writing()
 		c.affectBox(m, b, writes)
@@ -61,7 +64,7 @@ func (q *Queue) mapBox(c *command, m *Mem, flags uint64, b box, s Sync) (Data, e
 	}
 	data := dataAt(address+hw.Address(b.offset), b.span().size())
 	// It is on record first, because a callback of the command's may unmap it.
-	entry := mapping{data.pointer, b.span(), allowed&writes != 0}
+	entry := mapping{data.pointer, b.span(), allowed&writes != 0 && m.allows(writes) == nil}
 	m.addMapping(entry)
 	if err := q.enqueue(c, nil, s); err != nil {
 		m.takeMapping(func(other mapping) bool { return other == entry })

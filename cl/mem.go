@@ -20,6 +20,8 @@ type Mem struct {
 	parent       *Mem
 	// image is nil for a buffer.
 	image *image
+	// addresses has one for each of the context's devices, if the application has asked for them.
+	addresses []uint64
 
 	destructors destructors
 	mappingsMu  sync.Mutex
@@ -35,10 +37,12 @@ const (
 
 func checkMemFlags(flags uint64) error {
 	switch {
-	case flags&^(kernelAccessFlags|hostAccessFlags|hostPointerFlags) != 0:
+	case flags&^(kernelAccessFlags|hostAccessFlags|hostPointerFlags|MemImmutableExt) != 0:
 		return Errorf(InvalidValue, "flags %#x has a bit that is no memory flag", flags)
 	case bits.OnesCount64(flags&kernelAccessFlags) > 1, bits.OnesCount64(flags&hostAccessFlags) > 1:
 		return Errorf(InvalidValue, "flags %#x gives two kinds of access", flags)
+	case flags&MemImmutableExt != 0 && flags&(MemReadWrite|MemWriteOnly|MemHostWriteOnly) != 0:
+		return Errorf(InvalidValue, "flags %#x is for writing to an immutable object", flags)
 	case flags&MemUseHostPtr != 0 && flags&hostPointerFlags != MemUseHostPtr:
 		return Errorf(InvalidValue, "flags has CL_MEM_USE_HOST_PTR with CL_MEM_ALLOC_HOST_PTR or CL_MEM_COPY_HOST_PTR")
 	}
@@ -46,8 +50,14 @@ func checkMemFlags(flags uint64) error {
 }
 
 // newMem checks what buffers and images have in common, and returns an object with no storage yet.
-func (c *Context) newMem(flags uint64, properties Properties) (*Mem, error) {
-	kept, err := properties.parse(InvalidProperty, func(name, _ uint64) error { return unknownProperty(InvalidProperty, name) })
+// It takes the boolean properties that are named.
+func (c *Context) newMem(flags uint64, properties Properties, booleans ...uint64) (*Mem, error) {
+	kept, err := properties.parse(InvalidProperty, func(name, value uint64) error {
+		if !slices.Contains(booleans, name) || value > True {
+			return unknownProperty(InvalidProperty, name)
+		}
+		return nil
+	})
 	if err == nil {
 		err = checkMemFlags(flags)
 	}
@@ -55,6 +65,9 @@ func (c *Context) newMem(flags uint64, properties Properties) (*Mem, error) {
 }
 
 func checkHostPointer(flags uint64, host Data) error {
+	if flags&(MemImmutableExt|MemUseHostPtr|MemCopyHostPtr) == MemImmutableExt {
+		return Errorf(InvalidValue, "an immutable object needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")
+	}
 	if needed := flags&(MemUseHostPtr|MemCopyHostPtr) != 0; needed != (host.pointer != nil) {
 		return Errorf(InvalidHostPtr, "host_ptr must be given with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only then")
 	}
@@ -95,11 +108,12 @@ func (m *Mem) inherit(parent *Mem) error {
 	case own&hostPointerFlags != 0:
 		return Errorf(InvalidValue, "an object made from another takes no host-pointer flags")
 	case kernel&^MemReadWrite != 0 && own&kernelAccessFlags&^kernel != 0,
+		parent.flags&MemImmutableExt != 0 && own&(MemReadWrite|MemWriteOnly|MemHostWriteOnly) != 0,
 		host != 0 && own&hostAccessFlags&^(host|MemHostNoAccess) != 0:
 		return Errorf(InvalidValue, "flags %#x allows more than the parent's %#x", own, parent.flags)
 	}
 	m.flags |= flagIf(own&kernelAccessFlags == 0, kernel) | flagIf(own&hostAccessFlags == 0, host) |
-		parent.flags&hostPointerFlags
+		parent.flags&(hostPointerFlags|MemImmutableExt)
 	return nil
 }
 
@@ -116,7 +130,7 @@ func (m *Mem) share(parent *Mem, offset uint64) (*Mem, error) {
 // NewBuffer returns a buffer. With MemUseHostPtr it lives in host, and with
 // MemCopyHostPtr it starts as a copy of that; otherwise host is the zero Data.
 func (c *Context) NewBuffer(flags, size uint64, host Data, properties Properties) (*Mem, error) {
-	m, err := c.newMem(flags, properties)
+	m, err := c.newMem(flags, properties, MemDevicePrivateAddressExt)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +141,14 @@ func (c *Context) NewBuffer(flags, size uint64, host Data, properties Properties
 		return nil, err
 	}
 	m.size = size
-	return m.own(line(0, size), line(0, size), host)
+	if m, err = m.own(line(0, size), line(0, size), host); err != nil || !slices.Equal(m.properties, []uint64{MemDevicePrivateAddressExt, True, 0}) {
+		return m, err
+	}
+	if err := m.publishAddresses(); err != nil {
+		_ = m.Release() // its one reference
+		return nil, err
+	}
+	return m, nil
 }
 
 // NewSubBuffer returns a part of a buffer.
@@ -175,6 +196,7 @@ func (m *Mem) destroy() {
 		m.image.free(m.context)
 	}
 	if m.parent == nil {
+		m.withdrawAddresses()
 		m.storage.free()
 	}
 	m.destructors.run()
@@ -222,6 +244,8 @@ func (m *Mem) Info(param uint32) (any, error) {
 		return flagIf(m.image == nil, m.offset), nil
 	case MemUsesSVMPointer:
 		return m.storage.shared != nil, nil
+	case MemDeviceAddressExt:
+		return m.deviceAddresses()
 	case MemProperties:
 		return slices.Clone(m.properties), nil
 	}
@@ -235,6 +259,14 @@ func (m *Mem) allowsHost(a access) error {
 	}
 	if a&writes != 0 && m.flags&(MemHostReadOnly|MemHostNoAccess) != 0 {
 		return Errorf(InvalidOperation, "the memory object's flags forbid the host to write it")
+	}
+	return m.allows(a)
+}
+
+// allows checks that a command does not change an immutable object.
+func (m *Mem) allows(a access) error {
+	if a&writes != 0 && m.flags&MemImmutableExt != 0 {
+		return Errorf(InvalidOperation, "the memory object is immutable")
 	}
 	return nil
 }

@@ -72,6 +72,8 @@ func (p *Platform) Info(param uint32) (any, error) {
 		return joinNames(p.extensions()), nil
 	case PlatformExtensionsWithVersion:
 		return p.extensions(), nil
+	case PlatformSemaphoreTypesKHR:
+		return []uint32{SemaphoreTypeBinaryKHR}, nil
 	case PlatformHostTimerResolution:
 		return uint64(1), nil
 	}

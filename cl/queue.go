@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"gocl/cl/internal/schedule"
+	"gocl/hw"
 )
 
 // Queue runs commands on one device.
@@ -39,6 +40,7 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 		return nil, err
 	}
 	var flags uint64
+	var priority hw.Priority
 	sized := false
 	kept, err := properties.parse(InvalidValue, func(name, value uint64) error {
 		switch name {
@@ -46,6 +48,13 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 			flags = value
 		case QueueSize:
 			sized = true
+		case QueuePriorityKHR, QueueThrottleKHR: // both have the same three levels
+			if !isPowerOfTwo(value) || value > QueuePriorityLowKHR {
+				return Errorf(InvalidValue, "the hint %#x is %#x, not high, medium or low", name, value)
+			}
+			if name == QueuePriorityKHR {
+				priority = map[uint64]hw.Priority{QueuePriorityHighKHR: hw.HighPriority, QueuePriorityLowKHR: hw.LowPriority}[value]
+			}
 		default:
 			return unknownProperty(InvalidValue, name)
 		}
@@ -62,7 +71,7 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	}
 	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
 	q.schedule.Graph, q.schedule.Device, q.schedule.Owner = &c.graph, device.driver, (*queueOwner)(q)
-	if err := q.schedule.Open(); err != nil {
+	if err := q.schedule.Open(priority); err != nil {
 		return nil, &Error{OutOfResources, err}
 	}
 	q.setFlags(flags)

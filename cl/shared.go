@@ -31,6 +31,8 @@ type sharedAllocation struct {
 	// mapped is the part that was mapped last, which returns to the device when it is unmapped.
 	mapped atomic.Pointer[Data]
 	taint  taint
+	// buffer is set instead of all but the span in an entry of Context.addressable.
+	buffer *Mem
 }
 
 func (*sharedAllocation) invalid() Code { return InvalidValue }
@@ -97,7 +99,9 @@ func (c *Context) sharedSource(kind hw.MemoryKind) (*Device, hw.MemoryKind, erro
 			return nil, 0, Errorf(InvalidOperation, "GPUs of different drivers share no memory")
 		}
 		// Otherwise the host would fault on any shared memory while a kernel runs.
-		if !d.info.SharedMemory || !d.info.ConcurrentShared {
+		_, migrates := d.driver.(hw.Migrator)
+		coarse := d.info.CoarseShared || migrates && len(c.devices) == 1
+		if !d.info.SharedMemory || !d.info.ConcurrentShared && !coarse {
 			kind = hw.HostMemory
 		}
 	}

@@ -70,7 +70,12 @@ func (c *command) allEffects() []effect {
 		}
 	case *launch:
 		all = append(all, o.sharedEffects(heap, c.indirect)...)
-	case *CommandBuffer:
+		if x := o.code.executable; o.code.UsesSegment {
+			for _, v := range x.compiled.Segment.Variables {
+				all = append(all, effect{&x.taint, spanOf(uint64(v.Offset), flagIf(!v.Constant, uint64(v.Size))), reads | writes})
+			}
+		}
+	case *commandSequence:
 		for _, recorded := range o.commands {
 			all = append(all, recorded.allEffects()...)
 		}

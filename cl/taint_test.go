@@ -164,3 +164,18 @@ func TestAFaultIsPrintedWithoutACallback(t *testing.T) {
 		t.Errorf("%v: %s", err, output)
 	}
 }
+
+func TestAFaultInvalidatesVariablesAndIndirectMemory(t *testing.T) {
+	r := newRig(t, host)
+	q, word := r.queue(0, 0), cl.Slice([]int32{0})
+	shared, err := r.AllocSVM(0, 4, 0)
+	r.ok(err)
+	k := r.kernel(`global int count; kernel void k(global int *null) { *null = count++; }`, "-cl-std=CL3.0", nil)
+	r.ok(k.SetExecInfo(cl.KernelExecInfoIndirectSharedAccessIntel, cl.Slice([]uint32{cl.True})))
+	r.fault(q, k)
+	r.refused(q, func(s cl.Sync) error { return q.MapSVM(shared, cl.MapRead, s) })
+	p, _ := cl.Query[*cl.Program](k, cl.KernelProgram)
+	r.refused(q, func(s cl.Sync) error { return q.ReadVariable(p, "count", 0, word, s) })
+	r.ok(q.WriteVariable(p, "count", 0, word, block))
+	r.ok(q.ReadVariable(p, "count", 0, word, block))
+}

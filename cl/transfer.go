@@ -22,6 +22,9 @@ func (c *command) setTransfer(job hw.Copy, host ...Data) {
 
 // useBox is use, on the command's device, for a box.
 func (c *command) useBox(m *Mem, b box, a access) (hw.Side, error) {
+	if err := m.allows(a); err != nil {
+		return hw.Side{}, err
+	}
 	c.affectBox(m, b, a)
 	if a == writes {
 		a = b.writing()
@@ -186,6 +189,10 @@ func (c *command) migrate(mems []*Mem, flags uint64) error {
 	for _, m := range mems {
 		if err := c.checkMem("an entry of mem_objects", m); err != nil {
 			return err
+		}
+		a := a
+		if m.allows(a) != nil {
+			a = reads
 		}
 		if _, err := c.locate(m, space, m.whole(), a); err != nil {
 			return err

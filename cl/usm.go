@@ -82,7 +82,7 @@ func (c *command) mayReach(a *sharedAllocation) bool {
 	case *fill:
 		return inside(o.dst)
 	case *launch:
-		return c.followsPointers || a.overlapsAny(o.reached)
+		return c.indirect || len(o.pointers) > 0 || a.overlapsAny(o.reached)
 	}
 	return true
 }

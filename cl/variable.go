@@ -114,6 +114,7 @@ func (c *command) variableWithHost(p *Program, name string, offset uint64, a acc
 	case a == writes && v.Constant:
 		return Errorf(InvalidOperation, "%s is constant", name)
 	}
+	c.effects = append(c.effects, effect{&x.taint, spanOf(uint64(v.Offset)+offset, host.size), a})
 	dst, src := hw.Side{Address: address + hw.Address(offset)}, c.queue.device.side(host.address())
 	if a == reads {
 		dst, src = src, dst

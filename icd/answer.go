@@ -106,6 +106,10 @@ func encodeObjects(value any) ([]byte, error) {
 		return encodeHandles(v)
 	case *cl.Program:
 		return encodeHandles(v)
+	case *cl.Kernel:
+		return encodeHandles(v)
+	case *cl.CommandBuffer:
+		return encodeHandles(v)
 	case []*cl.Device:
 		return encodeHandles(v...)
 	case []*cl.Queue:

@@ -34,14 +34,25 @@ func clEnqueueCommandBufferKHR(queues []*cl.Queue, buffer *cl.CommandBuffer, s c
 type recorder struct{ *cl.CommandBuffer }
 
 func (c *call) recorder() recorder {
+	r := c.launchRecorder()
+	if len(r.properties) > 1 {
+		c.refuse(cl.Errorf(cl.InvalidValue, "this command has no property %#x", r.properties[0]))
+	}
+	return recorder{r.CommandBuffer}
+}
+
+// A launchRecorder is a recorder for the one command that has properties.
+type launchRecorder struct {
+	*cl.CommandBuffer
+	properties cl.Properties
+}
+
+func (c *call) launchRecorder() launchRecorder {
 	buffer := required[*cl.CommandBuffer](c, cl.InvalidCommandBufferKHR)
 	if c.word() != 0 {
 		c.refuse(cl.Errorf(cl.InvalidCommandQueue, "command_queue must be null"))
 	}
-	if first := (*uint64)(c.pointer()); first != nil && *first != 0 {
-		c.refuse(cl.Errorf(cl.InvalidValue, "a command has no property %#x", *first))
-	}
-	return recorder{buffer}
+	return launchRecorder{buffer, c.properties()}
 }
 
 // syncPoints is the four parameters that end every clCommand function.
@@ -51,11 +62,21 @@ type syncPoints struct {
 }
 
 func (c *call) syncPoints() syncPoints {
-	s := syncPoints{list[cl.SyncPoint](c, cl.InvalidSyncPointWaitListKHR), (*cl.SyncPoint)(c.pointer())}
-	if c.word() != 0 {
+	s := c.launchPoints()
+	if s.mutable != nil {
 		c.refuse(cl.Errorf(cl.InvalidValue, "mutable_handle must be null"))
 	}
-	return s
+	return s.syncPoints
+}
+
+// launchPoints is syncPoints for the one command that is mutable.
+type launchPoints struct {
+	syncPoints
+	mutable *handle
+}
+
+func (c *call) launchPoints() launchPoints {
+	return launchPoints{syncPoints{list[cl.SyncPoint](c, cl.InvalidSyncPointWaitListKHR), (*cl.SyncPoint)(c.pointer())}, (*handle)(c.pointer())}
 }
 
 func (s syncPoints) write(point cl.SyncPoint, err error) error {
@@ -98,8 +119,12 @@ func clCommandFillImageKHR(r recorder, image *cl.Mem, color unsafe.Pointer, orig
 	return s.write(r.FillImage(image, cl.Unsized(color), origin, region, s.wait))
 }
 
-func clCommandNDRangeKernelKHR(r recorder, kernel *cl.Kernel, ndRange cl.NDRange, s syncPoints) error {
-	return s.write(r.Launch(kernel, ndRange, s.wait))
+func clCommandNDRangeKernelKHR(r launchRecorder, kernel *cl.Kernel, ndRange cl.NDRange, s launchPoints) error {
+	command, point, err := r.LaunchMutable(kernel, ndRange, r.properties, s.wait)
+	if err == nil && s.mutable != nil {
+		*s.mutable, err = handleOf(command)
+	}
+	return s.write(point, err)
 }
 
 func clCommandSVMMemcpyKHR(r recorder, dst, src unsafe.Pointer, size uint64, s syncPoints) error {

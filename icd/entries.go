@@ -196,10 +196,23 @@ var entryNames = [...]string{
 	"clEnqueueReadGlobalVariableINTEL",
 	"clEnqueueWriteGlobalVariableINTEL",
 	"clCreateBufferNV",
+	"clUpdateMutableCommandsKHR",
+	"clGetMutableCommandInfoKHR",
+	"clCreateSemaphoreWithPropertiesKHR",
+	"clEnqueueWaitSemaphoresKHR",
+	"clEnqueueSignalSemaphoresKHR",
+	"clGetSemaphoreInfoKHR",
+	"clReleaseSemaphoreKHR",
+	"clRetainSemaphoreKHR",
+	"clSetKernelArgDevicePointerEXT",
 }
 
 func extensionIndex(name string) (int, bool) {
 	switch name {
+	case "clRetainDeviceEXT":
+		return 90, true
+	case "clReleaseDeviceEXT":
+		return 91, true
 	case "clGetKernelSubGroupInfoKHR":
 		return 136, true
 	case "clIcdGetPlatformIDsKHR":
@@ -274,6 +287,24 @@ func extensionIndex(name string) (int, bool) {
 		return 184, true
 	case "clEnqueueWriteGlobalVariableINTEL":
 		return 185, true
+	case "clUpdateMutableCommandsKHR":
+		return 187, true
+	case "clGetMutableCommandInfoKHR":
+		return 188, true
+	case "clCreateSemaphoreWithPropertiesKHR":
+		return 189, true
+	case "clEnqueueWaitSemaphoresKHR":
+		return 190, true
+	case "clEnqueueSignalSemaphoresKHR":
+		return 191, true
+	case "clGetSemaphoreInfoKHR":
+		return 192, true
+	case "clReleaseSemaphoreKHR":
+		return 193, true
+	case "clRetainSemaphoreKHR":
+		return 194, true
+	case "clSetKernelArgDevicePointerEXT":
+		return 195, true
 	}
 	return 0, false
 }
@@ -867,7 +898,7 @@ func (c *call) invoke(index int) {
 			c.err = clCommandFillImageKHR(a0, a1, a2, a3, a4, a5)
 		}
 	case 179:
-		if a0, a1, a2, a3 := c.recorder(), required[*cl.Kernel](c, cl.InvalidKernel), c.ndRange(), c.syncPoints(); c.err == nil {
+		if a0, a1, a2, a3 := c.launchRecorder(), required[*cl.Kernel](c, cl.InvalidKernel), c.ndRange(), c.launchPoints(); c.err == nil {
 			c.err = clCommandNDRangeKernelKHR(a0, a1, a2, a3)
 		}
 	case 180:
@@ -897,6 +928,42 @@ func (c *call) invoke(index int) {
 	case 186:
 		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint64(c.word()), uint64(c.word()), c.pointer(); c.err == nil {
 			c.returnHandle(created(clCreateBufferNV(a0, a1, a2, a3, a4)))
+		}
+	case 187:
+		if a0, a1, a2, a3 := required[*cl.CommandBuffer](c, cl.InvalidCommandBufferKHR), uint32(c.word()), (*uint32)(c.pointer()), (**dispatchConfig)(c.pointer()); c.err == nil {
+			c.err = clUpdateMutableCommandsKHR(a0, a1, a2, a3)
+		}
+	case 188:
+		if a0, a1, a2 := required[*cl.MutableCommand](c, cl.InvalidMutableCommandKHR), uint32(c.word()), c.answer(); c.err == nil {
+			c.err = clGetMutableCommandInfoKHR(a0, a1, a2)
+		}
+	case 189:
+		if a0, a1 := required[*cl.Context](c, cl.InvalidContext), (*uint64)(c.pointer()); c.err == nil {
+			c.returnHandle(created(clCreateSemaphoreWithPropertiesKHR(a0, a1)))
+		}
+	case 190:
+		if a0, a1, a2, a3 := required[*cl.Queue](c, cl.InvalidCommandQueue), objects[*cl.Semaphore](c, cl.InvalidValue), (*uint64)(c.pointer()), c.sync(); c.err == nil {
+			c.err = clEnqueueWaitSemaphoresKHR(a0, a1, a2, a3)
+		}
+	case 191:
+		if a0, a1, a2, a3 := required[*cl.Queue](c, cl.InvalidCommandQueue), objects[*cl.Semaphore](c, cl.InvalidValue), (*uint64)(c.pointer()), c.sync(); c.err == nil {
+			c.err = clEnqueueSignalSemaphoresKHR(a0, a1, a2, a3)
+		}
+	case 192:
+		if a0, a1, a2 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR), uint32(c.word()), c.answer(); c.err == nil {
+			c.err = clGetSemaphoreInfoKHR(a0, a1, a2)
+		}
+	case 193:
+		if a0 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR); c.err == nil {
+			c.err = clReleaseSemaphoreKHR(a0)
+		}
+	case 194:
+		if a0 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR); c.err == nil {
+			c.err = clRetainSemaphoreKHR(a0)
+		}
+	case 195:
+		if a0, a1, a2 := required[*cl.Kernel](c, cl.InvalidKernel), uint32(c.word()), uint64(c.word()); c.err == nil {
+			c.err = clSetKernelArgDevicePointerEXT(a0, a1, a2)
 		}
 	case 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 89, 92, 108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122:
 		c.err = cl.Absent("the extension that this function belongs to")

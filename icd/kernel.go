@@ -35,6 +35,10 @@ func clSetKernelArgSVMPointer(kernel *cl.Kernel, index uint32, value unsafe.Poin
 	return kernel.SetPointerArg(int(index), value)
 }
 
+func clSetKernelArgDevicePointerEXT(kernel *cl.Kernel, index uint32, value uint64) error {
+	return kernel.SetDevicePointerArg(int(index), value)
+}
+
 func clSetKernelExecInfo(kernel *cl.Kernel, param uint32, size uint64, value unsafe.Pointer) error {
 	return kernel.SetExecInfo(param, cl.Raw(value, size))
 }

@@ -33,7 +33,7 @@ type pool struct {
 	spin  time.Duration
 
 	mu sync.Mutex
-	// queues is replaced, never changed. The threads start with the first queue.
+	// queues has the highest priority first, and is replaced, never changed. The threads start with the first queue.
 	queues atomic.Pointer[[]*queue]
 
 	_ [cacheLinePair]byte
@@ -64,7 +64,9 @@ func (p *pool) add(q *queue) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if old := p.queues.Load(); old != nil {
-		p.queues.Store(new(append(slices.Clone(*old), q)))
+		queues := append(slices.Clone(*old), q)
+		slices.SortStableFunc(queues, func(a, b *queue) int { return int(b.priority - a.priority) })
+		p.queues.Store(&queues)
 		return
 	}
 	p.queues.Store(&[]*queue{q})
@@ -111,7 +113,11 @@ func (p *pool) wakeSome() {
 
 // helpAll helps each queue in turn, and reports whether any had work.
 func (p *pool) helpAll(h *helper) (worked bool) {
-	for _, q := range *p.queues.Load() {
+	queues := *p.queues.Load()
+	for i, q := range queues {
+		if worked && q.priority < queues[i-1].priority {
+			break // a more urgent queue may have more
+		}
 		worked = h.helpIfNeeded(q) || worked
 	}
 	return worked

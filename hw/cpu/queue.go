@@ -25,8 +25,9 @@ const (
 // A queue runs its tasks one after another. The first is shared among the
 // threads that come to help: the pool's workers, and those that wait for the queue.
 type queue struct {
-	pool *pool
-	info *hw.Info
+	pool     *pool
+	info     *hw.Info
+	priority hw.Priority
 	// These belong to the submitter. prepared is the task that newTask returns, and
 	// lastWaiting the position of the last kernel that may wait for the submitter.
 	prepared    *task
@@ -51,8 +52,11 @@ type queue struct {
 }
 
 // NewQueue implements hw.Device.
-func (d *device) NewQueue() (hw.Queue, error) {
-	return &queue{pool: d.pool, info: &d.info, prepared: new(task), share: share{seats: make([]seat, d.pool.cores)}}, nil
+func (d *device) NewQueue() (hw.Queue, error) { return d.NewPriorityQueue(0) }
+
+// NewPriorityQueue implements hw.Prioritizer.
+func (d *device) NewPriorityQueue(priority hw.Priority) (hw.Queue, error) {
+	return &queue{pool: d.pool, info: &d.info, priority: priority, prepared: new(task), share: share{seats: make([]seat, d.pool.cores)}}, nil
 }
 
 func (q *queue) Close() error {

@@ -68,8 +68,8 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		Set8: so.Require("cuMemsetD8Async"), Set16: so.Require("cuMemsetD16Async"), Set32: so.Require("cuMemsetD32Async"),
 
 		StreamCreate: so.Require("cuStreamCreate"), StreamDestroy: so.Require("cuStreamDestroy_v2"),
-		StreamWaitEvent: so.Require("cuStreamWaitEvent"),
-		EventCreate:     so.Require("cuEventCreate"), EventRecord: so.Require("cuEventRecord"),
+		StreamWaitEvent: so.Require("cuStreamWaitEvent"), StreamCreateWithPriority: so.Optional("cuStreamCreateWithPriority"),
+		EventCreate: so.Require("cuEventCreate"), EventRecord: so.Require("cuEventRecord"),
 		EventQuery: so.Require("cuEventQuery"), EventElapsedTime: so.Require("cuEventElapsedTime"),
 		EventDestroy: so.Require("cuEventDestroy_v2"),
 

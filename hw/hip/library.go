@@ -65,8 +65,8 @@ func sharedFunctions(so *dynlib.Library) stream.API {
 		Set8: so.Require("hipMemsetD8Async"), Set16: so.Require("hipMemsetD16Async"), Set32: so.Require("hipMemsetD32Async"),
 
 		StreamCreate: so.Require("hipStreamCreateWithFlags"), StreamDestroy: so.Require("hipStreamDestroy"),
-		StreamWaitEvent: so.Require("hipStreamWaitEvent"),
-		EventCreate:     so.Require("hipEventCreateWithFlags"), EventRecord: so.Require("hipEventRecord"),
+		StreamWaitEvent: so.Require("hipStreamWaitEvent"), StreamCreateWithPriority: so.Optional("hipStreamCreateWithPriority"),
+		EventCreate: so.Require("hipEventCreateWithFlags"), EventRecord: so.Require("hipEventRecord"),
 		EventQuery: so.Require("hipEventQuery"), EventElapsedTime: so.Require("hipEventElapsedTime"),
 		EventDestroy: so.Require("hipEventDestroy"),
 

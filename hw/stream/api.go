@@ -40,9 +40,10 @@ type API struct {
 
 	// The rest are optional.
 
-	GraphInstantiate        Function // cuGraphInstantiateWithFlags
-	Prefetch                Function // cuMemPrefetchAsync
-	WriteValue, StreamQuery Function // cuStreamWriteValue32, which needs cuStreamQuery
+	StreamCreateWithPriority Function
+	GraphInstantiate         Function // cuGraphInstantiateWithFlags
+	Prefetch                 Function // cuMemPrefetchAsync
+	WriteValue, StreamQuery  Function // cuStreamWriteValue32, which needs cuStreamQuery
 }
 
 // The flags on which the vendors agree.

@@ -29,7 +29,7 @@ func (c *clock) now() time.Duration { return time.Since(c.start) }
 
 // anchorClock times a round trip to the idle device. The first one also pays for warming up.
 func (d *device) anchorClock() error {
-	q, err := d.newQueue()
+	q, err := d.newQueue(0)
 	if err != nil {
 		return err
 	}

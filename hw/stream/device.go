@@ -84,11 +84,14 @@ func (d *device) Accepts(family string) bool { return d.vendor.Accepts(family) }
 
 func (d *device) Now() (time.Duration, error) { return d.clock.now(), nil }
 
-func (d *device) NewQueue() (hw.Queue, error) {
+func (d *device) NewQueue() (hw.Queue, error) { return d.NewPriorityQueue(0) }
+
+// NewPriorityQueue implements hw.Prioritizer.
+func (d *device) NewPriorityQueue(priority hw.Priority) (hw.Queue, error) {
 	if err := d.open(); err != nil {
 		return nil, err
 	}
-	q, err := d.newQueue()
+	q, err := d.newQueue(priority)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (r recorder) Capture(submit func(hw.Queue) error) (hw.Recording, error) {
 	if err := r.open(); err != nil {
 		return nil, err
 	}
-	q, err := r.newQueue()
+	q, err := r.newQueue(0)
 	if err != nil {
 		return nil, err
 	}

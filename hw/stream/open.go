@@ -75,7 +75,9 @@ func (d *device) stop() error {
 		each(&d.api.HostFree, uintptr(sl.base))
 	}
 	each(&d.api.HostFree, d.flags.pages...)
-	each(&d.api.StreamDestroy, d.streams.idle...)
+	for _, streams := range d.streams.idle {
+		each(&d.api.StreamDestroy, streams...)
+	}
 	d.clock.anchor, d.events, d.staging, d.flags, d.streams = 0, eventPool{}, staging{}, flagPool{}, streamPool{}
 	return errors.Join(append(failures, d.vendor.Close())...)
 }

@@ -16,7 +16,8 @@ import (
 // queue is an hw.Queue on one stream.
 type queue struct {
 	*device
-	stream uintptr
+	stream   uintptr
+	priority hw.Priority
 	// submitted counts calls that may leave work on the stream. The first settled of them have none left.
 	submitted, settled atomic.Uint64
 	// flag is nil if the queue is waited for through events.
@@ -31,17 +32,21 @@ type queue struct {
 // remain, since one of HIP's points to the stream that last recorded it.
 type streamPool struct {
 	mu   sync.Mutex
-	idle []uintptr
+	idle map[hw.Priority][]uintptr
 }
 
-func (d *device) newQueue() (q *queue, err error) {
+func (d *device) newQueue(priority hw.Priority) (q *queue, err error) {
 	p := &d.streams
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	q = &queue{device: d}
-	if last := len(p.idle) - 1; last >= 0 {
-		q.stream, p.idle = p.idle[last], p.idle[:last]
-	} else if q.stream, err = d.context.Create(&d.api.StreamCreate, streamNonBlocking); err != nil {
+	q = &queue{device: d, priority: priority}
+	create := &d.api.StreamCreate
+	if priority != 0 && d.api.StreamCreateWithPriority.Address != 0 {
+		create = &d.api.StreamCreateWithPriority // whose numbers count downwards, and are clamped to the device's
+	}
+	if idle := p.idle[priority]; len(idle) > 0 {
+		q.stream, p.idle[priority] = idle[len(idle)-1], idle[:len(idle)-1]
+	} else if q.stream, err = d.context.Create(create, streamNonBlocking, uintptr(-priority)); err != nil {
 		return nil, err
 	}
 	d.users.Add(1)
@@ -56,7 +61,10 @@ func (q *queue) Close() error {
 	}
 	q.streams.mu.Lock()
 	defer q.streams.mu.Unlock()
-	q.streams.idle = append(q.streams.idle, q.stream)
+	if q.streams.idle == nil {
+		q.streams.idle = map[hw.Priority][]uintptr{}
+	}
+	q.streams.idle[q.priority] = append(q.streams.idle[q.priority], q.stream)
 	q.users.Add(-1)
 	return nil
 }

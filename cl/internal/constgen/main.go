@@ -19,13 +19,14 @@ import (
 var newer string
 
 var (
-	definition = regexp.MustCompile(`(?m)^#define\s+CL_(\w+)\s+(-?\d\w*|\(\d+ << \d+\))\s*(?:/[*/].*)?$`)
+	definition = regexp.MustCompile(`(?m)^#define\s+CL_(\w+)\s+(-?\d\w*|\(\d+ ?<< ?\d+\))\s*(?:/[*/].*)?$`)
 	// extension picks from cl_ext.h what gocl implements, and what has not changed between its revisions.
 	extension = regexp.MustCompile(`^(PLATFORM_ICD_SUFFIX_KHR|PLATFORM_NOT_FOUND_KHR|DEVICE_HALF_FP_CONFIG|` +
 		`DEVICE_\w+_(NV|AMD)|DEVICE_PCI_BUS_INFO_KHR|DEVICE_OPENCL_C_NUMERIC_VERSION_KHR|DEVICE_\w+_MEM_CAPABILITIES_INTEL|UNIFIED_SHARED_MEMORY_\w+|` +
 		`MEM_ALLOC_(FLAGS|WRITE_COMBINED|INITIAL_\w+|TYPE|BASE_PTR|SIZE|DEVICE)_INTEL|MEM_TYPE_\w+_INTEL|` +
+		`DEVICE_(IP_VERSION|ID|NUM_\w+|FEATURE_\w+)_INTEL|QUEUE_(PRIORITY|THROTTLE)_\w*KHR|SAMPLER_(MIP_FILTER_MODE|LOD_M..)_KHR|` +
 		`KERNEL_EXEC_INFO_(INDIRECT_\w+|USM_PTRS)_INTEL|COMMAND_(MEMFILL|MEMCPY|MIGRATEMEM|MEMADVISE)_INTEL)$`)
-	acronym = regexp.MustCompile(`^(KHR|NV|AMD|SIMD|SVM|USM|FP|IL|ID|GL|ICD|PCI|UUID|LUID|SPIRV|CPU|GPU|NUMA|FMA|LOD|` +
+	acronym = regexp.MustCompile(`^(KHR|NV|AMD|SIMD|SVM|USM|FP|IL|ID|GL|GLX|IP|EU|DP4A|DPAS|EGL|WGL|CGL|ICD|PCI|UUID|LUID|SPIRV|CPU|GPU|NUMA|FMA|LOD|` +
 		`(R|RG|RGB)x|RG|RA|RGBA?|BGRA|ARGB|ABGR|sRGB\w?|sBGRA)$`)
 )
 
@@ -65,8 +66,13 @@ func generate(headers string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	graphics, err := os.ReadFile(filepath.Join(headers, "cl_gl.h"))
+	if err != nil {
+		return nil, err
+	}
 	collect(string(core), func(name string) bool { return !strings.HasPrefix(name, "KHRONOS_VENDOR") })
 	collect(string(extensions), extension.MatchString)
+	collect(string(graphics), func(string) bool { return true })
 	collect(newer, func(string) bool { return true })
 	return format.Source(render(all))
 }

@@ -42,8 +42,9 @@ type Event struct {
 	callbacks []callback
 	// needsMarker asks for marker; watched, that the command's end be noticed at once.
 	needsMarker, watched bool
-	// internal marks a marker of the scheduler's own, which has followers but no references.
-	internal, timed bool
+	timed                bool
+	// Wanted, set before the command is enqueued, says that it may get followers though the application has no reference.
+	Wanted bool
 	// Times is final once a timed event is Complete.
 	Times [4]time.Duration
 	// HostStart is when a function on the host began, which is before its command is submitted.

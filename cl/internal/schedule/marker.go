@@ -100,7 +100,7 @@ func (t *Timeline) markerAfter(position uint64) *Marker {
 
 // markLastIfWanted comes before a submission, so that whoever waits for the last command does not wait for this one too.
 func (t *Timeline) markLastIfWanted() {
-	if c := t.running.tail; c != nil && c.Event != nil && t.marked < c.position && (c.Event.internal || c.Event.owner.Referenced()) {
+	if c := t.running.tail; c != nil && c.Event != nil && t.marked < c.position && (c.Event.Wanted || c.Event.owner.Referenced()) {
 		t.mark(nil)
 	}
 }

@@ -37,8 +37,9 @@ type Queue struct {
 	Owner      Owner
 	OutOfOrder atomic.Bool
 	// Main has all the commands of an in-order queue.
-	Main Timeline
-	info *hw.Info
+	Main     Timeline
+	info     *hw.Info
+	priority hw.Priority
 
 	// unreported is a failure that no call has returned yet. Until one has, all commands fail.
 	unreported atomic.Pointer[error]
@@ -54,8 +55,8 @@ type Queue struct {
 }
 
 // Open makes the driver's first queue.
-func (q *Queue) Open() error {
-	q.info = q.Device.Info()
+func (q *Queue) Open(priority hw.Priority) error {
+	q.info, q.priority = q.Device.Info(), priority
 	return q.Main.open(q)
 }
 

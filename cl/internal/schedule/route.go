@@ -110,7 +110,7 @@ func (c *Command) followHeld(e *Event) {
 func (t *Timeline) placeMarker(afterAll bool) *Event {
 	c := t.queue.Owner.NewMarker(t)
 	e := c.Event
-	c.AfterAll, e.internal = afterAll, true
+	c.AfterAll, e.Wanted = afterAll, true
 	e.owner.Hold()
 	_ = t.place(c) // a failure reaches the event's followers
 	return e

@@ -50,7 +50,11 @@ type pinnedObject struct {
 }
 
 func (t *Timeline) open(q *Queue) (err error) {
-	t.Driver, err = q.Device.NewQueue()
+	if device, ok := q.Device.(hw.Prioritizer); ok && q.priority != 0 {
+		t.Driver, err = device.NewPriorityQueue(q.priority)
+	} else {
+		t.Driver, err = q.Device.NewQueue()
+	}
 	t.idler, _ = t.Driver.(hw.Idler)
 	t.queue = q
 	t.init()

@@ -38,28 +38,31 @@ type entry struct {
 // decoders maps a Go parameter's type to the expression that reads it, and to
 // the sizes of the C parameters that this consumes.
 var decoders = map[string][2]string{
-	"uint32":         {"uint32(c.word())", "4"},
-	"int32":          {"int32(c.word())", "4"},
-	"bool":           {"uint32(c.word()) != 0", "4"},
-	"uint64":         {"uint64(c.word())", "8"},
-	"uintptr":        {"c.word()", "8"},
-	"handle":         {"handle(c.word())", "8"},
-	"callback":       {"callback(c.word())", "8"},
-	"unsafe.Pointer": {"c.pointer()", "8"},
-	"[3]uint64":      {"c.triple()", "8"},
-	"cl.Properties":  {"c.properties()", "8"},
-	"*cl.Platform":   {"c.platform()", "8"},
-	"[]*cl.Device":   {"objects[*cl.Device](c, cl.InvalidValue)", "48"},
-	"[]*cl.Mem":      {"objects[*cl.Mem](c, cl.InvalidValue)", "48"},
-	"[]*cl.Event":    {"objects[*cl.Event](c, cl.InvalidValue)", "48"},
-	"[]*cl.Program":  {"objects[*cl.Program](c, cl.InvalidValue)", "48"},
-	"[]*cl.Queue":    {"objects[*cl.Queue](c, cl.InvalidValue)", "48"},
-	"cl.NDRange":     {"c.ndRange()", "4888"},
-	"cl.Sync":        {"c.sync()", "488"},
-	"answer":         {"c.answer()", "888"},
-	"listAnswer":     {"c.listAnswer()", "488"},
-	"recorder":       {"c.recorder()", "888"},
-	"syncPoints":     {"c.syncPoints()", "4888"},
+	"uint32":          {"uint32(c.word())", "4"},
+	"int32":           {"int32(c.word())", "4"},
+	"bool":            {"uint32(c.word()) != 0", "4"},
+	"uint64":          {"uint64(c.word())", "8"},
+	"uintptr":         {"c.word()", "8"},
+	"handle":          {"handle(c.word())", "8"},
+	"callback":        {"callback(c.word())", "8"},
+	"unsafe.Pointer":  {"c.pointer()", "8"},
+	"[3]uint64":       {"c.triple()", "8"},
+	"cl.Properties":   {"c.properties()", "8"},
+	"*cl.Platform":    {"c.platform()", "8"},
+	"[]*cl.Device":    {"objects[*cl.Device](c, cl.InvalidValue)", "48"},
+	"[]*cl.Mem":       {"objects[*cl.Mem](c, cl.InvalidValue)", "48"},
+	"[]*cl.Event":     {"objects[*cl.Event](c, cl.InvalidValue)", "48"},
+	"[]*cl.Program":   {"objects[*cl.Program](c, cl.InvalidValue)", "48"},
+	"[]*cl.Queue":     {"objects[*cl.Queue](c, cl.InvalidValue)", "48"},
+	"[]*cl.Semaphore": {"objects[*cl.Semaphore](c, cl.InvalidValue)", "48"},
+	"cl.NDRange":      {"c.ndRange()", "4888"},
+	"cl.Sync":         {"c.sync()", "488"},
+	"answer":          {"c.answer()", "888"},
+	"listAnswer":      {"c.listAnswer()", "488"},
+	"recorder":        {"c.recorder()", "888"},
+	"launchRecorder":  {"c.launchRecorder()", "888"},
+	"launchPoints":    {"c.launchPoints()", "4888"},
+	"syncPoints":      {"c.syncPoints()", "4888"},
 }
 
 // invalidCodes names the error for a bad handle of each type.
@@ -67,6 +70,7 @@ var invalidCodes = map[string]string{
 	"*cl.Device": "InvalidDevice", "*cl.Context": "InvalidContext", "*cl.Queue": "InvalidCommandQueue",
 	"*cl.Mem": "InvalidMemObject", "*cl.Sampler": "InvalidSampler", "*cl.Program": "InvalidProgram",
 	"*cl.Kernel": "InvalidKernel", "*cl.Event": "InvalidEvent", "*cl.CommandBuffer": "InvalidCommandBufferKHR",
+	"*cl.MutableCommand": "InvalidMutableCommandKHR", "*cl.Semaphore": "InvalidSemaphoreKHR",
 }
 
 func main() {
@@ -164,7 +168,7 @@ func (e *entry) bind(signature *ast.FuncType) error {
 	return nil
 }
 
-var extensionSuffix = regexp.MustCompile(`(KHR|INTEL)$`)
+var extensionSuffix = regexp.MustCompile(`(KHR|EXT|INTEL)$`)
 
 func render(entries []entry) (map[string][]byte, error) {
 	var header, names, extensions, cases bytes.Buffer

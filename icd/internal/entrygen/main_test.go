@@ -73,7 +73,7 @@ func TestSignaturesMatchTheHeaders(t *testing.T) {
 	checked := 0
 	for _, e := range entries(t) {
 		m := prototypes[e.name]
-		if m == nil || strings.HasPrefix(e.name, "clCommand") { // the distribution may hold an older revision of these
+		if m == nil || strings.HasPrefix(e.name, "clCommand") || e.name == "clUpdateMutableCommandsKHR" { // the distribution may hold an older revision of these
 			continue
 		}
 		sizes := ""

@@ -1,0 +1,48 @@
+package cl_test
+
+import (
+	"testing"
+
+	"gocl/cl"
+)
+
+func (r *rig) semaphore() []*cl.Semaphore {
+	s, err := r.NewSemaphore(cl.Properties{cl.SemaphoreTypeKHR, cl.SemaphoreTypeBinaryKHR})
+	return []*cl.Semaphore{keep(r, s, err)}
+}
+
+func TestASemaphoreOrdersTwoQueuesWhicheverComesFirst(t *testing.T) {
+	eachFake(t, func(r *rig) {
+		producer, consumer, m, s := r.queue(0, 0), r.queue(0, 0), r.buffer(1), r.semaphore()
+		for round := range byte(4) {
+			gate, got := r.gate(), []byte{99}
+			steps := []func(){func() {
+				r.ok(filler(producer, m, round)(cl.Sync{Wait: []*cl.Event{gate}}))
+				r.ok(producer.Signal(s, cl.Sync{}))
+			}, func() {
+				r.ok(consumer.Await(s, cl.Sync{}))
+				r.ok(consumer.Read(m, 0, cl.Slice(got), cl.Sync{}))
+			}}
+			steps[round%2]()
+			steps[1-round%2]()
+			r.ok(gate.SetStatus(cl.Complete))
+			r.ok(consumer.Finish())
+			if payload, _ := cl.Query[uint64](s[0], cl.SemaphorePayloadKHR); got[0] != round || payload != 0 {
+				r.Errorf("round %d read %d, and left the payload %d", round, got[0], payload)
+			}
+		}
+		r.ok(producer.Signal(s, block))
+		if payload, _ := cl.Query[uint64](s[0], cl.SemaphorePayloadKHR); payload != 1 {
+			r.Errorf("a signal left the payload %d", payload)
+		}
+	})
+}
+
+func TestAWaitFailsIfItsSemaphoreIsReleasedUnsignalled(t *testing.T) {
+	r := newRig(t, host)
+	s, err := r.NewSemaphore(cl.Properties{cl.SemaphoreTypeKHR, cl.SemaphoreTypeBinaryKHR})
+	r.ok(err)
+	wait := r.event(func(sync cl.Sync) error { return r.queue(0, 0).Await([]*cl.Semaphore{s}, sync) })
+	r.ok(s.Release())
+	r.fails(cl.Wait(wait), cl.ExecStatusErrorForEventsInWaitList)
+}

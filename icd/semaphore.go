@@ -1,0 +1,41 @@
+package icd
+
+import (
+	"unsafe"
+
+	"gocl/cl"
+)
+
+func clCreateSemaphoreWithPropertiesKHR(context *cl.Context, first *uint64) (*cl.Semaphore, error) {
+	var properties cl.Properties
+	for first != nil {
+		rest := (*uint64)(unsafe.Add(unsafe.Pointer(first), 8*len(properties)))
+		switch *rest {
+		case 0:
+			return context.NewSemaphore(append(properties, 0))
+		case cl.SemaphoreDeviceHandleListKHR:
+			properties = append(properties, terminated(rest, 1, 1)...)
+		default:
+			properties = append(properties, array(rest, 2)...)
+		}
+	}
+	return nil, isNull("sema_props")
+}
+
+// Binary semaphores take no payload.
+
+func clEnqueueWaitSemaphoresKHR(queue *cl.Queue, semaphores []*cl.Semaphore, _ *uint64, s cl.Sync) error {
+	return queue.Await(semaphores, s)
+}
+
+func clEnqueueSignalSemaphoresKHR(queue *cl.Queue, semaphores []*cl.Semaphore, _ *uint64, s cl.Sync) error {
+	return queue.Signal(semaphores, s)
+}
+
+func clGetSemaphoreInfoKHR(semaphore *cl.Semaphore, param uint32, out answer) error {
+	return out.write(semaphore.Info(param))
+}
+
+func clRetainSemaphoreKHR(semaphore *cl.Semaphore) error { return semaphore.Retain() }
+
+func clReleaseSemaphoreKHR(semaphore *cl.Semaphore) error { return semaphore.Release() }
