@@ -138,7 +138,13 @@ type Launch struct {
 	// MeetsHost says that the kernel may wait for the host, through memory that
 	// they share, so that Launch must neither run it on the calling thread nor wait for it.
 	MeetsHost bool
+	// Supervisor, unless nil, runs the groups. Only the CPU takes one.
+	Supervisor Supervisor
 }
+
+// Supervisor is called when a launch's turn has come, with the argument block that its code reads.
+// It runs each group, by its number in rows and then slices, one after another on the calling goroutine.
+type Supervisor func(arguments []byte, run func(group uint64) error) error
 
 // Selector chooses code for the groups of a launch while that runs. All its codes give the same results.
 type Selector interface {

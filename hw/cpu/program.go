@@ -25,6 +25,8 @@ type kernel struct {
 	waits bool
 	// code is empty for the driver's own kernels.
 	code mapping
+	// codeMap is target.Image.Map.
+	codeMap func() (*target.CodeMap, error)
 	// itemTime holds the bits of a float64: the nanoseconds that a work-item
 	// took in recent launches, or zero before the first.
 	itemTime atomic.Uint64
@@ -45,7 +47,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 		return nil, fmt.Errorf("%w: the system forbids generated code: %w", hw.ErrOutOfResources, err)
 	}
 	k := &kernel{name: image.Kernel.Name, entry: code.base, stackBytes: image.StackBytes, localBytes: image.LocalBytes, code: code}
-	k.waits = image.Kernel.Waits
+	k.waits, k.codeMap = image.Kernel.Waits, image.Map
 	if settings.PerfMap.Value() == "1" {
 		if err := k.tellPerf(image); err != nil {
 			logging.Logger().Error("cannot write the perf map", "error", err)

@@ -181,7 +181,7 @@ func TestFaultsAreErrors(t *testing.T) {
 }
 
 func TestGoStillRecoversItsOwnFaults(t *testing.T) {
-	catchFaults()
+	catchSignals()
 	defer func() {
 		if _, ok := recover().(runtime.Error); !ok {
 			t.Error("no runtime error")

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"gocl/hw"
+	"gocl/internal/contain"
 )
 
 // A launch's groups are independent, so its hw.Selector may change their code at any
@@ -54,6 +55,11 @@ func (r *runner) run(t *task, first, end uint64) error {
 
 // runTimed is run, in timed turns while the task's selector asks for them.
 func (r *runner) runTimed(t *task, first, end uint64) (err error) {
+	if t.supervisor != nil {
+		return contain.Call(func() error {
+			return t.supervisor(t.arguments, func(group uint64) error { return r.runCode(t.kernel, t, group, group+1) })
+		})
+	}
 	for count := uint64(0); first < end && err == nil; first += count {
 		s := t.selection()
 		if !s.Timed {

@@ -70,6 +70,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 		return;
 	}
 	r->fault = (gocl_fault){number, (uintptr_t)info->si_addr};
+	gocl_cpu_save_registers((gocl_registers *)r->grid->registers, context);
 	// Returning, unlike longjmp, restores the signal mask at no cost to runs that do not fault.
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	registers[REG_RSP] = r->caller_stack;

@@ -3,10 +3,21 @@
 #pragma once
 #include <stdint.h>
 
+// gocl_registers are those of a thread at a fault, in the order of their numbers.
+typedef struct {
+	uint64_t pc, general[16], mask[8];
+	uint8_t vector[32][64];
+} gocl_registers;
+
+// gocl_cpu_save_registers takes them from a signal handler's context.
+void gocl_cpu_save_registers(gocl_registers *, const void *context);
+
 // gocl_grid is a launch. Its groups are numbered in rows of width, and slices
 // of height rows. code has the signature that target/cpu.go describes.
 typedef struct {
 	uintptr_t code, arguments;
+	// registers is the address of the gocl_registers that a fault fills in.
+	uintptr_t registers;
 	uint64_t width, height;
 } gocl_grid;
 

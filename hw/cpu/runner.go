@@ -12,9 +12,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
-	"gocl/hw"
 	"gocl/internal/record"
 	"gocl/internal/settings"
 	"gocl/target"
@@ -30,8 +27,9 @@ const (
 type runner struct {
 	stack, local mapping
 	// grid is the running task's, with the code that was chosen.
-	grid C.gocl_grid
-	race race
+	grid      C.gocl_grid
+	race      race
+	registers C.gocl_registers
 }
 
 // spareRunners serves the threads that submit and wait. Workers keep their own.
@@ -72,11 +70,11 @@ func (r *runner) runCode(code *kernel, t *task, first, end uint64) error {
 		}
 	}
 	r.grid = t.grid
-	r.grid.code = C.uintptr_t(code.entry)
+	r.grid.code, r.grid.registers = C.uintptr_t(code.entry), C.uintptr_t(uintptr(unsafe.Pointer(&r.registers)))
 	fault := C.gocl_cpu_run(C.uintptr_t(uintptr(unsafe.Pointer(&r.grid))), C.uint64_t(first), C.uint64_t(end),
 		C.uintptr_t(r.stack.end()), C.uintptr_t(r.local.base+target.CPULocalSlack))
 	if fault.signal != 0 {
-		return fmt.Errorf("%w: %v at address %#x in %s", hw.ErrFault, unix.Signal(fault.signal), uint64(fault.address), t.kernel)
+		return r.explain(fault, code, t)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"unsafe"
 
@@ -30,7 +31,9 @@ type task struct {
 	// nanoseconds predicts one core's time for the whole grid.
 	nanoseconds float64
 	// storage holds the arguments, and stays with the task when that is used again.
-	storage []byte
+	storage, arguments []byte
+	// supervisor, unless nil, runs the whole grid in place of the task's only group.
+	supervisor hw.Supervisor
 
 	completes, awaits *event
 }
@@ -57,7 +60,8 @@ func (t *task) prepare(k *kernel, width, height, depth uint64, argumentBytes int
 	aligned := target.AlignUp(start, target.LocalAlign)
 	t.kernel, t.selector, t.first, t.end = k, nil, 0, width*height*depth
 	t.grid = C.gocl_grid{arguments: C.uintptr_t(aligned), width: C.uint64_t(width), height: C.uint64_t(height)}
-	return t.storage[aligned-start:][:argumentBytes]
+	t.arguments, t.supervisor = t.storage[aligned-start:][:argumentBytes], nil
+	return t.arguments
 }
 
 // Launch implements hw.Queue.
@@ -78,6 +82,9 @@ func (q *queue) Launch(l *hw.Launch) error {
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
 	t.nanoseconds, t.selector = k.predict(t.items()), l.Selector
 	t.localRoom = q.info.Target.MaxLocalBytes - int(l.LocalArgumentBytes)
+	if t.supervisor = l.Supervisor; t.supervisor != nil {
+		t.end, t.nanoseconds = 1, math.Inf(1)
+	}
 	if k.waits {
 		q.lastWaiting = q.submitted.Load() + 1
 	}
