@@ -114,24 +114,14 @@ func TestDriverIsToldWhatTheSourceWouldTellIt(t *testing.T) {
 			text, _ := os.ReadFile(path)
 			folder, _ := filepath.Abs(filepath.Dir(path))
 			fromSource := describe(t, oracle.Ocloc(t, text, family, "--format", "zebin", "-options", optionsFor(folder, text)))
-			byVersion := map[byte][]*target.Image{} // only modules of one version link
 			for _, k := range kernels {
 				image, err := k.Image(target.Variant{Whole: true, GroupSize: k.RequiredGroupSize, Textures: k.TakesTextures()})
 				if err != nil {
 					t.Fatal(err)
 				}
-				byVersion[image.Code[minorVersionAt]] = append(byVersion[image.Code[minorVersionAt]], image)
-			}
-			for _, images := range byVersion {
-				var modules [][]byte
-				for _, image := range images {
-					modules = append(modules, image.Code)
-				}
-				ours := describe(t, zebinOf(t, family, modules))
-				for _, image := range images {
-					for _, disagreement := range disagreements(image, ours[image.Kernel.EntryName()], fromSource[image.Kernel.Name]) {
-						t.Errorf("%s: %s", image.Kernel.Name, disagreement)
-					}
+				ours := describe(t, zebinOf(t, family, [][]byte{image.Code}))
+				for _, disagreement := range disagreements(image, ours[k.EntryName()], fromSource[k.Name]) {
+					t.Errorf("%s: %s", k.Name, disagreement)
 				}
 			}
 			t.Logf("%d kernels", len(kernels))

@@ -81,7 +81,7 @@ func (g gpu) runInChild(t *testing.T) {
 	command := harness.Command(t, slices.Concat(capturing, g.settings, []string{
 		"ZE_ENABLE_ALT_DRIVERS=" + filepath.Join(*unstable, "usr/lib/x86_64-linux-gnu", g.driver),
 		"ZE_ENABLE_VALIDATION_LAYER=1", "ZE_ENABLE_PARAMETER_VALIDATION=1", "NEO_CACHE_PERSISTENT=0",
-		"GOCL_DEVICES=levelzero", "GOCL_CACHE=off",
+		"GOCL_DEVICES=levelzero", "GOCL_CACHE=off", "GOCL_JIT=wait",
 		filepath.Join(*unstable, "run"), os.Args[0], "-test.v", "-unstable", *unstable, "-long=" + strconv.FormatBool(*long),
 		"-test.run", t.Name() + "/" + levels[min(2, len(levels)-1)],
 	})...)
