@@ -78,7 +78,7 @@ func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
 		}
 		c.effects = append(c.effects, effect{&a.taint, spanOf(uint64(region.address()), region.size), how})
 	}
-	if err = q.moveShared(c, err, true, s, region); a != nil && err == nil {
+	if err = q.mapShared(c, err, true, s, region); a != nil && err == nil {
 		a.mapped.Store(&region)
 	}
 	return err
@@ -92,7 +92,32 @@ func (q *Queue) UnmapSVM(p unsafe.Pointer, s Sync) error {
 			region = *last
 		}
 	}
-	return q.moveShared(q.newCommand(CommandSVMUnmap), nil, false, s, region)
+	return q.mapShared(q.newCommand(CommandSVMUnmap), nil, false, s, region)
+}
+
+// mapShared enqueues the start or the end of a mapping, which to most devices is only a hint.
+func (q *Queue) mapShared(c *command, err error, starts bool, s Sync, region Data) error {
+	device, ok := q.device.driver.(hw.Migrator)
+	if !ok {
+		return q.moveShared(c, err, starts, s, region)
+	}
+	c.operation = &migration{device, region, starts}
+	return q.enqueue(c, firstError(err, c.checkShared("the pointer", region, true)), s)
+}
+
+// migration is the operation that tells an hw.Migrator of a mapping.
+type migration struct {
+	device hw.Migrator
+	region Data
+	starts bool
+}
+
+func (m *migration) submit(q hw.Queue, _ hw.Address) error {
+	if m.starts {
+		return m.device.Map(q, m.region.address(), m.region.size)
+	}
+	m.device.Unmap(m.region.address())
+	return nil
 }
 
 // MigrateSVM says where shared memory is needed next. A region of no bytes stands for its whole allocation.
