@@ -138,7 +138,7 @@ func (ff *Facts) note(s *summary, v *ir.Value) {
 	case ir.OpSubGroupBarrier, ir.OpSubGroupLane, ir.OpShuffle, ir.OpBallot:
 		s.subGroups = true
 	case ir.OpAssembly, ir.OpMemoryAssembly:
-		s.assembly, s.subGroups = true, s.subGroups || v.Assembly.SeesGroups
+		s.assembly, s.subGroups = s.assembly || v.Assembly.ISA != target.SPIRV, s.subGroups || v.Assembly.SeesGroups
 	case ir.OpWorkItem:
 		switch v.Query {
 		case ir.QueryGlobalID, ir.QueryGlobalSize, ir.QueryGlobalOffset, ir.QueryWorkDim:

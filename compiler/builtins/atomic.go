@@ -1,9 +1,11 @@
 package builtins
 
 import (
+	"fmt"
 	"strings"
 
 	"gocl/compiler/ir"
+	"gocl/target"
 )
 
 // atomicAccess is the memory that an atomic function works on, and how.
@@ -110,6 +112,9 @@ func (a atomicAccess) apply(op ir.AtomicOp, operands ...*ir.Value) *ir.Value {
 }
 
 func (a atomicAccess) emit(op ir.AtomicOp, t ir.Type, operands ...*ir.Value) *ir.Value {
+	if gpu := a.linker.target; a.params[0].pointee().Bits() == 64 && gpu.ISA == target.SPIRV && !gpu.IntelIP.HasInt64Atomics() {
+		a.linker.fail(fmt.Errorf("%s has no 64-bit atomics", gpu.Family))
+	}
 	v := a.Emit(ir.OpAtomic, t, append([]*ir.Value{a.args[0]}, operands...)...)
 	v.Atomic, v.Order, v.Scope, v.Align = op, a.order, a.scope, int32(a.params[0].pointee().Size())
 	if a.params[0].Space == ir.Local {

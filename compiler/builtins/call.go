@@ -65,6 +65,7 @@ func (c *call) emit() *ir.Value {
 // primitive writes the call in place, or returns nil if that is not its way.
 func (c *call) primitive() *ir.Value {
 	for _, family := range [...]func(*call) *ir.Value{
+		(*call).intelInstruction, (*call).matrix,
 		(*call).workItem, (*call).synchronisation, (*call).maths, (*call).integer, (*call).relational,
 		(*call).conversion, (*call).vectorMemory, (*call).addressSpace, (*call).atomic, (*call).subGroup,
 		(*call).blockAccess, (*call).image, (*call).printf, (*call).vendorMaths,

@@ -47,7 +47,7 @@
 // ends in _OP stands for every last word, which then replaces OP in each "_OP(" of
 // the unit and its helpers.
 //
-// These macros are 0 or 1: GOCL_CPU; GOCL_NVIDIA; GOCL_DOUBLE, if the device has
+// These macros are 0 or 1: GOCL_CPU; GOCL_NVIDIA; GOCL_INTEL, for its GPUs; GOCL_DOUBLE, if the device has
 // double; GOCL_RELAXED, under -cl-unsafe-math-optimizations; GOCL_FINITE, under
 // -cl-finite-math-only. GOCL_SUB_GROUP_SIZE is the kernel's, and LaneSet an
 // unsigned type with that many bits or more. Whatever the program's options,

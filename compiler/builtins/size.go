@@ -40,8 +40,8 @@ func assignSubGroupSizes(m *ir.Module, t *target.Target) map[*ir.Function]int {
 		switch {
 		case k.RequiredSubGroupSize != 0:
 			k.SubGroupSize = k.RequiredSubGroupSize
-		case speaksIntel && assumesEight(f, t):
-			k.SubGroupSize = 8
+		case speaksIntel:
+			k.SubGroupSize = assumedSize(f, t)
 		default:
 			k.SubGroupSize = t.SubGroupSize
 		}
@@ -86,13 +86,10 @@ func isIntelSubGroupFunction(f *ir.Function) bool {
 	return f.Linkage == ir.Builtin && strings.HasPrefix(f.Name, "intel_sub_group_")
 }
 
-// assumesEight reports whether a kernel uses Intel's sub-group functions and never asks
-// their size. Such kernels, like the matrix products of OpenCV and CLBlast, count on the 8
-// that Intel's compiler gave them. On NVIDIA, one whose rows are whole warps counts on those.
-func assumesEight(kernel *ir.Function, t *target.Target) bool {
-	if row := int(kernel.Kernel.RequiredGroupSize[0]); t.ISA == target.PTX && row != 0 && row%t.SubGroupSize == 0 {
-		return false
-	}
+// assumedSize returns the size for a kernel that requires none. A product of matrices works with only one.
+// A kernel that uses Intel's other sub-group functions and never asks their size, like the matrix products of OpenCV
+// and CLBlast, counts on the 8 that Intel's compiler gave it. On NVIDIA, one whose rows are whole warps counts on those.
+func assumedSize(kernel *ir.Function, t *target.Target) int {
 	reached, seen := []*ir.Function{kernel}, map[*ir.Function]bool{}
 	for i := 0; i < len(reached); i++ {
 		for _, b := range reached[i].Blocks {
@@ -103,6 +100,16 @@ func assumesEight(kernel *ir.Function, t *target.Target) bool {
 			}
 		}
 	}
+	for _, f := range reached {
+		if name, params, ok := parseSymbol(f.Name); ok && f.Linkage == ir.Builtin && isMatrixProduct(name) && len(params) > 0 {
+			return max(8, min(matrixColumns(params[0]), 16))
+		}
+	}
+	row := int(kernel.Kernel.RequiredGroupSize[0])
+	inWarps := t.ISA == target.PTX && row != 0 && row%t.SubGroupSize == 0
 	asksSize := func(f *ir.Function) bool { return f.Name == "get_max_sub_group_size" || f.Name == "get_sub_group_size" }
-	return slices.ContainsFunc(reached, isIntelSubGroupFunction) && !slices.ContainsFunc(reached, asksSize)
+	if inWarps || !slices.ContainsFunc(reached, isIntelSubGroupFunction) || slices.ContainsFunc(reached, asksSize) {
+		return t.SubGroupSize
+	}
+	return 8
 }

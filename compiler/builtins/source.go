@@ -70,6 +70,8 @@ func (w *sourceWriter) macro(name string) string {
 		return truth(w.isa.IsCPU())
 	case "GOCL_NVIDIA":
 		return truth(w.isa == target.PTX)
+	case "GOCL_INTEL":
+		return truth(w.isa == target.SPIRV)
 	case "GOCL_DOUBLE":
 		return truth(w.double)
 	case "GOCL_RELAXED":

@@ -12,6 +12,10 @@ import (
 // so copies of a value share it. Its operands are numbered with the outputs first.
 //
 // Text and Constraints have LLVM's syntax, which one back end then passes on as it is.
+//
+// For SPIR-V there are only intrinsics, which the built-in library writes. Text is an opcode in decimal,
+// or the symbol of a function to import. The outputs are the lanes of the result. An input's constraint
+// is "r" to start an operand, "v" for a further lane of that, or "n" for a literal.
 type Assembly struct {
 	ISA target.ISA
 	// Text has ${n} for operand n, ${:uid} for a number that differs in each copy, and $$ for a dollar.
@@ -57,7 +61,7 @@ func (v *Value) wellTypedAssembly() bool {
 func (op Op) holdsAssembly() bool { return op == OpAssembly || op == OpMemoryAssembly }
 
 // assemblyISAs gives the instruction sets their names in both the text and the serial form.
-var assemblyISAs = [...]string{target.PTX: "ptx", target.AMDGPU: "amdgpu"}
+var assemblyISAs = [...]string{target.PTX: "ptx", target.SPIRV: "spirv", target.AMDGPU: "amdgpu"}
 
 func (c *codec) assembly(pointer **Assembly) {
 	w, a := &c.wire, record(c, pointer)

@@ -40,6 +40,10 @@ func (b *body) conversion(o operation) *ir.Value {
 	case spv.OpGenericCastToPtrExplicit:
 		pointer := b.leaf(o.word(0))
 		return b.Select(b.inSpace(pointer, t.Space), b.Emit(ir.OpSpaceCast, t, pointer), b.Const(t, 0))
+	case spv.OpConvertFToBF16INTEL:
+		return b.builtin("intel_convert_bfloat16"+lanesOf(t)+"_as_ushort"+lanesOf(t), signed(b.leaf(o.word(0))))
+	case spv.OpConvertBF16ToFINTEL:
+		return b.builtin("intel_convert_as_bfloat16"+lanesOf(t)+"_float"+lanesOf(t), unsigned(b.leaf(o.word(0))))
 	case spv.OpGenericPtrMemSemantics:
 		return b.Select(b.inSpace(b.leaf(o.word(0)), ir.Local),
 			b.Const(t, spv.MemorySemanticsWorkgroupMemory), b.Const(t, spv.MemorySemanticsCrossWorkgroupMemory))

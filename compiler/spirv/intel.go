@@ -53,9 +53,13 @@ func (b *body) blockPlace(in instruction, data ir.Type) []argument {
 }
 
 func blockSuffix(t ir.Type) string {
-	suffix := "_" + builtinType(t.Elem(), false).String()[:len("uc")]
+	return "_" + builtinType(t.Elem(), false).String()[:len("uc")] + lanesOf(t)
+}
+
+// lanesOf returns the number with which a vector's name ends.
+func lanesOf(t ir.Type) string {
 	if t.IsVector() {
-		suffix += strconv.Itoa(int(t.Lanes))
+		return strconv.Itoa(int(t.Lanes))
 	}
-	return suffix
+	return ""
 }

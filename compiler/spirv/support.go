@@ -60,7 +60,7 @@ var tolerated = []uint32{
 	spv.CapabilityArbitraryPrecisionIntegersINTEL, spv.CapabilityInt4TypeINTEL, spv.CapabilityFunctionPointersINTEL,
 	spv.CapabilityStorageImageReadWithoutFormat, spv.CapabilityStorageImageWriteWithoutFormat,
 	spv.CapabilityDenormPreserve, spv.CapabilitySignedZeroInfNanPreserve, spv.CapabilityRoundingModeRTE,
-	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR,
+	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR, spv.CapabilityBFloat16ConversionINTEL,
 }
 
 func (r *reader) checkCapability(capability uint32) {

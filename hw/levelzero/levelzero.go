@@ -115,7 +115,7 @@ func (d *device) query() (*properties, error) {
 	if err := d.deviceGetProperties.call(d.handle, uintptr(unsafe.Pointer(&p.core))); err != nil {
 		return nil, err
 	}
-	if p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != intel.PCIVendor {
+	if p.core.Type != ze.DeviceTypeGPU || p.core.VendorID != hw.Intel.ID {
 		return nil, fmt.Errorf("%s is no Intel GPU", unix.ByteSliceToString(p.core.Name[:]))
 	}
 	var errs [3]error

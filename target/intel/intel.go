@@ -11,9 +11,6 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// PCIVendor is Intel's id on the bus.
-const PCIVendor = 0x8086
-
 // IP is the version of a GPU's design, packed as Level Zero and zebin hold it.
 type IP uint32
 
@@ -30,12 +27,6 @@ func (ip IP) Release() int { return int(ip >> 14 & 0xff) }
 
 // Revision returns the third, which tells steppings apart.
 func (ip IP) Revision() int { return int(ip & 0x3f) }
-
-// HasWideOffsets reports whether all code reaches buffers by 64-bit addresses, as on Ponte Vecchio and
-// from Xe2 on. On the other GPUs the driver's own kernels cannot reach past 4 GiB.
-func (ip IP) HasWideOffsets() bool {
-	return ip.Architecture() >= 20 || ip.Architecture() == 12 && ip.Release()/10 == 6
-}
 
 func (ip IP) String() string {
 	return fmt.Sprintf("%d.%d.%d", ip.Architecture(), ip.Release(), ip.Revision())

@@ -2,7 +2,16 @@
 
 // Reserves size bytes and returns their offset, or -1 if they do not fit.
 long __gocl_printf_claim(global ulong *header, ulong size) {
-    ulong used = atom_add(header, size), room = header[1];
+    ulong room = header[1];
+#if GOCL_INTEL
+    // Some of those GPUs have no 64-bit atomics. The count stops once the buffer is full, long before it could wrap.
+    volatile global uint *count = (volatile global uint *)header;
+    if (*count >= room)
+        return -1;
+    ulong used = atomic_add(count, (uint)size);
+#else
+    ulong used = atom_add(header, size);
+#endif
     if (used + size <= room)
         return used;
     if (used < room)

@@ -39,7 +39,9 @@ type emitter struct {
 	// ranges says which values are not negative, or not zero.
 	ranges *opt.RangeTable
 	// colours holds the current block's texture reads, of which each value takes one component.
-	colours      map[colourKey]id
+	colours map[colourKey]id
+	// vectors holds the whole result of each intrinsic that has several outputs.
+	vectors      map[*ir.Value]id
 	subGroupSize int
 	err          error
 }
@@ -60,6 +62,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 		results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()), pointees: choosePointees(f),
 		parameters: map[parameterKey]id{}, inputs: map[uint32]id{},
 		subGroupSize: t.SubGroupSize, ranges: opt.Ranges(f), colours: map[colourKey]id{},
+		vectors: map[*ir.Value]id{},
 	}
 	order := f.ReversePostorder()
 	for _, b := range order {
@@ -201,6 +204,8 @@ func (e *emitter) value(v *ir.Value) id {
 		return e.imageParameter(v)
 	case op.Is(ir.ImageOp):
 		return e.texture(v)
+	case v.Assembly != nil || op == ir.OpOutput:
+		return e.intrinsic(v)
 	case op == ir.OpStandard:
 		return e.standard(v, uint32(v.Index))
 	case op.IsComparison():

@@ -32,6 +32,7 @@ const (
 	benchmarks = "../../../tests/bench/kernels"
 	wide       = "../../spirv/testdata/builtins.cl"
 	arguments  = "testdata/arguments.cl"
+	dialect    = "testdata/intel.cl"
 	images     = "testdata/textures.cl"
 )
 

@@ -41,7 +41,7 @@ type module struct {
 	extensions   []string
 	standardSet  id
 
-	annotations, globals section
+	annotations, globals, imports section
 	// declared shares types and constants, by their words.
 	declared map[string]id
 	key      []byte
@@ -90,7 +90,7 @@ func (m *module) bytes(entry, body section) []byte {
 	// Intel's compiler takes its rules from the source language.
 	var source section
 	source.add(spv.OpSource, spv.SourceLanguageOpenCL_C, 200_000)
-	words := slices.Concat(head, entry, source, m.annotations, m.globals, body)
+	words := slices.Concat(head, entry, source, m.annotations, m.globals, m.imports, body)
 	code := make([]byte, 0, 4*len(words))
 	for _, word := range words {
 		code = binary.LittleEndian.AppendUint32(code, word)

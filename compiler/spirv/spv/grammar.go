@@ -389,6 +389,9 @@ const (
 	ScopeWorkgroup                            = 2
 	ScopeSubgroup                             = 3
 	ScopeInvocation                           = 4
+	GroupOperationReduce                      = 0
+	GroupOperationInclusiveScan               = 1
+	GroupOperationExclusiveScan               = 2
 	GroupOperationClusteredReduce             = 3
 	CapabilityAddresses                       = 4
 	CapabilityLinkage                         = 5

@@ -25,6 +25,10 @@ const (
 	CapabilityFloatControls2                = 6029
 	DecorationHostAccessINTEL               = 6188
 
+	CapabilityBFloat16ConversionINTEL    = 6115
+	OpConvertFToBF16INTEL             Op = 6116
+	OpConvertBF16ToFINTEL             Op = 6117
+
 	// The first edition of host access, which DPC++ still writes.
 	CapabilityGlobalVariableDecorationsINTEL = 6146
 	DecorationHostAccessFirstEditionINTEL    = 6147

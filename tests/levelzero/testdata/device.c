@@ -111,7 +111,7 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
       .stype = p->stype, .pNext = ip, .type = ZE_DEVICE_TYPE_GPU, .vendorId = 0x8086, .deviceId = pose.id,
       .flags = IS_DISCRETE ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
       .coreClockRate = 1000, .maxMemAllocSize = MAX_PLAIN_ALLOCATION, .numEUsPerSubslice = 8,
-      .numSubslicesPerSlice = 3, .numSlices = 1, .timestampValidBits = TIMESTAMP_BITS,
+      .numSubslicesPerSlice = 3, .numSlices = 1, .numThreadsPerEU = 7, .timestampValidBits = TIMESTAMP_BITS,
       .timerResolution = IS(p, DEVICE_PROPERTIES_1_2) ? 1000000000 / TICK_NS : TICK_NS,
       .uuid = {{0x86, 0x80, pose.id, pose.id >> 8}}, .name = "Level Zero stand-in"};
   return 0;
