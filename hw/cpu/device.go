@@ -68,6 +68,9 @@ func (Driver) Devices() ([]hw.Device, error) {
 // Cores returns the number of cores that the process may use.
 func Cores() int { return usableCores(os.DirFS("/")) }
 
+// HasIdleCore reports whether the whole machine has more cores than threads that want one, the caller aside.
+func HasIdleCore() bool { return runnableThreads(os.DirFS("/")) <= onlineCores() }
+
 type device struct {
 	*heap
 	info hw.Info

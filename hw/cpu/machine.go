@@ -81,6 +81,15 @@ func usableCores(root fs.FS) int {
 	return int(min(float64(cores), math.Ceil(coreQuota(root))))
 }
 
+func onlineCores() int { return int(C.sysconf(C._SC_NPROCESSORS_ONLN)) }
+
+// runnableThreads is zero if the system does not say.
+func runnableThreads(root fs.FS) (count int) {
+	text, _ := fs.ReadFile(root, "proc/loadavg")
+	_, _ = fmt.Sscanf(string(text), "%f %f %f %d", new(float64), new(float64), new(float64), &count)
+	return count
+}
+
 func coreQuota(root fs.FS) float64 {
 	quota := math.Inf(1)
 	for _, dir := range controlGroups(root, "cpu") {

@@ -48,3 +48,9 @@ func TestChooseISA(t *testing.T) {
 		}
 	}
 }
+
+func TestRunnableThreads(t *testing.T) {
+	if got := runnableThreads(fstest.MapFS{"proc/loadavg": {Data: []byte("0.52 1.58 11.59 7/1234 56789\n")}}); got != 7 {
+		t.Errorf("%d threads, want 7", got)
+	}
+}

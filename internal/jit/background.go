@@ -19,8 +19,8 @@ const (
 	// grace lets an application launch the kernel that it has just created, which then
 	// gets its own variant and needs no other.
 	grace = 2 * time.Millisecond
-	// busyPoll is how often speculative jobs look for an idle core.
-	busyPoll = 10 * time.Millisecond
+	// busyPoll is how often speculative jobs look for an idle core, and patience for how long.
+	busyPoll, patience = 10 * time.Millisecond, 10 * time.Second
 	// With more than maxUnlaunched kernels, an application has created a library, of which it uses little.
 	maxUnlaunched = 96
 	// maxSpeculativeEffort bounds the code that a GPU's driver is given in speculation, since an exit waits for that.
@@ -38,7 +38,8 @@ type job struct {
 
 // scheduler runs the jobs of the whole process, each kind in order.
 type scheduler struct {
-	cores func() int
+	cores       func() int
+	hasIdleCore func() bool
 	// unlaunched counts the kernels that are expected, and have been neither launched nor closed.
 	unlaunched atomic.Int32
 
@@ -48,7 +49,7 @@ type scheduler struct {
 	polling             bool
 }
 
-var background = &scheduler{cores: sync.OnceValue(cpu.Cores)}
+var background = &scheduler{cores: sync.OnceValue(cpu.Cores), hasIdleCore: cpu.HasIdleCore}
 
 func (s *scheduler) add(list *[]job, k *Kernel, run func()) {
 	if !isCPU(k.info) {
@@ -68,20 +69,38 @@ func (j *job) competes() bool {
 	return ok && d.Busy()
 }
 
+// width is the number of jobs that may run at once, given some cores. comgr compiles one
+// kernel at a time, and a launch would have to wait behind all that had entered it.
+func (j *job) width(cores int) int {
+	if j.kernel.info.Target.ISA == target.AMDGPU {
+		return min(cores, 1)
+	}
+	return cores
+}
+
 // dispatch starts the jobs that there are cores for. Speculation leaves one to the application.
 func (s *scheduler) dispatch() {
 	for len(s.needed) > 0 && s.running < s.cores() && (s.running <= s.cores()/coresPerJob || !s.needed[0].competes()) {
-		s.start(&s.needed)
+		s.start(pop(&s.needed))
 	}
-	for len(s.speculative) > 0 && s.running < s.cores()-1 && !s.polling {
-		if wait := time.Until(s.speculative[0].due); wait > 0 {
+	for len(s.speculative) > 0 && s.running < s.speculative[0].width(s.cores()-1) && !s.polling {
+		switch wait := time.Until(s.speculative[0].due); {
+		case wait > 0:
 			s.poll(wait)
-		} else if s.speculative[0].competes() {
+		case !s.speculative[0].competes() && s.hasIdleCore():
+			s.start(pop(&s.speculative))
+		case -wait > patience:
+			pop(&s.speculative)
+		default:
 			s.poll(busyPoll)
-		} else {
-			s.start(&s.speculative)
 		}
 	}
+}
+
+func pop(list *[]job) job {
+	j := (*list)[0]
+	(*list)[0], *list = job{}, (*list)[1:]
+	return j
 }
 
 func (s *scheduler) poll(delay time.Duration) {
@@ -96,14 +115,16 @@ func (s *scheduler) update(change func()) {
 	s.dispatch()
 }
 
-func (s *scheduler) start(list *[]job) {
-	j := (*list)[0]
-	(*list)[0], *list = job{}, (*list)[1:]
+func (s *scheduler) start(j job) {
 	s.running++
 	contain.Go(func() {
 		defer s.update(func() { s.running-- })
-		if !j.kernel.closed.Load() {
+		switch {
+		case j.kernel.closed.Load():
+		case isCPU(j.kernel.info):
 			j.run()
+		default:
+			exitguard.Do(j.run)
 		}
 	})
 }

@@ -9,15 +9,13 @@ import (
 	"gocl/target"
 )
 
-// withCores gives the background some cores, whatever the machine has.
+// withCores gives the background some idle cores, whatever the machine has.
 func withCores(t *testing.T, cores int) {
-	settle()
-	usual := background.cores
-	background.update(func() { background.cores = func() int { return cores } })
-	t.Cleanup(func() {
-		settle()
-		background.update(func() { background.cores = usual })
+	background.update(func() {
+		background.cores, background.hasIdleCore = func() int { return cores }, func() bool { return true }
 	})
+	settle()
+	t.Cleanup(settle)
 }
 
 // settle waits until the background has nothing left to do.
@@ -166,5 +164,20 @@ func TestARecordedLaunchWaitsForItsOwnCode(t *testing.T) {
 	l := k.launchOf(64)
 	if l.Recorded = true; k.choose(t, l).Symbol == k.symbolOf(target.Variant{}) {
 		t.Error("it has the general code")
+	}
+}
+
+func TestSpeculationWaitsForAnIdleCore(t *testing.T) {
+	withCores(t, 2)
+	k, asked := newKernel(t, fill), 0
+	background.update(func() {
+		background.hasIdleCore = func() bool {
+			asked++
+			return asked > 2 && k.loads() == 0
+		}
+	})
+	k.Expect()
+	if settle(); asked != 3 || k.loads() != 1 {
+		t.Errorf("%d loads after %d looks for a core", k.loads(), asked)
 	}
 }

@@ -17,7 +17,6 @@ import (
 
 	"gocl/compiler"
 	"gocl/hw"
-	"gocl/internal/exitguard"
 	"gocl/internal/record"
 	"gocl/internal/settings"
 	"gocl/target"
@@ -180,7 +179,7 @@ func (k *Kernel) loadAny(room int, keys ...target.Variant) (*variant, error) {
 func (k *Kernel) compile(v *variant) (err error) {
 	defer func(start time.Time) {
 		v.failed.Store(err != nil)
-		if !errors.Is(err, errUnwanted) {
+		if !errors.Is(err, errClosed) {
 			k.Report(k.Name, start, err)
 			k.recordTime(start, v.deferred.Load())
 		}
@@ -189,13 +188,7 @@ func (k *Kernel) compile(v *variant) (err error) {
 	if err != nil {
 		return err
 	}
-	var c *code
-	load := func() { c, err = k.loadImage(image) }
-	if isCPU(k.info) || !v.deferred.Load() {
-		load()
-	} else if !exitguard.Do(load) {
-		err = errUnwanted
-	}
+	c, err := k.loadImage(image)
 	if err != nil {
 		return err
 	}
@@ -209,7 +202,7 @@ func (k *Kernel) compile(v *variant) (err error) {
 	return nil
 }
 
-var errUnwanted = errors.New("the program has been released, or the process is exiting")
+var errClosed = errors.New("the program has been released")
 
 func (k *Kernel) loadImage(image *target.Image) (*code, error) {
 	program, err := k.Driver.Load(image)
@@ -220,7 +213,7 @@ func (k *Kernel) loadImage(image *target.Image) (*code, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.closed.Load() {
-		return nil, errors.Join(errUnwanted, program.Close())
+		return nil, errors.Join(errClosed, program.Close())
 	}
 	k.programs = append(k.programs, program)
 	if !found {
