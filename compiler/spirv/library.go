@@ -53,6 +53,9 @@ func (b *body) word(name id) argument { return unsigned(b.Resize(ir.OpZExt, ir.I
 
 // builtin calls a function of OpenCL C.
 func (b *body) builtin(name string, args ...argument) *ir.Value {
+	if len(args) > 0 && hasOddLanes(args[0].value.Type) {
+		return b.builtinByLanes(name, args)
+	}
 	values, types := make([]*ir.Value, len(args)), make([]builtins.Type, len(args))
 	for i, arg := range args {
 		values[i], types[i] = arg.value, arg.typ
@@ -71,6 +74,18 @@ func (b *body) builtin(name string, args ...argument) *ir.Value {
 		b.builtins[symbol], b.out.Functions = callee, append(b.out.Functions, callee)
 	}
 	return b.Call(callee, values...)
+}
+
+func (b *body) builtinByLanes(name string, args []argument) *ir.Value {
+	lanes := make([]*ir.Value, args[0].value.Type.Lanes)
+	for i := range lanes {
+		scalars := make([]argument, len(args))
+		for j, arg := range args {
+			scalars[j] = argument{b.Extract(arg.value, i), builtins.Scalar(arg.typ.Kind)}
+		}
+		lanes[i] = b.builtin(name, scalars...)
+	}
+	return b.join(lanes)
 }
 
 // libraryCall translates OpenCL.std, and the core instructions that are functions in OpenCL C.

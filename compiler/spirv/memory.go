@@ -40,34 +40,50 @@ func (b *body) accessOf(pointer id, operands instruction) access {
 	return a
 }
 
+// shifted returns what is known of the access at an offset from this one.
+func (a access) shifted(offset int64) access { return access{a.at(offset), a.flags} }
+
 func (b *body) load(pointer *ir.Value, t *typ, a access) (leaves []*ir.Value) {
 	b.eachLeaf(t, 0, func(leaf *typ, offset int64) {
-		if leaf.oddBits != 0 {
-			leaves = append(leaves, b.loadOdd(b.Offset(pointer, offset), leaf, access{a.at(offset), a.flags}))
-			return
-		}
-		v := b.Load(inMemory(leaf.ir), b.Offset(pointer, offset), a.at(offset))
-		if v.Flags |= a.flags; leaf.ir.Kind == ir.KindBool {
-			v = b.truth(v)
-		}
-		leaves = append(leaves, v)
+		leaves = append(leaves, b.loadLeaf(b.Offset(pointer, offset), leaf, a.shifted(offset)))
 	})
 	return leaves
+}
+
+func (b *body) loadLeaf(pointer *ir.Value, t *typ, a access) *ir.Value {
+	switch {
+	case t.oddBits != 0:
+		return b.loadOdd(pointer, t, a)
+	case hasOddLanes(t.ir):
+		return b.join(b.load(pointer, arrayType(t.elem, uint64(t.count)), a))
+	}
+	v := b.Load(inMemory(t.ir), pointer, a.align)
+	if v.Flags |= a.flags; t.ir.Kind == ir.KindBool {
+		return b.truth(v)
+	}
+	return v
 }
 
 func (b *body) store(pointer *ir.Value, t *typ, v value, a access) {
 	leaves := b.leavesOf(v, t)
 	b.eachLeaf(t, 0, func(leaf *typ, offset int64) {
-		switch x, place := leaves[0], b.Offset(pointer, offset); {
-		case x.Type != leaf.ir:
-			refuse("a value of type %v is stored as one of type %v", x.Type, leaf.ir)
-		case leaf.oddBits != 0:
-			b.storeOdd(place, x, leaf, access{a.at(offset), a.flags})
-		default:
-			b.Store(place, b.Convert(ir.OpZExt, inMemory(leaf.ir), x), a.at(offset)).Flags |= a.flags
-		}
+		b.storeLeaf(b.Offset(pointer, offset), leaves[0], leaf, a.shifted(offset))
 		leaves = leaves[1:]
 	})
+}
+
+func (b *body) storeLeaf(pointer, x *ir.Value, t *typ, a access) {
+	switch {
+	case x.Type != t.ir:
+		refuse("a value of type %v is stored as one of type %v", x.Type, t.ir)
+	case t.oddBits != 0:
+		b.storeOdd(pointer, x, t, a)
+	case hasOddLanes(t.ir):
+		lanes := arrayType(t.elem, uint64(t.count))
+		b.store(pointer, lanes, value{typ: lanes, leaves: b.split(x)}, a)
+	default:
+		b.Store(pointer, b.Convert(ir.OpZExt, inMemory(t.ir), x), a.align).Flags |= a.flags
+	}
 }
 
 func (b *body) copyMemory(in instruction) {

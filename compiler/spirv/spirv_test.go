@@ -169,6 +169,21 @@ var meanings = map[string]struct {
 		OpBranch %last
 		%last = OpLabel
 		%result = OpPhi %int %zero %entry %two %third`}, 2},
+	"vectors of any length": {module{
+		capabilities: "OpCapability Int8",
+		globals: `%char = OpTypeInt 8 0
+			%six = OpTypeVector %int 6
+			%sixes = OpTypePointer Function %six
+			%chars = OpTypeVector %char 24
+			%bounds = OpConstantComposite %six %zero %zero %zero %zero %zero %two`,
+		body: `%kept = OpVariable %sixes Function
+			%lanes = OpCompositeConstruct %six %x %x %x %x %x %x
+			%least = OpExtInst %six %std u_min %lanes %bounds
+			OpStore %kept %least Volatile
+			%again = OpLoad %six %kept Volatile
+			%bytes = OpBitcast %chars %again
+			%byte = OpCompositeExtract %char %bytes 20
+			%result = OpUConvert %int %byte`}, 2},
 	"carries": {module{globals: `%parts = OpTypeStruct %int %int`, body: `
 		%difference = OpISubBorrow %parts %two %x
 		%low = OpCompositeExtract %int %difference 0

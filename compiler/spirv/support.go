@@ -58,7 +58,7 @@ var tolerated = []uint32{
 	spv.CapabilityFPMaxErrorINTEL, spv.CapabilityCacheControlsINTEL, spv.CapabilityRegisterLimitsINTEL,
 	spv.CapabilityDebugInfoModuleINTEL, spv.CapabilityFloatControls2,
 	spv.CapabilityArbitraryPrecisionIntegersINTEL, spv.CapabilityInt4TypeINTEL, spv.CapabilityFunctionPointersINTEL,
-	spv.CapabilityStorageImageReadWithoutFormat, spv.CapabilityStorageImageWriteWithoutFormat,
+	spv.CapabilityStorageImageReadWithoutFormat, spv.CapabilityStorageImageWriteWithoutFormat, spv.CapabilityVectorAnyINTEL,
 	spv.CapabilityDenormPreserve, spv.CapabilitySignedZeroInfNanPreserve, spv.CapabilityRoundingModeRTE,
 	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR, spv.CapabilityBFloat16ConversionINTEL,
 }

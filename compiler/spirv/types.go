@@ -146,8 +146,8 @@ func floatType(in instruction) ir.Type {
 
 func vectorType(lane *typ, count uint32) *typ {
 	if lane.op != spv.OpTypeBool && lane.op != spv.OpTypeInt && lane.op != spv.OpTypeFloat && !lane.isWideScalar() ||
-		count < 2 || count > 4 && count != 8 && count != 16 {
-		refuse("vectors have 2, 3, 4, 8 or 16 numbers or booleans")
+		count < 1 || count > ir.MaxLanes {
+		refuse("vectors have from 1 to %d numbers or booleans", ir.MaxLanes)
 	}
 	if lane.isWide() {
 		t := arrayType(lane, uint64(count))
@@ -158,6 +158,9 @@ func vectorType(lane *typ, count uint32) *typ {
 	t.elem, t.count, t.oddBits = lane, int64(count), lane.oddBits
 	return t
 }
+
+// hasOddLanes reports whether a type is a vector that OpenCL C lacks, as LLVM's optimiser makes them.
+func hasOddLanes(t ir.Type) bool { return t.Lanes > 4 && t.Lanes != 8 && t.Lanes != 16 }
 
 func arrayType(elem *typ, count uint64) *typ {
 	if count > maxTypeBytes/uint64(max(elem.sized().Size, 1)) {

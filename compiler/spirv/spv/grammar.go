@@ -433,6 +433,7 @@ const (
 	CapabilityFunctionPointersINTEL           = 5603
 	CapabilityAtomicFloat32MinMaxEXT          = 5612
 	CapabilityAtomicFloat64MinMaxEXT          = 5613
+	CapabilityVectorAnyINTEL                  = 5619
 	CapabilityExpectAssumeKHR                 = 5629
 	CapabilityFPFastMathModeINTEL             = 5837
 	CapabilityArbitraryPrecisionIntegersINTEL = 5844
