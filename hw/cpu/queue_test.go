@@ -222,7 +222,7 @@ func TestCodeIsNotWritableAndPerfCanNameIt(t *testing.T) {
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
 	defer os.Remove(path)
 	k := newRig(t, 1).load("trap", 0).(*kernel)
-	if text := string(must(os.ReadFile(path))); !strings.HasPrefix(text, fmt.Sprintf("%x ", k.entry)) || !strings.HasSuffix(text, " trap\n") {
+	if text := string(must(os.ReadFile(path))); !strings.HasPrefix(text, fmt.Sprintf("%x ", k.entry)) || !strings.HasSuffix(text, " trap[general]\n") {
 		t.Errorf("the map is %q", text)
 	}
 	if maps := string(must(os.ReadFile("/proc/self/maps"))); strings.Contains(maps, " rwx") {
