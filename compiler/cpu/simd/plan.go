@@ -128,7 +128,7 @@ func (p *plan) isWhole() bool {
 	if p.linear {
 		length = p.items()
 	}
-	return length != 0 && length%p.width == 0
+	return p.width == 1 || length != 0 && length%p.width == 0
 }
 
 // items is the number of work-items in a group, or zero if it is not known.
