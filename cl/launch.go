@@ -85,6 +85,7 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 		return err
 	}
 	c.meetsHost, c.indirect = l.hw.MeetsHost, k.indirect&^devicePointers != 0
+	request.SharesMemory = len(l.pointers) > 0 || k.indirect != 0
 	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, v)
 	if err := l.chooseCode(r, &request); err != nil {

@@ -42,6 +42,9 @@ type scheduler struct {
 	hasIdleCore func() bool
 	// unlaunched counts the kernels that are expected, and have been neither launched nor closed.
 	unlaunched atomic.Int32
+	// Each job for a GPU reads gpuJobs, and runs only before hostIsAwaited.
+	gpuJobs       sync.RWMutex
+	hostIsAwaited atomic.Bool
 
 	mu                  sync.Mutex
 	needed, speculative []job
@@ -124,9 +127,24 @@ func (s *scheduler) start(j job) {
 		case isCPU(j.kernel.info):
 			j.run()
 		default:
-			exitguard.Do(j.run)
+			s.gpuJobs.RLock()
+			defer s.gpuJobs.RUnlock()
+			if !s.hostIsAwaited.Load() {
+				exitguard.Do(j.run)
+			}
 		}
 	})
+}
+
+// leaveGPUs ends the background's work for GPUs. A driver loads code only once the running
+// kernels have ended, and takes no commands meanwhile, so a kernel that waits for the
+// host could stop the host for ever.
+func (s *scheduler) leaveGPUs() {
+	if !s.hostIsAwaited.Load() {
+		s.gpuJobs.Lock()
+		s.hostIsAwaited.Store(true)
+		s.gpuJobs.Unlock()
+	}
 }
 
 // The stages of a kernel.
@@ -152,7 +170,11 @@ func (k *Kernel) Expect() {
 	})
 }
 
-func (k *Kernel) speculates() bool { return k.mode == noStalls && background.cores() > 1 }
+func (k *Kernel) usesBackground() bool {
+	return k.mode == noStalls && (isCPU(k.info) || !background.hostIsAwaited.Load())
+}
+
+func (k *Kernel) speculates() bool { return k.usesBackground() && background.cores() > 1 }
 
 // endExpectation reports whether the kernel had not been launched before.
 func (k *Kernel) endExpectation() bool {

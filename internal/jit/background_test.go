@@ -181,3 +181,24 @@ func TestSpeculationWaitsForAnIdleCore(t *testing.T) {
 		t.Errorf("%d loads after %d looks for a core", k.loads(), asked)
 	}
 }
+
+func TestAGPULoadsNothingInTheBackgroundOnceAKernelMayWaitForTheHost(t *testing.T) {
+	withCores(t, 2)
+	defer background.hostIsAwaited.Store(false)
+	onGPU := func(source string) *Kernel {
+		k := newKernel(t, source)
+		info := *k.info
+		info.Target, _ = target.ForFamily("sm_90")
+		k.info = &info
+		return k
+	}
+	waiter, other := onGPU("kernel void k(volatile global int *go) { while (!*go); }"), onGPU(fill)
+	other.Expect()
+	settle()
+	l := waiter.launchOf(1)
+	l.SharesMemory = true
+	waiter.choose(t, l)
+	if other.choose(t, other.launchOf(64)).Symbol == other.symbolOf(target.Variant{}) {
+		t.Error("a variant was left to the background")
+	}
+}

@@ -30,6 +30,8 @@ type Launch struct {
 	Flat bool
 	// Recorded says that it will be repeated with the code that is chosen now.
 	Recorded bool
+	// SharesMemory says that it may reach memory which the host uses meanwhile.
+	SharesMemory bool
 	// Arguments is its argument block. LocalBytes and BufferBytes are the sizes of
 	// the local memory, and of the buffers and allocations, that those name.
 	Arguments   []byte
@@ -45,6 +47,9 @@ type Code struct {
 
 // Choose returns the code for a launch's full groups and, if it has any, for its smaller ones.
 func (k *Kernel) Choose(l *Launch) (full, partial Code, err error) {
+	if k.Waits && l.SharesMemory && !isCPU(k.info) {
+		background.leaveGPUs()
+	}
 	room := k.info.Target.MaxLocalBytes - l.LocalBytes
 	ready := k.find(&l.Variant)
 	best := ready
@@ -115,7 +120,7 @@ func (k *Kernel) prefersStandIn(l *Launch, first bool) bool {
 
 // mayDefer reports whether a launch may go ahead without a variant. One that is cached is not worth that.
 func (k *Kernel) mayDefer(v *variant, l *Launch) bool {
-	return k.mode == noStalls && !l.Recorded && v.pending() && (v.deferred.Load() || !k.compiled.HasImage(k.tuned(v.Variant)))
+	return k.usesBackground() && !l.Recorded && v.pending() && (v.deferred.Load() || !k.compiled.HasImage(k.tuned(v.Variant)))
 }
 
 // deserves counts a launch whose own variant has not been compiled, and reports whether it now should be.

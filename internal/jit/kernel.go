@@ -205,6 +205,9 @@ func (k *Kernel) compile(v *variant) (err error) {
 var errClosed = errors.New("the program has been released")
 
 func (k *Kernel) loadImage(image *target.Image) (*code, error) {
+	if k.closed.Load() {
+		return nil, errClosed
+	}
 	program, err := k.Driver.Load(image)
 	if err != nil {
 		return nil, err
