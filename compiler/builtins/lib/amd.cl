@@ -8,15 +8,8 @@ float amd_unpack1(uint x) { return (int)(x >> 8 & 0xff); }
 float amd_unpack2(uint x) { return (int)(x >> 16 & 0xff); }
 float amd_unpack3(uint x) { return (int)(x >> 24); }
 
-uint amd_bitalign(uint high, uint low, uint count) {
-#if GOCL_CPU
-    return low >> count | high << 1 << ~count;
-#else
-    // The vendors' compilers make one instruction of this.
-    return upsample(high, low) >> (count & 31);
-#endif
-}
-
+// With a constant count this folds to two shifts, or to a rotation, which is its commonest use.
+uint amd_bitalign(uint high, uint low, uint count) { return low >> count | high << 1 << ~count; }
 uint amd_bytealign(uint high, uint low, uint count) { return amd_bitalign(high, low, 8 * count); }
 
 // The mean of each pair of bytes, rounded up where the byte of up is odd.
