@@ -4,6 +4,7 @@ package hip
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -30,14 +31,22 @@ func (Driver) Name() string { return "hip" }
 
 // Devices describes the GPUs.
 func (d Driver) Devices() ([]hw.Device, error) {
-	files := []string{d.Library}
-	if d.Library == "" {
-		// The runtime is slow to load, and can do nothing without this.
-		if err := checkKernelDriver("/dev"); err != nil {
-			return nil, err
-		}
-		files = dynlib.ROCm(dynlib.HIP)
+	if d.Library != "" {
+		return devicesOf(d.Library)
 	}
+	// The runtime is slow to load, so without a kernel driver it is tried only if the user has named one.
+	noDriver := checkKernelDriver("/dev")
+	if noDriver != nil && dynlib.ROCmPath.Value() == "" {
+		return nil, noDriver
+	}
+	devices, err := devicesOf(dynlib.ROCm(dynlib.HIP)...)
+	if err != nil {
+		return nil, cmp.Or(noDriver, err)
+	}
+	return devices, nil
+}
+
+func devicesOf(files ...string) ([]hw.Device, error) {
 	l, err := load(files)
 	if err != nil {
 		return nil, err

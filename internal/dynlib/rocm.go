@@ -25,13 +25,16 @@ var (
 	Comgr = ROCmLibrary{[]string{"libamd_comgr.so.3", "libamd_comgr.so.2", "libamd_comgr.so"}, "amd_comgr_get_version"}
 )
 
+// ROCmPath is AMD's own variable for the root of an installation.
+var ROCmPath = settings.Setting{Name: "ROCM_PATH"}
+
 // ROCm lists the files to try for a library. All come from one installation, since releases
 // do not mix. Recent ones do not tell the system's loader of their folder, so its copy comes last.
 func ROCm(library ROCmLibrary) []string { return library.in(rocmFolder()) }
 
 var rocmFolder = sync.OnceValue(func() string {
 	folders := []string{HIP.loadedFrom()}
-	if root := (settings.Setting{Name: "ROCM_PATH"}).Value(); root != "" {
+	if root := ROCmPath.Value(); root != "" {
 		folders = append(folders, filepath.Join(root, "lib"))
 	}
 	folders = append(folders, filepath.SplitList(settings.Setting{Name: "LD_LIBRARY_PATH"}.Value())...)

@@ -1,5 +1,6 @@
 // A stand-in libamdhip64. It is compiled against AMD's headers, which so vouch
 // for the symbols, arguments, constants and layouts that the driver uses.
+#define _GNU_SOURCE
 #define __HIP_PLATFORM_AMD__
 #include <stdbool.h>
 
@@ -13,6 +14,10 @@
 #define INLINE_BYTES 0 // as in ROCm 5.6 to 6.2
 #define EVENTS_NEED_STREAM true
 #define BATCHES false
+
+#ifndef FAMILY
+#define FAMILY "gfx90a:sramecc+:xnack-"
+#endif
 
 #ifndef VERSION
 #define VERSION 60241134
@@ -62,7 +67,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *p, int device) {
       .pciDomainID = 2, .pciBusID = 3, .pciDeviceID = 4, .ECCEnabled = 1, .managedMemory = HMM,
   };
   p->concurrentManagedAccess = HMM;
-  strcpy(p->gcnArchName, device == GPU ? "gfx90a:sramecc+:xnack-" : "gfx803");
+  strcpy(p->gcnArchName, device == GPU ? FAMILY : "gfx803");
   return OK;
 }
 
@@ -139,6 +144,9 @@ hipError_t hipEventElapsedTime(float *ms, hipEvent_t from, hipEvent_t to) { retu
 hipError_t hipModuleLoadData(hipModule_t *out, const void *image) {
   if (strncmp(image, "\177ELF", 4) != 0)
     return hipErrorInvalidImage;
+#if EMULATED
+  return create_module(out, describe_code(image), 0, MAX_SHARED);
+#endif
   return create_module(out, (const char *)image + 64, 0, MAX_SHARED);
 }
 
@@ -148,7 +156,7 @@ hipError_t hipModuleUnload(hipModule_t module) { return destroy(module, MODULE);
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned x, unsigned y,
                                  unsigned z, unsigned shared, hipStream_t stream, void **parameters, void **extra) {
   REQUIRE((uint64_t)gx * x <= UINT32_MAX && (uint64_t)gy * y <= UINT32_MAX && (uint64_t)gz * z <= UINT32_MAX);
-  REQUIRE(parameters && check_atomics(*(char **)((char *)parameters[0] + FIRST_ARGUMENT)) == OK);
+  REQUIRE(EMULATED || check_atomics(*(char **)((char *)parameters[0] + FIRST_ARGUMENT)) == OK);
   return launch(function, (uint32_t[]){gx, gy, gz, x, y, z, shared}, stream, parameters, extra);
 }
 

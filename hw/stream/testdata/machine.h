@@ -28,12 +28,20 @@ static bool is_current(void);
 #define MEMORY_BYTES ((size_t)512 << 20)
 #define FIRST_ARGUMENT 168
 
+#ifdef EMULATED
+#include "emulator.h"
+#else
+#define EMULATED false
+#define new_memory(size) mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+#define ask_emulator(request) ((void)0)
+#endif
+
 enum kind { DEVICE = 1, PINNED, MANAGED, STREAM, EVENT, MODULE, GRAPH, EXECUTABLE, TEXTURE };
 
 struct command {
   struct command *next;
-  enum { COPY, MARK, WAIT, CRASH } type;
-  // A COPY moves rows; its src_pitch is zero for a fill.
+  enum { COPY, MARK, WAIT, CRASH, EMULATE } type;
+  // A COPY moves rows; its src_pitch is zero for a fill. An EMULATE's src is its request.
   char *dst, *src;
   size_t dst_pitch, src_pitch, width, rows;
   // A MARK or WAIT concerns one record of an event.
@@ -56,7 +64,7 @@ struct object {
   struct object *stream; // of an event's record
   bool timed;
   bool coarse; // memory whose atomics the GPU's cache does, and not the bus
-  int static_bytes, dynamic_limit;
+  int static_bytes, dynamic_limit, argument_bytes;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -127,6 +135,8 @@ static bool step(struct object *stream) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     *c->record = (struct record){true, now.tv_sec * 1e3 + now.tv_nsec / 1e6};
   }
+  if (c->type == EMULATE)
+    ask_emulator(c->src);
   crashed |= c->type == CRASH;
   stream->first = c->next;
   free(c);
@@ -167,7 +177,7 @@ static int submit(void *handle, struct command command) {
   struct object *list = find(handle, STREAM);
   REQUIRE(list);
   if (list->capture) {
-    REQUIRE(command.type == COPY || command.type == CRASH);
+    REQUIRE(command.type != MARK && command.type != WAIT);
     list = list->capture;
   }
   struct command *c = malloc(sizeof *c);
@@ -187,16 +197,16 @@ static int allocate(void **out, size_t size, enum kind kind) {
   REQUIRE(size > 0);
   if (kind == DEVICE && size > MEMORY_BYTES - used_bytes)
     return NO_MEMORY;
-  char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *bytes = new_memory(size);
   if (bytes == MAP_FAILED)
     return NO_MEMORY;
   struct object *o = create(kind);
   o->base = o->bytes = bytes;
   o->size = size;
-  if (kind == DEVICE) {
+  if (kind == DEVICE && !EMULATED)
     o->base = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (kind == DEVICE)
     used_bytes += size;
-  }
   *out = o->base;
   return OK;
 }
@@ -205,11 +215,12 @@ static int release(void *base, bool pinned) {
   ENTER;
   struct object *o = holder(base);
   REQUIRE(o && o->base == base && (o->kind == PINNED) == pinned);
+  madvise(o->bytes, o->size, MADV_REMOVE); // for the emulator's arena
   munmap(o->bytes, o->size);
-  if (o->kind == DEVICE) {
+  if (o->base != o->bytes)
     munmap(o->base, o->size);
+  if (o->kind == DEVICE)
     used_bytes -= o->size;
-  }
   forget(o);
   return OK;
 }
@@ -333,6 +344,12 @@ static int create_module(void *out, const char *text, int static_bytes, int dyna
   ENTER;
   struct object *module = create(MODULE);
   module->bytes = strdup(text);
+#if EMULATED
+  char request[64];
+  snprintf(request, sizeof request, "%s\n", text);
+  module->argument_bytes = ask_emulator(request);
+  REQUIRE(module->argument_bytes);
+#endif
   module->static_bytes = static_bytes;
   module->dynamic_limit = dynamic_limit;
   *(void **)out = module;
@@ -342,7 +359,7 @@ static int create_module(void *out, const char *text, int static_bytes, int dyna
 static int get_function(void *out, void *handle, const char *name) {
   ENTER;
   struct object *module = find(handle, MODULE);
-  REQUIRE(module && strstr(module->bytes, name));
+  REQUIRE(module && (EMULATED || strstr(module->bytes, name)));
   *(void **)out = module;
   return OK;
 }
@@ -352,6 +369,12 @@ static int launch(void *function, const uint32_t shape[7], void *stream, void **
   struct object *module = find(function, MODULE);
   REQUIRE(module && parameters && !extra && shape[6] <= (uint32_t)module->dynamic_limit);
   REQUIRE(shape[0] && shape[1] && shape[2] && shape[3] * shape[4] * shape[5] - 1 < 1024);
+#if EMULATED
+  char *request;
+  REQUIRE(asprintf(&request, "%s %zu %u %u %u %u %u %u %u\n", module->bytes, (size_t)in_arena(parameters[0], module->argument_bytes),
+                   shape[0], shape[1], shape[2], shape[3], shape[4], shape[5], shape[6]) > 0);
+  return submit(stream, (struct command){.type = EMULATE, .src = request});
+#endif
   size_t size = 7 * sizeof *shape;
   char *to = reach(*(char **)((char *)parameters[0] + FIRST_ARGUMENT), size);
   return submit(stream, (struct command){NULL, to ? COPY : CRASH, to, snapshot(shape, size), 0, 0, size, 1});
