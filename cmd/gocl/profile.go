@@ -56,6 +56,9 @@ func (p *profiling) run(con console, command []string) error {
 	}
 	if r.devices() != "" { // a command that failed or was interrupted has still spent its time somewhere
 		p.printTotals(report, r)
+		if err := printHotLines(report, r.folder, p.top); err != nil {
+			return err
+		}
 	}
 	return r.problem()
 }

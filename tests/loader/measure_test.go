@@ -44,10 +44,11 @@ func TestCompareMeasuresEachImplementation(t *testing.T) {
 
 func TestProfileSaysWhereTheTimeGoes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report")
-	harness.Run(t, "GOCL_DEVICES=cpu", harness.Built(t, "gocl"), "profile", "-o", path, harness.Built(t, "tests/measured"), "200")
+	harness.Run(t, "GOCL_DEVICES=cpu", harness.Built(t, "gocl"), "profile", "-o", path, harness.Built(t, "tests/measured"), "1000")
 	report, _ := os.ReadFile(path)
 	for _, want := range []string{
 		`building programs`, `waiting for commands`, `light .* 600 `, `clEnqueueReadBuffer .* 1 `, `clEnqueueMapBuffer .* 1 `,
+		`heavy\[.*\]: .* samples\n(.+\n)*.*program.cl:5 +sum \+= data`,
 	} {
 		if !regexp.MustCompile(want).Match(report) {
 			t.Errorf("no %q in\n%s", want, report)
