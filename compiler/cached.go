@@ -7,6 +7,7 @@ import (
 	"gocl/compiler/binary"
 	"gocl/compiler/cache"
 	"gocl/compiler/clc"
+	"gocl/internal/settings"
 	"gocl/internal/wire"
 	"gocl/target"
 )
@@ -23,7 +24,7 @@ type cachedProgram struct {
 
 // keyFor returns the key of what this compiler makes of some inputs.
 func keyFor(t *target.Target, product string, inputs ...[]byte) cache.Key {
-	context := [][]byte{[]byte(IdentityFor(t)), wire.Append(nil, t), []byte(product)}
+	context := [][]byte{[]byte(IdentityFor(t)), wire.Append(nil, t), []byte(product), []byte(settings.Inline.Value())}
 	return cache.KeyOf(append(context, inputs...)...)
 }
 

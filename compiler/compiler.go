@@ -38,6 +38,11 @@ func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Pro
 	if err != nil {
 		return nil, err
 	}
+	for _, f := range unit.module.Functions {
+		if o.OptDisable {
+			f.Hints |= ir.NoOptimize
+		}
+	}
 	if kind == Executable {
 		if unit.module, err = link.Owned(unit.module); err != nil {
 			return nil, fmt.Errorf("%s%w", unit.log, err)

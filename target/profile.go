@@ -24,16 +24,20 @@ type Profile struct {
 	Approximates bool
 	// SegmentedMemory says that the bits of a local or private pointer differ from those of the generic one.
 	SegmentedMemory bool
+	// Calls says that the back end takes calls, and BarriersInCalls that a callee may then hold a barrier.
+	Calls, BarriersInCalls bool
+	// CalleesSeeLaunch says that a callee can read the argument block and its ids by itself.
+	CalleesSeeLaunch bool
 }
 
 // Profile returns that of the target's instruction set.
 func (t *Target) Profile() Profile {
 	if t.ISA.IsCPU() {
 		// An index that the lanes share costs only a load, so few elements are selected.
-		return Profile{Gangs: true, UnrolledSize: 256, SelectedElements: 4, UnalignedVectors: true}
+		return Profile{Gangs: true, UnrolledSize: 256, SelectedElements: 4, UnalignedVectors: true, CalleesSeeLaunch: true}
 	}
 	return Profile{
 		VendorOptimizes: t.ISA == SPIRV, HidesLatency: true, UnrolledSize: 640, SelectedElements: 8,
-		RealignsBytes: t.ISA == PTX, Approximates: true, SegmentedMemory: true,
+		RealignsBytes: t.ISA == PTX, Approximates: true, SegmentedMemory: true, Calls: true, BarriersInCalls: true,
 	}
 }

@@ -1,16 +1,21 @@
 package builtins
 
 import (
+	"fmt"
 	"strconv"
 
 	"gocl/compiler/ir"
 	"gocl/compiler/printf"
 )
 
-// printf calls a new function that writes one record, as package printf lays it out.
+// printf calls a function that writes one record, as package printf lays it out. Calls with the same types share it.
 func (c *call) printf() *ir.Value {
 	if c.name != "printf" {
 		return nil
+	}
+	key := fmt.Sprint(c.params)
+	if f := c.linker.recordWriters[key]; f != nil {
+		return c.Call(f, c.args...)
 	}
 	types := make([]ir.Type, len(c.args))
 	for i, arg := range c.args {
@@ -18,6 +23,7 @@ func (c *call) printf() *ir.Value {
 	}
 	f := ir.NewFunction("printf."+strconv.Itoa(len(c.linker.module.Functions)), ir.I32, types...)
 	c.linker.addFunction(f)
+	c.linker.recordWriters[key] = f
 	body := call{Builder: ir.At(f.NewBlock()), linker: c.linker, params: c.params, args: f.Params}
 	body.writeRecord()
 	return c.Call(f, c.args...)

@@ -14,10 +14,14 @@ type Assembly struct {
 	TakesAddresses bool
 }
 
-// AssemblyOf looks at a kernel's inline assembly. It fails if an immediate operand is not constant.
+// AssemblyOf looks at the inline assembly of a kernel and its callees. It fails if an immediate operand is not constant.
 func AssemblyOf(f *ir.Function) (Assembly, error) {
 	var present, accesses, exposes bool
-	for _, b := range f.Blocks {
+	var blocks []*ir.Block
+	for _, each := range f.Reachable() {
+		blocks = append(blocks, each.Blocks...)
+	}
+	for _, b := range blocks {
 		for _, v := range b.Values {
 			exposes = exposes || v.Op == ir.OpPtrToInt && IsShortPointer(v.Args[0].Type) || v.Op == ir.OpIntToPtr && IsShortPointer(v.Type)
 			if v.Assembly == nil {

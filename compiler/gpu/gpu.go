@@ -28,9 +28,12 @@ type Memory struct {
 	HasLocalArguments bool
 }
 
-// MemoryOf finds the memory that a variant of a kernel names.
+// MemoryOf finds the memory that a variant of a kernel names, or that one of its callees does.
 func MemoryOf(f *ir.Function, t *target.Target, v target.Variant) (*Memory, error) {
-	locals := analysis.LayOutLocals(analysis.UsedVariables(f, ir.Local), analysis.OwnAlign, analysis.LocalBudget(f.Kernel, t, v))
+	var locals analysis.Layout
+	if f.Kernel != nil {
+		locals = analysis.LayOutLocals(analysis.UsedVariables(f, ir.Local), analysis.OwnAlign, analysis.LocalBudget(f.Kernel, t, v))
+	}
 	m := &Memory{LocalBytes: locals.Size}
 	for _, variable := range analysis.UsedVariables(f, ir.Private, ir.Local, ir.Constant, ir.Global) {
 		if variable.Space == ir.Global || len(variable.Pointers) > 0 {
@@ -70,3 +73,6 @@ func NamesObject(v *ir.Value) bool {
 	}
 	return v.Op == ir.OpVariable || v.Op == ir.OpLocalArgument
 }
+
+// IsLiteral reports whether a value is a constant, or is undefined and may be taken for zero.
+func IsLiteral(v *ir.Value) bool { return v.Op == ir.OpConst || v.Op == ir.OpUndef }

@@ -130,7 +130,7 @@ const (
 
 	OpStandard // maths function Index of OpenCL.std, on scalars; only where the target is SPIR-V
 
-	OpCall // Callee; its arguments
+	OpCall // Callee; its arguments. Index has a bit for each Space in which it is known to change nothing.
 
 	// Inline assembly stays where the source has it. Unless it is Volatile or reaches memory, it goes if its outputs are unused.
 

@@ -27,31 +27,50 @@ type aliases struct {
 	inStep regions
 }
 
-// findAliases needs f.Blocks in reverse postorder.
-func findAliases(f *ir.Function) aliases {
-	// Arguments are told apart by offset, since one may be read twice.
-	type object struct {
-		variable *ir.Variable
-		offset   int64
-	}
-	objects, taken := map[object]regions{}, regions(0)
-	own := func(v *ir.Value, share regions) regions {
-		key := object{v.Variable, v.Offset}
-		if objects[key] == 0 {
-			if share&^taken == 0 {
-				taken &^= share
-			}
-			free := share &^ taken
-			objects[key], taken = free&-free, taken|free&-free
+// regionNumbering gives out regions. Functions that share one can compare their sets.
+type regionNumbering struct {
+	objects map[regionKey]regions
+	taken   regions
+	// params holds what callers pass for a parameter, where that is known.
+	params map[*ir.Value]regions
+}
+
+// regionKey tells arguments apart by offset, since one may be read twice.
+type regionKey struct {
+	variable *ir.Variable
+	offset   int64
+}
+
+func newRegionNumbering() *regionNumbering {
+	return &regionNumbering{objects: map[regionKey]regions{}, params: map[*ir.Value]regions{}}
+}
+
+func (n *regionNumbering) own(v *ir.Value, share regions) regions {
+	key := regionKey{v.Variable, v.Offset}
+	if n.objects[key] == 0 {
+		if share&^n.taken == 0 {
+			n.taken &^= share
 		}
-		return objects[key]
+		free := share &^ n.taken
+		n.objects[key], n.taken = free&-free, n.taken|free&-free
 	}
+	return n.objects[key]
+}
+
+var regionsOfSpace = [...]regions{
+	ir.Private: privateRegions, ir.Global: globalRegions, ir.Constant: globalRegions, ir.Local: localRegions, ir.Generic: allRegions,
+}
+
+// findAliases needs f.Blocks in reverse postorder.
+func findAliases(f *ir.Function) aliases { return newRegionNumbering().findAliases(f) }
+
+func (n *regionNumbering) findAliases(f *ir.Function) aliases {
 	var inStep regions
 	if f.Kernel == nil || f.Kernel.LockStep > 1 {
 		inStep = localRegions
 	}
 	return aliases{inStep: inStep, origins: origins(f, func(v *ir.Value) regions {
-		whole := [...]regions{privateRegions, globalRegions, globalRegions, localRegions, allRegions}[v.Type.Space]
+		whole := regionsOfSpace[v.Type.Space]
 		if v.Op == ir.OpLoad && isDescriptor(v.Args[0]) {
 			v = v.Args[0] // the pixels count as the image's
 		}
@@ -59,11 +78,13 @@ func findAliases(f *ir.Function) aliases {
 		case isDerivedPointer(v):
 			return 0
 		case v.Op == ir.OpArgument && v.Has(ir.NoAlias):
-			return own(v, bufferRegions)
+			return n.own(v, bufferRegions)
 		case v.Op == ir.OpLocalArgument, v.Op == ir.OpVariable && whole != globalRegions:
-			return own(v, whole)
+			return n.own(v, whole)
 		case (v.Op == ir.OpArgument || v.Op == ir.OpVariable) && whole == globalRegions:
 			return commonRegion
+		case v.Op == ir.OpParam && n.params[v] != 0:
+			return n.params[v]
 		}
 		return whole
 	})}
@@ -93,7 +114,7 @@ func (a aliases) touches(v *ir.Value) regions {
 		return a.reach(v.Args[0])
 	case v.Op == ir.OpAtomic:
 		return sharedRegions | a.reach(v.Args[0])
-	case len(v.Args) == 0:
+	case len(v.Args) == 0 && !isCall(v):
 		return sharedRegions
 	}
 	return allRegions
@@ -103,7 +124,13 @@ func (a aliases) writes(v *ir.Value) regions {
 	if !v.Op.Writes() {
 		return 0
 	}
-	return a.touches(v)
+	written := a.touches(v)
+	for space, set := range regionsOfSpace {
+		if isCall(v) && v.Index>>space&1 != 0 {
+			written &^= set
+		}
+	}
+	return written
 }
 
 // conflict reports whether two values may touch the same changing bytes.
@@ -137,25 +164,4 @@ func (a aliases) writesByLoop(forest *ir.LoopForest) []regions {
 		}
 	}
 	return written
-}
-
-// markInvariantLoads flags the loads from global memory that the kernel never writes.
-func markInvariantLoads(f *ir.Function) (changed bool) {
-	f.RemoveUnreachable()
-	a := findAliases(f)
-	var written regions
-	for v := range eachValue(f.Blocks) {
-		switch {
-		case v.Scope >= ir.ScopeDevice && (v.Op != ir.OpAtomic || v.Order != ir.OrderRelaxed):
-			return false // it may wait for what the host or another kernel writes
-		case v.Op == ir.OpStore || v.Op == ir.OpAtomic || isBulk(v):
-			written |= a.reach(v.Args[0])
-		}
-	}
-	for v := range eachValue(f.Blocks) {
-		if v.Op == ir.OpLoad && v.Flags&(ir.Volatile|ir.Invariant) == 0 && a.reach(v.Args[0])&(written|^globalRegions) == 0 {
-			v.Flags, changed = v.Flags|ir.Invariant, true
-		}
-	}
-	return changed
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -132,17 +133,17 @@ func isDescriptor(pointer *ir.Value) bool {
 
 // lowerSegment finds the variables of the program's segment through the argument block.
 func (p *pipeline) lowerSegment(f *ir.Function) bool {
-	addresses := slices.DeleteFunc(usedVariables(f), func(address *ir.Value) bool {
-		_, inSegment := p.Segment[address.Variable]
+	variables := slices.DeleteFunc(analysis.UsedVariables(f, ir.Global, ir.Constant), func(v *ir.Variable) bool {
+		_, inSegment := p.Segment[v]
 		return !inSegment
 	})
-	if len(addresses) == 0 {
+	if len(variables) == 0 {
 		return false
 	}
 	prepend(f.Entry(), func(b *ir.Builder) {
-		for _, address := range addresses {
-			segment := argument(b, address.Type, int64(unsafe.Offsetof(target.Implicit{}.Segment)))
-			address.ReplaceWith(b.Offset(segment, p.Segment[address.Variable]))
+		for _, v := range variables {
+			segment := argument(b, ir.Pointer(v.Space), int64(unsafe.Offsetof(target.Implicit{}.Segment)))
+			f.AddressOf(v).ReplaceWith(b.Offset(segment, p.Segment[v]))
 		}
 	})
 	f.Sweep()

@@ -51,21 +51,6 @@ func holdsAny(blocks []*ir.Block, test func(*ir.Value) bool) bool {
 	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, test) })
 }
 
-// usedVariables returns the addresses of variables in the order of their first use.
-func usedVariables(f *ir.Function) (addresses []*ir.Value) {
-	seen := newTable[bool](f)
-	for _, b := range f.Blocks {
-		for v := range b.All {
-			for _, arg := range v.Args {
-				if arg.Op == ir.OpVariable && !seen[arg.ID] {
-					seen[arg.ID], addresses = true, append(addresses, arg)
-				}
-			}
-		}
-	}
-	return addresses
-}
-
 func size(blocks []*ir.Block) (values int) {
 	for _, b := range blocks {
 		values += len(b.Phis) + len(b.Values) + 1

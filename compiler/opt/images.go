@@ -12,7 +12,7 @@ import (
 // follow promotion, so that each descriptor is read straight from its argument.
 func (p *pipeline) applyFormats(f *ir.Function) bool {
 	formats, samplers := map[int64]target.PixelFormat{}, map[int64]target.Sampler{}
-	for _, arg := range f.Kernel.Args {
+	for _, arg := range p.kernel.Args {
 		if n := len(formats); arg.Kind == target.ImageArg && n < len(p.Variant.Formats) {
 			formats[int64(arg.Offset)] = p.Variant.Formats[n]
 		} else if n := len(samplers); arg.Kind == target.SamplerArg && n < len(p.Variant.Samplers) {

@@ -8,68 +8,133 @@ import (
 	"gocl/compiler/pass"
 )
 
+// Inlining has three steps. survey copies and lightly simplifies each function that the kernel
+// reaches, so that calls which constants rule out do not count. choose, in inline_cost.go, decides
+// for each callee whether all its calls are inlined or none. expand then copies bodies.
+//
+// It works from the leaves upwards, and cleans each small callee before that is copied. But a
+// long chain of single calls would so be copied once for each link. Its links keep their calls,
+// and are expanded from the top when the chain's caller is. Work is thus linear in the result.
+//
+// Nothing here depends on the variant, since inlining decides which products fuse.
+
 const (
-	// maxInlinedSize bounds a function's values once its calls are inlined, and so the compiler's memory.
-	maxInlinedSize = 1 << 22
 	// A callee up to maxRecleanedSize is cleaned again after its calls are inlined.
 	// Cleaning larger ones at every level of a call tree costs more than it saves.
 	maxRecleanedSize = 2000
+	// maxExpandedHeight is the most levels of inlined calls that a link of a chain takes in.
+	maxExpandedHeight = 8
 )
 
 func isCall(v *ir.Value) bool { return v.Op == ir.OpCall }
 
-// inline returns a copy of a function with all its calls inlined.
-func (p *pipeline) inline(source *ir.Function) *ir.Function {
-	p.inlined[source] = nil
-	f := source.Clone()
-	// Calls that constants rule out must go before they grow.
-	p.Run(do(promoteAll, Simplify), f)
-	total := size(f.Blocks)
-	for v := range eachValue(f.Blocks) {
-		if !isCall(v) {
-			continue
-		}
-		if v.Callee = p.callee(v.Callee); p.Err() != nil {
-			return f
-		}
-		if total += v.Callee.NumValues(); total > maxInlinedSize {
-			p.Fail(fmt.Errorf("function '%s' has more than %d operations once its calls are inlined", f.Name, maxInlinedSize))
-			return f
-		}
-	}
-	p.Run(pass.List(pass.New("shareCalls", func(f *ir.Function) bool { return shareCalls(f, total) }), do(inlineCalls)), f)
-	return f
+// callNode is a function of the call graph.
+type callNode struct {
+	// f is the pipeline's own copy, or else a leaf of the module, which is only read.
+	f       *ir.Function
+	isOwn   bool
+	callees []*callNode // one for each call
+	sites   int
+	inlineFacts
 }
 
-// callee returns what to copy in place of a call.
-func (p *pipeline) callee(source *ir.Function) *ir.Function {
-	f, seen := p.inlined[source]
+type inliner struct {
+	*pipeline
+	// nodes holds each function by its source and by its copy; order has callees first.
+	nodes map[*ir.Function]*callNode
+	order []*callNode
+}
+
+// inline returns a copy of a kernel, whose remaining calls lead to copies too.
+func (p *pipeline) inline(kernel *ir.Function) *ir.Function {
+	in := &inliner{pipeline: p, nodes: map[*ir.Function]*callNode{}}
+	root := in.survey(kernel, true)
+	if p.Err() == nil {
+		p.Fail(in.choose())
+	}
+	for _, n := range in.order {
+		if p.Err() == nil && (!n.inlined || n.isOwn && (n.sites > 1 || n.height <= maxExpandedHeight)) {
+			in.expand(n)
+		}
+	}
+	return root.f
+}
+
+func (in *inliner) survey(source *ir.Function, isKernel bool) *callNode {
+	n, seen := in.nodes[source]
 	switch {
-	case f != nil:
-		return f
+	case n != nil:
+		return n
 	case seen:
-		p.Fail(fmt.Errorf("function '%s' is recursive", source.Name))
-		return source
+		in.Fail(fmt.Errorf("function '%s' is recursive", source.Name))
+		return &callNode{f: source}
 	case len(source.Blocks) == 0:
-		p.Fail(fmt.Errorf("function '%s' is not defined", source.Name))
-		return source
-	case len(source.Privates) == 0 && !holdsAny(source.Blocks, isCall):
-		f = source // there is little to gain from a cleaned copy
-	default:
-		if f = p.inline(source); size(f.Blocks) <= maxRecleanedSize {
-			p.Run(pass.List(clean, pass.Where(hasBranches, pass.If(do(lowerSmallSwitches, convertBranches), do(Simplify, RemoveDead, SimplifyCFG)))), f)
+		in.Fail(fmt.Errorf("function '%s' is not defined", source.Name))
+	}
+	n, in.nodes[source] = &callNode{f: source}, nil
+	// There is little to gain from a cleaned copy of a leaf without variables.
+	if n.isOwn = isKernel || len(source.Privates) > 0 || holdsAny(source.Blocks, isCall); n.isOwn {
+		n.f = source.Clone()
+		in.Run(do(promoteAll, Simplify), n.f)
+	}
+	for v := range eachValue(n.f.Blocks) {
+		if isCall(v) {
+			callee := in.survey(v.Callee, false)
+			v.Callee, n.callees = callee.f, append(n.callees, callee)
+			callee.sites++
+		}
+	}
+	in.nodes[source], in.nodes[n.f], in.order = n, n, append(in.order, n)
+	return n
+}
+
+var reclean = pass.List(clean, pass.Where(hasBranches, pass.If(do(lowerSmallSwitches, convertBranches), do(Simplify, RemoveDead, SimplifyCFG))))
+
+func (in *inliner) expand(n *callNode) {
+	f := n.f
+	if n.isOwn {
+		share := pass.New("shareCalls", func(f *ir.Function) bool { return shareCalls(f, sizeWithCallees(f)) })
+		in.Run(pass.List(pass.When(!in.Calls, share), do(in.inlineCalls)), f)
+	}
+	switch {
+	case n.inlined:
+		if size(f.Blocks) <= maxRecleanedSize {
+			in.Run(reclean, f)
 		}
 		f.Renumber()
+	case n.sites > 0:
+		// The copy has variables of its own, where inlined callees shared theirs with other functions.
+		n.f = f.Clone()
+		n.f.Kernel, n.f.Pointees, in.nodes[n.f] = nil, nil, n
 	}
-	p.inlined[source] = f
-	return f
 }
 
-// inlineCalls needs callees that make no calls.
-func inlineCalls(f *ir.Function) bool { return inlineSome(f, isCall) }
+func sizeWithCallees(f *ir.Function) int {
+	total := size(f.Blocks)
+	for v := range eachValue(f.Blocks) {
+		if isCall(v) {
+			total += v.Callee.NumValues()
+		}
+	}
+	return total
+}
 
+// inlineCalls also leads the other calls to their callees' final copies.
+func (in *inliner) inlineCalls(f *ir.Function) bool {
+	return inlineSome(f, func(v *ir.Value) bool {
+		if !isCall(v) {
+			return false
+		}
+		callee := in.nodes[v.Callee]
+		v.Callee = callee.f
+		return callee.inlined
+	})
+}
+
+// inlineSome inlines the chosen calls, and those that come in with their callees.
 func inlineSome(f *ir.Function, chosen func(*ir.Value) bool) (changed bool) {
-	for _, block := range f.Blocks {
+	for i := 0; i < len(f.Blocks); i++ {
+		block := f.Blocks[i]
 		first := slices.IndexFunc(block.Values, chosen)
 		if first < 0 {
 			continue
@@ -109,7 +174,8 @@ func inlineCall(b *ir.Builder, call *ir.Value, cold bool) {
 			block.Exit, block.Control = ir.Unreachable, nil
 		}
 	}
-	if len(returns) == 1 {
+	// A block with a call may be split again, which would move all that follows once more.
+	if len(returns) == 1 && !holdsAny(returns, isCall) {
 		b.Block = returns[0]
 		call.ReplaceWith(results[0])
 		return

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"gocl/compiler/analysis"
+	"gocl/compiler/ir"
 	"gocl/target"
 )
 
@@ -40,7 +42,7 @@ func TestOnlyASureOverrunGrowsALocalVariable(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, own := usedVariables(f)[0].Variable.Layout.Size, usedVariables(kernel)[0].Variable.Layout.Size; got != c.want || own != 64 {
+		if got, own := analysis.UsedVariables(f, ir.Local, ir.Global)[0].Layout.Size, analysis.UsedVariables(kernel, ir.Local, ir.Global)[0].Layout.Size; got != c.want || own != 64 {
 			t.Errorf("%s: the variable has %d bytes, want %d; the module's own has %d", name, got, c.want, own)
 		}
 	}
@@ -57,8 +59,8 @@ func TestLocalsAreAlignedOnlyIfTheyStillFit(t *testing.T) {
 			  return
 			}`, size))
 		f.Kernel.LocalBytes = size + 1
-		if newPipeline(Config{Target: gpu}).alignLocals(f); usedVariables(f)[1].Variable.Align != want {
-			t.Errorf("after %d bytes, want an alignment of %d:\n%v", size, want, usedVariables(f)[1].Variable)
+		if newPipeline(Config{Target: gpu}).alignLocals(f); analysis.UsedVariables(f, ir.Local, ir.Global)[1].Align != want {
+			t.Errorf("after %d bytes, want an alignment of %d:\n%v", size, want, analysis.UsedVariables(f, ir.Local, ir.Global)[1])
 		}
 	}
 }

@@ -46,19 +46,56 @@ var (
 	EliminateLoads = do(eliminateLoads).Before(BarriersDropped)
 )
 
-func (p *pipeline) optimizing() pass.Pass {
-	return pass.List(p.lower(p.relax()), shape, p.unroll(), p.optimize(), p.finish())
+// step is a pass and the functions that it takes: each one, callers first, or else only the kernel.
+// The passes that look across calls are among the latter.
+type step struct {
+	pass.Pass
+	kernelOnly bool
+}
+
+func onEach(passes ...pass.Pass) step { return step{pass.List(passes...), false} }
+
+func onKernel(passes ...pass.Pass) step { return step{pass.List(passes...), true} }
+
+// optimizing is the usual pipeline, which follows inlining.
+func (p *pipeline) optimizing() []step {
+	return slices.Concat(p.lower(p.relax()), []step{
+		onEach(shape, p.unroll()),
+		onKernel(p.tolerateOverruns()),
+		onEach(pass.If(do(p.splitAddresses, reassociateIntegers), do(Simplify, RemoveDead))),
+		onKernel(do(findEffects).After(argumentsLowered)),
+		onEach(p.optimize(), p.schedule()),
+	}, p.finish(
+		pass.When(!p.UnalignedVectors && !p.Variant.TightLocal, do(p.alignLocals)),
+		do(p.mergeAccesses).Establishes(accessesMerged)))
+}
+
+// minimal does the least that back ends need, for -cl-opt-disable.
+func (p *pipeline) minimal() []step {
+	return slices.Concat(p.lower(pass.List()), []step{
+		onEach(do(lowerBulk), clean),
+		onKernel(p.tolerateOverruns()),
+	}, p.finish(pass.List(), pass.List()))
 }
 
 // lower ends all changes to floating-point results before the variant has any say; see settle.go.
-func (p *pipeline) lower(beforeSettling pass.Pass) pass.Pass {
-	return pass.Stage("lower",
-		do(lowerParameters, p.lowerImages).Establishes(argumentsLowered), clean,
-		do(fuseContracted).Before(settled), beforeSettling,
-		do(p.settleRoundings).Before(variantApplied).Establishes(settled),
-		do(p.applyPromises, p.lowerWorkItems).After(settled).Establishes(variantApplied),
-		pass.If(do(p.applyFormats, p.applyWords, findTables), clean),
-		makeReducible, renumber)
+func (p *pipeline) lower(beforeSettling pass.Pass) []step {
+	return []step{
+		onKernel(do(legalizeSignatures, passLocals), do(lowerParameters).Establishes(argumentsLowered)),
+		onEach(pass.Stage("settle",
+			do(p.receiveArguments, p.lowerImages), clean,
+			do(fuseContracted).Before(settled), beforeSettling,
+			do(p.settleRoundings).Before(variantApplied).Establishes(settled),
+			do(p.sites.note))),
+		onEach(pass.Stage("lower",
+			do(p.applyPromises, p.lowerWorkItems).After(settled).Establishes(variantApplied),
+			pass.If(do(p.applyFormats, p.applyWords, findTables), clean),
+			makeReducible, renumber)),
+	}
+}
+
+func (p *pipeline) tolerateOverruns() pass.Pass {
+	return pass.When(!p.Variant.TightLocal, do(p.growOverrunLocals).After(variantApplied))
 }
 
 // relax uses what fast-math flags allow, and finds the constants that need no variant.
@@ -91,28 +128,31 @@ func (p *pipeline) optimize() pass.Pass {
 	stepsPointers := !p.VendorOptimizes && (!p.Gangs || p.Variant.Tuning.Width == 1)
 	loops := pass.List(do(removeEmptyLoops), pass.When(stepsPointers, do(stepPointers)), do(RemoveDead, p.unrollPartly))
 	return pass.Stage("optimize",
-		pass.When(!p.Variant.TightLocal, do(p.growOverrunLocals)),
-		pass.If(do(p.splitAddresses, reassociateIntegers), do(Simplify, RemoveDead)),
-		do(markInvariantLoads),
 		pass.If(memory, tidy, do(convertBranches), pass.If(EliminateLoads, do(Simplify))),
 		pass.Where(hasLoops, pass.If(loops, tidy, do(p.splitAddresses, Simplify), EliminateLoads, do(HoistInvariants))),
 		renumber).After(argumentsLowered, reducible).Before(BarriersDropped)
 }
 
-// finish makes the choices that would hide things from the passes before it.
-func (p *pipeline) finish() pass.Pass {
-	return pass.Stage("finish",
+// schedule makes the choices that would hide things from the passes before it.
+func (p *pipeline) schedule() pass.Pass {
+	return pass.Stage("schedule",
 		pass.When(!p.VendorOptimizes, pass.If(do(expandDivisions), do(combine, HoistInvariants))),
 		pass.When(!p.HidesLatency, do(shortenChains)),
 		do(NumberValues, RemoveDead),
 		pass.When(p.Variant.Tuning.Unroll, pass.If(do(p.unrollSmallLoops),
-			do(SimplifyCFG, p.splitAddresses, Simplify, NumberValues), EliminateLoads, do(HoistInvariants, RemoveDead))),
-		pass.If(do(p.lowerSegment), do(Simplify)), // which moves the offsets outwards
-		do(p.revealOperands).After(settled),
-		pass.When(p.SegmentedMemory, do(exposeAsGeneric)),
-		pass.When(!p.UnalignedVectors && !p.Variant.TightLocal, do(p.alignLocals)),
-		do(p.mergeAccesses).Establishes(accessesMerged),
-		do(SimplifyCFG, placeOffsets, RemoveDead), renumber)
+			do(SimplifyCFG, p.splitAddresses, Simplify, NumberValues), EliminateLoads, do(HoistInvariants, RemoveDead))))
+}
+
+// finish brings functions into the form that Specialize promises.
+func (p *pipeline) finish(align, merge pass.Pass) []step {
+	return []step{
+		onEach(pass.If(do(p.lowerSegment), do(Simplify)), // which moves the offsets outwards
+			do(p.revealOperands).After(settled)),
+		onKernel(pass.When(p.SegmentedMemory, do(exposeAsGeneric)), align),
+		onEach(merge, do(SimplifyCFG, placeOffsets)),
+		onKernel(do(p.passLaunchValues, legalizeSignatures)),
+		onEach(pass.Stage("finish", do(RemoveDead), renumber)),
+	}
 }
 
 func hasBranches(f *ir.Function) bool { return len(f.Blocks) > 1 }

@@ -48,7 +48,7 @@ func splitVectorPhi(phi *ir.Value) splitPhi {
 
 func scalarizeValue(b *ir.Builder, v *ir.Value) *ir.Value {
 	switch {
-	case v.Op == ir.OpBuild || !isVector(v) && !slices.ContainsFunc(v.Args, isVector):
+	case v.Op == ir.OpBuild || isCall(v) || !isVector(v) && !slices.ContainsFunc(v.Args, isVector):
 		return nil
 	case v.Op == ir.OpExtract:
 		return plainLane(b.Function, v.Args[0], int(v.Index))

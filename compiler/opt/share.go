@@ -7,7 +7,7 @@ import (
 	"gocl/compiler/ir"
 )
 
-// Back ends take no calls, and a copy of a large callee for each of many calls can
+// Where a back end takes no calls, a copy of a large callee for each of many calls can
 // take seconds to compile. So in a function that would be huge, such calls jump
 // to one call, after which a switch leads each back to where it came from.
 //
@@ -24,14 +24,14 @@ type callGroup []*ir.Value
 // saving is the number of values that sharing spares.
 func (g callGroup) saving() int { return (len(g) - 1) * g[0].Callee.NumValues() }
 
-// shareCalls needs callees that make no calls, and the function's size with all of them inlined.
+// shareCalls takes the function's size with all its calls inlined.
 func shareCalls(f *ir.Function, total int) (changed bool) {
 	if total <= maxCopiedSize {
 		return false
 	}
 	groups := groupCalls(f)
 	// Work-items that came from different places meet in the shared call, and may part again after it.
-	if converges(f) || slices.ContainsFunc(groups, func(g callGroup) bool { return converges(g[0].Callee) }) {
+	if converges(f) {
 		return false
 	}
 	slices.SortStableFunc(groups, func(a, b callGroup) int { return cmp.Compare(b.saving(), a.saving()) })
@@ -63,7 +63,9 @@ func groupCalls(f *ir.Function) (groups []callGroup) {
 }
 
 func converges(f *ir.Function) bool {
-	return holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && !isCall(v) })
+	return slices.ContainsFunc(f.Reachable(), func(g *ir.Function) bool {
+		return holdsAny(g.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && !isCall(v) })
+	})
 }
 
 // passesPlainValues rules out a choice among images, each of whose uses must lead to an argument of the kernel.

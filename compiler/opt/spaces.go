@@ -61,23 +61,31 @@ func exposedPointer(v *ir.Value) ir.Type {
 // exposeAsGeneric gives an object one address, whichever kind of pointer a kernel
 // reads it from. On a GPU, the bits of a local or private pointer differ from those
 // of the generic one. A kernel that never sees the latter keeps the cheaper form.
-func exposeAsGeneric(f *ir.Function) bool {
-	generic := ir.Pointer(ir.Generic)
-	if !holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == generic }) {
+func exposeAsGeneric(kernel *ir.Function) (changed bool) {
+	functions := kernel.Reachable()
+	if !slices.ContainsFunc(functions, func(f *ir.Function) bool {
+		return holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == ir.Pointer(ir.Generic) })
+	}) {
 		return false
 	}
-	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		t := exposedPointer(v)
-		if t != ir.Pointer(ir.Local) && t != ir.Pointer(ir.Private) {
-			return nil
-		}
-		if v.Op == ir.OpPtrToInt || v.Op == ir.OpStore {
-			last := &v.Args[len(v.Args)-1]
-			*last = b.Emit(ir.OpSpaceCast, generic, *last)
-			return v
-		}
-		wide := b.Emit(v.Op, generic, v.Args...)
-		wide.Attributes = v.Attributes
-		return b.Emit(ir.OpSpaceCast, t, wide)
-	})
+	for _, f := range functions {
+		changed = f.Rewrite(exposeValueAsGeneric) || changed
+	}
+	return changed
+}
+
+func exposeValueAsGeneric(b *ir.Builder, v *ir.Value) *ir.Value {
+	generic := ir.Pointer(ir.Generic)
+	t := exposedPointer(v)
+	if t != ir.Pointer(ir.Local) && t != ir.Pointer(ir.Private) {
+		return nil
+	}
+	if v.Op == ir.OpPtrToInt || v.Op == ir.OpStore {
+		last := &v.Args[len(v.Args)-1]
+		*last = b.Emit(ir.OpSpaceCast, generic, *last)
+		return v
+	}
+	wide := b.Emit(v.Op, generic, v.Args...)
+	wide.Attributes = v.Attributes
+	return b.Emit(ir.OpSpaceCast, t, wide)
 }

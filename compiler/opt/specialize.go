@@ -8,8 +8,11 @@
 package opt
 
 import (
+	"slices"
+
 	"gocl/compiler/ir"
 	"gocl/compiler/pass"
+	"gocl/internal/settings"
 	"gocl/target"
 )
 
@@ -19,25 +22,41 @@ type Config struct {
 	Variant target.Variant
 	// Segment gives the offset of each variable that lies in the program's target.Segment.
 	Segment map[*ir.Variable]int64
+	// KeepCalls inlines only what cannot stay a call, for tests.
+	KeepCalls bool
 	// Verify checks the IR after every pass.
 	Verify bool
 }
 
-// Specialize turns a kernel of a linked module, which it only reads, into one
-// optimised function for a back end. The function has:
+// Specialize turns a kernel of a linked module, which it only reads, into an optimised
+// function for a back end. Its calls, if the target takes any, lead to optimised copies
+// that nothing else shares; ir.Function.Reachable lists them. Each function has:
 //
-//   - no calls, parameters, OpWorkItem, copies or fills, no variable of the
-//     segment, and no images unless they are textures;
+//   - no OpWorkItem, copies or fills, no variable of the segment, and no images unless they are textures;
 //   - generic pointers only where their space is not known;
 //   - reducible control flow, with Blocks in reverse postorder;
-//   - no vectors but loads that OpExtract reads and stores of an OpBuild, which
-//     have 2 or 4 lanes, or up to 16 bytes of narrow ones;
+//   - no vectors but loads and calls that OpExtract reads, and an OpBuild that is stored or
+//     returned. Those in memory have 2 or 4 lanes, or up to 16 bytes of narrow ones;
 //   - addresses that have an index or an offset but not both, the offset last.
+//
+// The kernel has no parameters. A callee's are scalars, and neither they nor its result are Bool or
+// F16. It has no Kernel, image or Local variable, and unless the profile has CalleesSeeLaunch,
+// no OpArgument, OpLocalArgument or id.
 func Specialize(kernel *ir.Function, config Config) (*ir.Function, error) {
 	p := newPipeline(config)
 	p.kernel = kernel.Kernel
-	f := p.inline(kernel)
-	p.Run(p.optimizing(), f)
+	f, steps := p.inline(kernel), p.optimizing
+	if kernel.Hints&ir.NoOptimize != 0 {
+		steps = p.minimal
+	}
+	for _, s := range steps() {
+		functions := []*ir.Function{f}
+		if !s.kernelOnly && p.Err() == nil {
+			functions = f.Reachable()
+			slices.Reverse(functions)
+		}
+		p.Run(s.Pass, functions...)
+	}
 	if err := p.Finish(f.Name); err != nil {
 		return nil, err
 	}
@@ -50,12 +69,12 @@ type pipeline struct {
 	target.Profile
 	Config
 	kernel *target.Kernel
-	// inlined holds each callee with its own calls inlined, or nil while that is under way.
-	inlined map[*ir.Function]*ir.Function
+	sites  callSites
 }
 
 func newPipeline(config Config) *pipeline {
-	p := &pipeline{Runner: pass.NewRunner(), Profile: config.Target.Profile(), Config: config, inlined: map[*ir.Function]*ir.Function{}}
+	p := &pipeline{Runner: pass.NewRunner(), Profile: config.Target.Profile(), Config: config, sites: callSites{}}
 	p.Runner.Verify = p.Runner.Verify || config.Verify
+	p.KeepCalls = p.KeepCalls || settings.Inline.Value() == "off"
 	return p
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -54,7 +55,7 @@ func TestCallsThatCannotBeInlinedAreNamed(t *testing.T) {
 	for want, text := range map[string]string{
 		"'f0' is recursive":   calling(0, "call @f1", 1) + calling(1, "call @f0", 1),
 		"'f0' is not defined": "func @f0() void imported\n",
-		"'f0' has more than":  calling(0, "call @f1", 2100) + calling(1, "fence", 2100),
+		"'k' has more than":   calling(0, "call @f1", 3000) + calling(1, "fence", 3000),
 	} {
 		if _, err := Specialize(parse(t, text+kernel), Config{Target: cpu}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -64,7 +65,7 @@ func TestCallsThatCannotBeInlinedAreNamed(t *testing.T) {
 
 func TestSegmentVariablesAreFoundThroughTheArguments(t *testing.T) {
 	kernel := parse(t, "var @v global [2 x i32]\nkernel @k() void {\nb:\n%p = address ptr.global @v offset=4\nstore %p, 1:i32 align=4\nreturn\n}")
-	f, err := Specialize(kernel, Config{Target: cpu, Segment: map[*ir.Variable]int64{usedVariables(kernel)[0].Variable: 32}})
+	f, err := Specialize(kernel, Config{Target: cpu, Segment: map[*ir.Variable]int64{analysis.UsedVariables(kernel, ir.Local, ir.Global)[0]: 32}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,7 +39,11 @@ func (p *pipeline) applyWords(f *ir.Function) bool {
 // multiplication. Strides come along with those, but are not worth a compilation alone.
 func TellingWords(f *ir.Function) (offsets []uint32) {
 	const largest = 4000 // values; beyond, compiling again would stall the program noticeably
-	if size(f.Blocks) > largest {
+	total := 0
+	for _, each := range f.Reachable() {
+		total += size(each.Blocks)
+	}
+	if total > largest || f.Hints&ir.NoOptimize != 0 {
 		return nil
 	}
 	arguments, sources := integerSources(f)

@@ -12,11 +12,11 @@ import (
 // computed in 32 bits and carry their bounds.
 func (p *pipeline) lowerWorkItems(f *ir.Function) bool {
 	entry := f.Entry()
-	w := workItems{Builder: ir.At(f.NewBlock()), Variant: p.Variant, word: ir.I32, enqueued: f.Kernel.RequiredGroupSize}
+	w := workItems{Builder: ir.At(f.NewBlock()), Variant: p.Variant, word: ir.I32, enqueued: p.kernel.RequiredGroupSize}
 	if w.WideIDs {
 		w.word = ir.I64
 	}
-	if w.even = w.Whole || f.Kernel.UniformGroups; w.even && w.GroupSize[0] == 0 {
+	if w.even = w.Whole || p.kernel.UniformGroups; w.even && w.GroupSize[0] == 0 {
 		w.GroupSize = w.enqueued
 	}
 	f.Blocks = f.Blocks[:len(f.Blocks)-1]

@@ -29,6 +29,7 @@ var (
 	Record    = declare("GOCL_RECORD", "the folder in which gocl profile and gocl compare collect their measurements")
 	Sample    = declare("GOCL_SAMPLE", "1 adds samples of CPU kernels to that record")
 	PerfMap   = declare("GOCL_PERF_MAP", "1 names CPU kernels for perf, in /tmp/perf-PID.map")
+	Inline    = declare("GOCL_INLINE", "off keeps every call that can stay one, to test calls")
 	Passes    = declare("GOCL_PASSES", "passes or stages after which to print the compiler's IR, or all; time prints the time of each")
 	Verify    = declare("GOCL_VERIFY", "1 checks the compiler's IR after every pass")
 )

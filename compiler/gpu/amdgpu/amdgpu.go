@@ -78,26 +78,34 @@ func amdgpu(k *target.Kernel, t *target.Target, v target.Variant) Machine {
 
 // Write returns an image whose Code is the text of a module.
 func Write(f *ir.Function, t *target.Target, v target.Variant, m Machine) (*target.Image, error) {
-	memory, err := gpu.MemoryOf(f, t, v)
-	if err != nil {
-		return nil, fmt.Errorf("llvm: %w", err)
-	}
 	assembly, err := gpu.AssemblyOf(f)
 	if err != nil {
 		return nil, fmt.Errorf("llvm: kernel %s: %w", f.Name, err)
 	}
 	e := &emitter{
-		privateSpace: m.PrivateSpace, names: make([]string, f.NumValues()),
+		privateSpace: m.PrivateSpace, callees: map[*ir.Function]string{},
 		variables: map[*ir.Variable]string{}, intrinsics: map[string]bool{}, tuples: map[*ir.Value]string{},
 	}
 	if !assembly.TakesAddresses {
 		e.nullBit = shortNull
 	}
-	text := append([]byte(m.Prelude), sqrtPrelude...)
-	text = e.declareVariables(text, memory)
-	text = fmt.Appendf(text, "\ndefine %s void @%s(ptr addrspace(4) byref([%d x i8]) align %d %s) convergent nounwind %s {\n",
-		m.Convention, f.Kernel.EntryName(), f.Kernel.BlockSize, argumentsAlign, argumentsName, m.Attributes)
-	text = append(e.appendBody(text, f), "}\n\n"...)
+	text, image := append([]byte(m.Prelude), sqrtPrelude...), &target.Image{Kernel: f.Kernel}
+	for _, each := range f.Reachable() {
+		memory, err := gpu.MemoryOf(each, t, v)
+		if err != nil {
+			return nil, fmt.Errorf("llvm: %w", err)
+		}
+		e.code, e.names = nil, make([]string, each.NumValues())
+		text = e.declareVariables(text, memory)
+		if each == f {
+			image.LocalBytes = int(memory.LocalBytes)
+			text = fmt.Appendf(text, "\ndefine %s void @%s(ptr addrspace(4) byref([%d x i8]) align %d %s) convergent nounwind %s {\n",
+				m.Convention, f.Kernel.EntryName(), f.Kernel.BlockSize, argumentsAlign, argumentsName, m.Attributes)
+		} else {
+			text = fmt.Appendf(text, "\ndefine internal %s noinline convergent norecurse nounwind %s {\n", e.declareCallee(each), m.Attributes)
+		}
+		text = append(e.appendBody(text, each), "}\n\n"...)
+	}
 	if e.err != nil {
 		return nil, fmt.Errorf("llvm: kernel %s: %w", f.Name, e.err)
 	}
@@ -106,7 +114,8 @@ func Write(f *ir.Function, t *target.Target, v target.Variant, m Machine) (*targ
 			text = append(text, declaration...)
 		}
 	}
-	return &target.Image{Kernel: f.Kernel, Code: text, LocalBytes: int(memory.LocalBytes)}, nil
+	image.Code = text
+	return image, nil
 }
 
 // declareVariables numbers the symbols, so that no name from the source reaches LLVM's parser.
@@ -114,12 +123,14 @@ func (e *emitter) declareVariables(text []byte, memory *gpu.Memory) []byte {
 	if memory.HasLocalArguments {
 		text = fmt.Appendf(text, "%s = external hidden addrspace(3) global [0 x i8], align %d\n", dynamicName, target.LocalAlign)
 	}
-	for i, v := range memory.Variables {
-		name := fmt.Sprint("@v", i)
-		switch v.Space {
-		case ir.Private:
+	for _, v := range memory.Variables {
+		name := fmt.Sprint("@v", len(e.variables))
+		switch {
+		case e.variables[v.Variable] != "": // by another function
+			continue
+		case v.Space == ir.Private:
 			name = e.define("alloca [%d x i8], align %d, addrspace(%d)", v.Size, v.Align, e.privateSpace)
-		case ir.Local:
+		case v.Space == ir.Local:
 			text = fmt.Appendf(text, "%s = internal addrspace(3) global [%d x i8] undef, align %d\n", name, v.Size, v.Align)
 		default:
 			data := append(slices.Clip(v.Data), make([]byte, v.Size-int64(len(v.Data)))...)

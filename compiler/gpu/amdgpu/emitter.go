@@ -10,7 +10,7 @@ import (
 	"gocl/compiler/ir"
 )
 
-// emitter writes the instructions of one kernel.
+// emitter writes the instructions of a kernel, and first of its callees.
 //
 // Where our IR gives any value, LLVM's gives poison or has no meaning at all.
 // So no-wrap and finite flags are dropped, and such results are frozen.
@@ -19,6 +19,7 @@ type emitter struct {
 	code         []byte
 	names        []string // by value ID
 	temporaries  int
+	callees      map[*ir.Function]string // their symbols
 	variables    map[*ir.Variable]string
 	intrinsics   map[string]bool // their declarations
 	// tuples holds the typed results of assembly with several outputs.
@@ -73,7 +74,7 @@ func (e *emitter) name(v *ir.Value) string {
 	switch t := v.Type; {
 	case v.Op == ir.OpVariable:
 		return e.variables[v.Variable]
-	case !v.Op.IsLeaf():
+	case !gpu.IsLiteral(v):
 		return e.names[v.ID]
 	case t.Kind == ir.KindF16:
 		return fmt.Sprintf("0xH%04X", v.Bits)
@@ -104,6 +105,8 @@ func (e *emitter) value(v *ir.Value) string {
 		return ""
 	case op == ir.OpLoad:
 		return e.load(v)
+	case op == ir.OpCall:
+		return e.call(v)
 	case v.Type.IsVector():
 		return e.unsupported(v)
 	case op.Is(ir.IntegerOp):

@@ -64,7 +64,7 @@ func edgeCount(from, to *ir.Block) (count int) {
 func (e *emitter) exit(b *ir.Block) {
 	switch b.Exit {
 	case ir.Return, ir.Unreachable:
-		e.emit("ret void")
+		e.ret(b.Func.Result, b.Control)
 	case ir.Jump:
 		e.emit("br label %s", label(b.Succs[0]))
 	case ir.Branch:

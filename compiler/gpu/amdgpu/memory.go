@@ -87,6 +87,8 @@ func (e *emitter) lane(v *ir.Value, i int) string {
 		return e.name(v.Args[i])
 	case v.Op == ir.OpLoad && v.Type.IsVector():
 		return e.fromStored(v.Type, e.define("extractelement %s %s, i32 %d", e.storedVector(v.Type), e.name(v), i))
+	case v.Op == ir.OpCall && v.Type.IsVector():
+		return e.define("extractvalue %s %s, %d", e.resultType(v.Type), e.name(v), i)
 	}
 	return e.name(v)
 }

@@ -11,13 +11,13 @@ import (
 )
 
 // prepareAssembly settles what depends on whether the kernel has inline assembly.
-func (e *emitter) prepareAssembly(f *ir.Function, family string) error {
+func (m *module) prepareAssembly(f *ir.Function, family string) error {
 	assembly, err := gpu.AssemblyOf(f)
 	if assembly.Present {
-		e.dialect = forAssembly(family, e.dialect)
+		m.dialect = forAssembly(family, m.dialect)
 	}
 	if !assembly.TakesAddresses {
-		e.bias = shortPointerBias
+		m.bias = shortPointerBias
 	}
 	return err
 }

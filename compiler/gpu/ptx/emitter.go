@@ -60,9 +60,9 @@ type result struct {
 	extensions   extensions
 }
 
-// emitter writes the instructions of one kernel.
+// emitter writes the instructions of one function.
 type emitter struct {
-	dialect
+	*module
 	code        []byte
 	results     []result     // by value ID
 	loadSigns   []signedness // likewise
@@ -71,8 +71,6 @@ type emitter struct {
 	variables   map[*ir.Variable]result
 	// frames is nil unless private variables lie in shared memory.
 	frames *frames
-	// bias is shortPointerBias, or zero for the sake of inline assembly.
-	bias int32
 	// volatileLocals is what ordersLocalsByVolatility says.
 	volatileLocals bool
 	// dynamicStart is where the local arguments begin in dynamic shared memory.
@@ -120,7 +118,7 @@ func number[T ~int | ~int32 | ~int64](n T) string { return strconv.FormatInt(int
 
 // operand returns a register or an immediate that holds a scalar.
 func (e *emitter) operand(v *ir.Value) string {
-	if !v.Op.IsLeaf() || v.Op == ir.OpVariable {
+	if !gpu.IsLiteral(v) {
 		return e.register(v)
 	}
 	switch v.Type.Kind {
@@ -141,7 +139,7 @@ func (e *emitter) operand(v *ir.Value) string {
 func (e *emitter) register(v *ir.Value) string {
 	c := classOf(v.Type)
 	switch {
-	case !v.Op.IsLeaf() || v.Op == ir.OpVariable:
+	case !gpu.IsLiteral(v):
 		base, offset := e.splitAddress(v)
 		if offset != 0 {
 			return e.define(c, "add"+c.signed(), base, number(offset))
@@ -158,7 +156,7 @@ func (e *emitter) lane(v *ir.Value, i int) string {
 	switch {
 	case v.Op == ir.OpBuild:
 		return e.register(v.Args[i])
-	case v.Op == ir.OpLoad && v.Type.IsVector():
+	case v.Type.IsVector() && !gpu.IsLiteral(v):
 		return e.results[v.ID].lanes[i]
 	}
 	return e.register(v) // a constant is the same in every lane
@@ -179,6 +177,8 @@ func (e *emitter) value(v *ir.Value) {
 	case v.Op == ir.OpBuild: // its users read its operands
 	case v.Op == ir.OpLoad:
 		e.load(v)
+	case v.Op == ir.OpCall:
+		e.call(v)
 	case v.Type.IsVector():
 		e.unsupported(v)
 	case v.Op == ir.OpAddress:

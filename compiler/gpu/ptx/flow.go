@@ -15,15 +15,21 @@ import (
 // ahead of each block with a warp operation, and at both ends of each loop
 // around one. No lane jumps past a meeting. It notes where it is going, and
 // walks a chain of stops, at each of which the lanes vote on who enters. A
-// kernel without warp operations has no stops, and every edge is a plain branch.
+// function without warp operations has no stops, and every edge is a plain branch.
+//
+// A lane that leaves a kernel is no longer awaited. One that leaves a callee
+// still is, so it walks the remaining stops before it returns.
 type flow struct {
 	*emitter
+	f      *ir.Function
 	loops  *ir.LoopForest
 	blocks []blockPlan // by block ID
 	// gathers marks, by Loop.Index, the loops that hold a warp operation.
 	gathers []bool
 	// inputs holds, by value ID, the register that carries a phi's operand along its edges.
 	inputs []string
+	// returned holds the lanes of a callee's result.
+	returned []string
 
 	// destination is the register with the place of the block that a walking lane seeks.
 	destination string
@@ -55,11 +61,19 @@ const wholeWarp = "-1"
 func newFlow(e *emitter, f *ir.Function) *flow {
 	loops := f.Dominators().Loops()
 	w := &flow{
-		emitter: e, loops: loops, warp: lanes{mask: wholeWarp},
+		emitter: e, loops: loops, warp: lanes{mask: wholeWarp}, f: f,
 		blocks: make([]blockPlan, f.NumBlocks()), gathers: make([]bool, len(loops.Loops)), inputs: make([]string, f.NumValues()),
 	}
+	if e.callees[f].takesLanes {
+		w.warp.mask = callersLanes
+	}
+	if f.Result != ir.Void {
+		for range f.Result.Lanes {
+			w.returned = append(w.returned, e.newRegister(classOf(f.Result)))
+		}
+	}
 	for place, b := range loops.Order {
-		hasWarp := slices.ContainsFunc(b.Values, isWarpOperation)
+		hasWarp := slices.ContainsFunc(b.Values, e.isWarpOperation)
 		w.blocks[b.ID] = blockPlan{place: place, hasWarp: hasWarp}
 		for loop := loops.Of(b); hasWarp && loop != nil; loop = loop.Parent {
 			w.gathers[loop.Index] = true
@@ -130,10 +144,27 @@ func (w *flow) write() {
 			w.closeGathering(loop)
 		}
 	}
-	if w.destination != "" {
+	if w.destination != "" || w.f.Kernel == nil {
 		w.placeStop()
+		w.storeResult(w.f.Result, w.returned)
 		w.emit("ret")
 	}
+}
+
+// exit leaves the function.
+func (w *flow) exit(result *ir.Value) {
+	if w.f.Kernel != nil {
+		w.emit("ret")
+		return
+	}
+	for i := 0; result != nil && i < len(w.returned); i++ {
+		w.emit("mov"+classOf(result.Type).suffix(), w.returned[i], w.lane(result, i))
+	}
+	if w.destination != "" {
+		w.warp.farthest = len(w.loops.Order)
+		w.emit("mov.u32", w.destination, number(w.warp.farthest))
+	}
+	w.emit("bra", w.nextStop())
 }
 
 // admit writes the stop ahead of a block, and finds the lanes that enter.
@@ -190,7 +221,7 @@ func (w *flow) leave(b *ir.Block) {
 	}
 	switch b.Exit {
 	case ir.Return, ir.Unreachable:
-		w.emit("ret")
+		w.exit(b.Control)
 	case ir.Jump:
 		w.follow("", b, b.Succs[0])
 	case ir.Branch:
@@ -228,7 +259,7 @@ func (w *flow) follow(guard string, from, to *ir.Block) {
 	source, goal := w.blocks[from.ID], &w.blocks[to.ID]
 	backward := goal.place <= source.place
 	switch {
-	case to.Exit == ir.Return && len(to.Values) == 0:
+	case to.Exit == ir.Return && len(to.Values) == 0 && w.f.Kernel != nil:
 		w.emit(guard + "ret")
 	case backward && !w.headsGathering(to), !backward && source.meetings == goal.meetings:
 		w.emit(guard+"bra", blockLabel(to))

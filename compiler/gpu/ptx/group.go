@@ -3,8 +3,8 @@ package ptx
 import "gocl/compiler/ir"
 
 // isWarpOperation reports whether the value needs emitter.active.
-func isWarpOperation(v *ir.Value) bool {
-	return v.Op == ir.OpShuffle || v.Op == ir.OpBallot || v.Op == ir.OpSubGroupBarrier
+func (m *module) isWarpOperation(v *ir.Value) bool {
+	return v.Op == ir.OpShuffle || v.Op == ir.OpBallot || v.Op == ir.OpSubGroupBarrier || v.Op == ir.OpCall && m.callees[v.Callee].takesLanes
 }
 
 // group writes ids, barriers and warp operations.

@@ -24,7 +24,7 @@ func (e *emitter) splitAddress(v *ir.Value) (base string, offset int64) {
 	switch {
 	case v.Op == ir.OpVariable:
 		return e.variables[v.Variable].register, e.variables[v.Variable].offset
-	case v.Op.IsLeaf():
+	case gpu.IsLiteral(v):
 		return e.register(v), 0
 	}
 	return e.results[v.ID].register, e.results[v.ID].offset

@@ -52,7 +52,7 @@ func needsTrueAddresses(f *ir.Function) bool {
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
-				passesOn := v.Op.IsConversion() || v.Op == ir.OpBuild || v.Assembly != nil || v.Op == ir.OpStore && i == 1
+				passesOn := v.Op.IsConversion() || v.Op == ir.OpBuild || v.Op == ir.OpCall || v.Assembly != nil || v.Op == ir.OpStore && i == 1
 				if arg.Type == ir.Pointer(ir.Private) && (passesOn || v.Op == ir.OpAtomic) {
 					return true
 				}

@@ -9,6 +9,7 @@ package ptx
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,34 +49,56 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err != nil {
 		return nil, err
 	}
-	e := &emitter{dialect: d, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f), partialSums: findPartialSums(f)}
-	memory, err := gpu.MemoryOf(f, t, v)
-	if err != nil {
-		return nil, fmt.Errorf("ptx: %w", err)
-	}
-	if err := e.prepareAssembly(f, t.Family); err != nil {
+	m := &module{dialect: d, constants: map[*ir.Variable]string{}, callees: map[*ir.Function]callee{}}
+	image := &target.Image{Kernel: f.Kernel, Variant: v}
+	if err := m.prepareAssembly(f, t.Family); err != nil {
 		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
 	}
-	e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
+	for _, each := range f.Reachable() {
+		memory, err := gpu.MemoryOf(each, t, v)
+		if err != nil {
+			return nil, fmt.Errorf("ptx: %w", err)
+		}
+		if err := m.writeFunction(each, memory, t, v); err != nil {
+			return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
+		}
+		image.LocalBytes = int(memory.LocalBytes) // the kernel comes last
+	}
+	header := fmt.Appendf(nil, ".version %s\n.target sm_%d\n.address_size 64\n", m.version, m.capability)
+	image.Code = slices.Concat(header, m.declarations, m.functions)
+	return image, nil
+}
+
+// module is what a kernel's functions share.
+type module struct {
+	dialect
+	// bias is shortPointerBias, or zero for the sake of inline assembly.
+	bias                    int32
+	declarations, functions []byte
+	constants               map[*ir.Variable]string // their symbols
+	callees                 map[*ir.Function]callee
+}
+
+// writeFunction needs the function's callees written.
+func (m *module) writeFunction(f *ir.Function, memory *gpu.Memory, t *target.Target, v target.Variant) error {
+	e := &emitter{module: m, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f), partialSums: findPartialSums(f)}
+	if f.Kernel != nil {
+		e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
+		m.functions = fmt.Appendf(m.functions, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n",
+			f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
+	} else {
+		e.declareCallee(f)
+	}
 	variables := e.declareVariables(memory)
 	newFlow(e, f).write()
-	if e.err != nil {
-		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, e.err)
-	}
-
-	code := make([]byte, 0, len(variables.module)+len(variables.entry)+len(e.code)+512)
-	code = fmt.Appendf(code, ".version %s\n.target sm_%d\n.address_size 64\n", e.version, e.capability)
-	code = append(code, variables.module...)
-	code = fmt.Appendf(code, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n{\n",
-		f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
-	code = append(code, variables.entry...)
+	m.functions = append(append(m.functions, "{\n"...), variables...)
 	for c, count := range e.registers {
 		if count > 0 {
-			code = fmt.Appendf(code, ".reg %s %s<%d>;\n", class(c).suffix(), class(c).prefix(), count)
+			m.functions = fmt.Appendf(m.functions, ".reg %s %s<%d>;\n", class(c).suffix(), class(c).prefix(), count)
 		}
 	}
-	code = append(append(code, e.code...), "}\n"...)
-	return &target.Image{Kernel: f.Kernel, Variant: v, Code: code, LocalBytes: int(memory.LocalBytes)}, nil
+	m.functions = append(append(m.functions, e.code...), "}\n"...)
+	return e.err
 }
 
 // launchBounds keeps the register count low enough for every group that the variant allows.

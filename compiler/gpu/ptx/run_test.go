@@ -22,6 +22,18 @@ func TestGPUsAgreeWithTheCPU(t *testing.T) {
 // Each item notes the sites that it reaches, and who reaches them with it.
 const meetings = `
 #define SITE(n) (seen[n] = upsample(sub_group_ballot(1).y, sub_group_ballot(1).x))
+__attribute__((noinline)) void deeper(global ulong *seen, uint x) {
+	SITE(23);
+	if (x & 8) return;
+	for (uint i = 0; i < (x >> 4) % 3; i++) { SITE(24 + i); if (x >> (20 + i) & 1) return; }
+	SITE(26);
+}
+__attribute__((noinline)) uint called(global ulong *seen, uint x) {
+	if (x % 5 == 0) return 1;
+	if (x % 3 == 0) deeper(seen, x);
+	SITE(27);
+	return x & 1;
+}
 kernel void meet(global ulong *sites, global const uint *in, global uint *width) {
 	global ulong *seen = sites + 32 * get_global_id(0);
 	uint x = in[get_global_id(0)];
@@ -39,6 +51,7 @@ kernel void meet(global ulong *sites, global const uint *in, global uint *width)
 		SITE(14 + i);
 	}
 	SITE(17);
+	if (x & 64 && called(seen, x)) SITE(28);
 	switch (x >> 28) {
 	case 0: case 1: case 2: SITE(18);
 	case 3: case 7: SITE(19); break;

@@ -16,15 +16,10 @@ const (
 	maxStaticShared = 48 << 10
 )
 
-// declarations is the text that declares a kernel's variables.
-type declarations struct {
-	module, entry []byte
-}
-
-// declareVariables also takes their addresses. Symbols are numbered, so that no
-// name from the source reaches the driver's parser.
-func (e *emitter) declareVariables(memory *gpu.Memory) *declarations {
-	d, usesDynamic := &declarations{}, memory.HasLocalArguments
+// declareVariables returns the declarations that go in the function, and takes all addresses.
+// Symbols are numbered, so that no name from the source reaches the driver's parser.
+func (e *emitter) declareVariables(memory *gpu.Memory) (own []byte) {
+	usesDynamic := memory.HasLocalArguments
 	e.variables = make(map[*ir.Variable]result, len(memory.Variables))
 	// Static variables tell the driver what cannot alias, and how many groups fit.
 	static := memory.LocalBytes <= maxStaticShared
@@ -34,7 +29,7 @@ func (e *emitter) declareVariables(memory *gpu.Memory) *declarations {
 
 	var frame string
 	if e.frames != nil {
-		d.entry = fmt.Appendf(d.entry, ".shared .align %d .b8 frames[%d];\n", frameAlign, e.frames.stride*e.frames.items())
+		own = fmt.Appendf(own, ".shared .align %d .b8 frames[%d];\n", frameAlign, e.frames.stride*e.frames.items())
 		frame = e.ownFrame("frames")
 	}
 	dynamicAlign := int64(target.LocalAlign)
@@ -47,18 +42,22 @@ func (e *emitter) declareVariables(memory *gpu.Memory) *declarations {
 		case variable.Space == ir.Local && !static:
 			symbol, offset, dynamicAlign = dynamicName, variable.LocalOffset, max(dynamicAlign, variable.Align)
 		case variable.Space == ir.Constant:
-			d.module = appendConstant(d.module, symbol, variable)
+			if e.constants[variable.Variable] == "" {
+				e.constants[variable.Variable] = "c" + strconv.Itoa(len(e.constants))
+				e.declarations = appendConstant(e.declarations, e.constants[variable.Variable], variable)
+			}
+			symbol = e.constants[variable.Variable]
 		default:
-			d.entry = fmt.Appendf(d.entry, "%s .align %d .b8 %s[%d];\n",
+			own = fmt.Appendf(own, "%s .align %d .b8 %s[%d];\n",
 				stateSpace(variable.Space), variable.Align, symbol, variable.Size)
 		}
 		c := classOf(ir.Pointer(variable.Space))
 		e.variables[variable.Variable] = result{register: e.define(c, "mov"+c.unsigned(), symbol), offset: offset}
 	}
 	if usesDynamic {
-		d.module = fmt.Appendf(d.module, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
+		e.declarations = fmt.Appendf(e.declarations, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
 	}
-	return d
+	return own
 }
 
 // appendConstant puts a table in global memory: the constant bank would

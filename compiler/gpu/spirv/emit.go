@@ -21,62 +21,89 @@ import (
 
 type id = uint32
 
-// emitter writes one kernel.
+// emitter writes a kernel, and first its callees.
 type emitter struct {
 	*module
-	f     *ir.Function
+	function
 	image *target.Image
 
+	// body holds the functions that are complete.
+	body         section
+	callees      map[*ir.Function]callee
+	constants    map[*ir.Variable]table
+	parameters   map[parameterKey]id
+	inputs       map[uint32]id
+	interfaces   []id
+	subGroupSize int
+	err          error
+}
+
+// function is the state of the one that is being written.
+type function struct {
+	f               *ir.Function
 	results, labels []id // by the ID of a value or a block
 	pointees        pointees
-	parameters      map[parameterKey]id
 	// signature and prologue go before the code: the parameters, and what the first block starts with.
 	parameterTypes      []id
 	signature, prologue section
 	code                section
-	inputs              map[uint32]id
-	interfaces          []id
 	// ranges says which values are not negative, or not zero.
 	ranges *opt.RangeTable
 	// colours holds the current block's texture reads, of which each value takes one component.
 	colours map[colourKey]id
 	// vectors holds the whole result of each intrinsic that has several outputs.
-	vectors      map[*ir.Value]id
-	subGroupSize int
-	err          error
+	vectors map[*ir.Value]id
 }
 
 // Compile writes the module for a kernel that opt.Specialize has prepared for the
 // same target and variant. It does not change the function.
 func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {
-	memory, err := gpu.MemoryOf(f, t, v)
-	if err != nil {
-		return nil, fmt.Errorf("spirv: %w", err)
-	}
 	e := &emitter{
-		module: newModule(), f: f,
-		image: &target.Image{
-			Kernel: f.Kernel, Variant: v, LocalBytes: t.LocalBytesTaken(f.Kernel, int(memory.LocalBytes)),
-			Interface: target.Interface{FlatGroups: f.Kernel.UsesSubGroups},
-		},
-		results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()), pointees: choosePointees(f),
-		parameters: map[parameterKey]id{}, inputs: map[uint32]id{},
-		subGroupSize: t.SubGroupSize, ranges: opt.Ranges(f), colours: map[colourKey]id{},
-		vectors: map[*ir.Value]id{},
+		module: newModule(), subGroupSize: t.SubGroupSize,
+		image:   &target.Image{Kernel: f.Kernel, Variant: v, Interface: target.Interface{FlatGroups: f.Kernel.UsesSubGroups}},
+		callees: map[*ir.Function]callee{}, constants: map[*ir.Variable]table{}, parameters: map[parameterKey]id{}, inputs: map[uint32]id{},
+	}
+	for _, each := range f.Reachable() {
+		memory, err := gpu.MemoryOf(each, t, v)
+		if err != nil {
+			return nil, fmt.Errorf("spirv: %w", err)
+		}
+		e.writeFunction(each, memory)
+		e.image.LocalBytes = t.LocalBytesTaken(f.Kernel, int(memory.LocalBytes)) // the kernel comes last
+	}
+	if e.err != nil {
+		return nil, fmt.Errorf("spirv: kernel %s: %w", f.Name, e.err)
+	}
+	e.image.Code = e.bytes(e.entryPoint(v), e.body)
+	return e.image, nil
+}
+
+func (e *emitter) writeFunction(f *ir.Function, memory *gpu.Memory) {
+	e.function = function{
+		f: f, results: make([]id, f.NumValues()), labels: make([]id, f.NumBlocks()),
+		pointees: choosePointees(f), ranges: opt.Ranges(f), colours: map[colourKey]id{}, vectors: map[*ir.Value]id{},
 	}
 	order := f.ReversePostorder()
 	for _, b := range order {
 		e.labels[b.ID] = e.newID()
 	}
+	for _, param := range f.Params {
+		e.parameterTypes = append(e.parameterTypes, e.typeOf(param))
+		e.signature.add(spv.OpFunctionParameter, e.typeOf(param), e.operand(param))
+	}
 	e.declareVariables(memory)
 	for _, b := range order {
 		e.block(b)
 	}
-	if e.err != nil {
-		return nil, fmt.Errorf("spirv: kernel %s: %w", f.Name, e.err)
+	own, result, control := callee{e.newID(), e.parameterTypes}, e.resultType(f.Result), uint32(spv.FunctionControlDontInline)
+	if e.callees[f] = own; f.Kernel != nil {
+		control = spv.FunctionControlNone
 	}
-	e.image.Code = e.finish(v)
-	return e.image, nil
+	e.body.add(spv.OpFunction, result, own.id, control, e.declare(spv.OpTypeFunction, append([]id{result}, e.parameterTypes...)...))
+	e.body = append(e.body, e.signature...)
+	e.body.add(spv.OpLabel, e.labels[f.Entry().ID])
+	e.body = append(append(e.body, e.prologue...), e.code...)
+	e.body.add(spv.OpFunctionEnd)
 }
 
 func (e *emitter) fail(format string, args ...any) id {
@@ -86,9 +113,9 @@ func (e *emitter) fail(format string, args ...any) id {
 	return 0
 }
 
-func (e *emitter) finish(v target.Variant) []byte {
-	function, void := e.newID(), e.declare(spv.OpTypeVoid)
-	var entry, body section
+// entryPoint describes the kernel, once it is written.
+func (e *emitter) entryPoint(v target.Variant) (entry section) {
+	function := e.callees[e.f].id
 	entry.add(spv.OpEntryPoint, append(appendText([]uint32{spv.ExecutionModelKernel, function}, e.f.Kernel.EntryName()), e.interfaces...)...)
 	entry.add(spv.OpExecutionMode, function, spv.ExecutionModeContractionOff)
 	if size := v.GroupSize; size[0] != 0 {
@@ -101,13 +128,7 @@ func (e *emitter) finish(v target.Variant) []byte {
 		e.require(spv.CapabilitySubgroupDispatch)
 		entry.add(spv.OpExecutionMode, function, spv.ExecutionModeSubgroupSize, uint32(e.subGroupSize))
 	}
-	signature := e.declare(spv.OpTypeFunction, append([]id{void}, e.parameterTypes...)...)
-	body.add(spv.OpFunction, void, function, spv.FunctionControlNone, signature)
-	body = append(body, e.signature...)
-	body.add(spv.OpLabel, e.labels[e.f.Entry().ID])
-	body = append(append(body, e.prologue...), e.code...)
-	body.add(spv.OpFunctionEnd)
-	return e.bytes(entry, body)
+	return entry
 }
 
 // emit writes an instruction that has a result.
@@ -194,7 +215,7 @@ func (e *emitter) exit(b *ir.Block) {
 		}
 		e.code.add(spv.OpSwitch, operands...)
 	default:
-		e.code.add(spv.OpReturn)
+		e.ret(b.Control)
 	}
 }
 
@@ -206,6 +227,8 @@ func (e *emitter) value(v *ir.Value) id {
 		return e.texture(v)
 	case v.Assembly != nil || op == ir.OpOutput:
 		return e.intrinsic(v)
+	case op == ir.OpCall:
+		return e.call(v)
 	case op == ir.OpStandard:
 		return e.standard(v, uint32(v.Index))
 	case op.IsComparison():

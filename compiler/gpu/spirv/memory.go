@@ -8,29 +8,45 @@ import (
 	"gocl/compiler/spirv/spv"
 )
 
+// table is a variable, as an array of elem, or of such arrays if depth is 2.
+type table struct {
+	id    id
+	elem  ir.Type
+	depth int
+}
+
 // declareVariables makes each variable an array, and its address that of the first element.
+// A constant has the elements that suit the first function to name it.
 func (e *emitter) declareVariables(memory *gpu.Memory) {
 	for _, v := range memory.Variables {
 		address := e.f.AddressOf(v.Variable)
-		elem := e.pointees.of(address)
-		array, initializer, depth := e.storageFor(v, elem)
-		variable := e.newID()
-		words := append([]uint32{e.pointerType(v.Space, array), variable, storageClass(v.Space)}, initializer...)
-		if v.Space == ir.Private {
-			e.prologue.add(spv.OpVariable, words...)
-		} else {
-			e.globals.add(spv.OpVariable, words...)
+		t, known := e.constants[v.Variable]
+		if !known {
+			t = e.declareVariable(v, e.pointees.of(address))
 		}
-		if v.Space == ir.Constant {
-			e.decorate(variable, spv.DecorationConstant)
-		}
-		e.decorate(variable, spv.DecorationAlignment, uint32(max(v.Align, int64(elem.Size()))))
-		chain := []id{variable}
-		for range 1 + depth {
+		chain, first := []id{t.id}, e.pointerType(v.Space, e.valueType(t.elem))
+		for range 1 + t.depth {
 			chain = append(chain, e.constant(ir.I64, 0))
 		}
-		e.results[address.ID] = e.emit(spv.OpInBoundsPtrAccessChain, e.typeOf(address), chain...)
+		e.results[address.ID] = e.cast(e.typeOf(address), first, e.emit(spv.OpInBoundsPtrAccessChain, first, chain...))
 	}
+}
+
+func (e *emitter) declareVariable(v gpu.Variable, elem ir.Type) table {
+	array, initializer, depth := e.storageFor(v, elem)
+	t := table{e.newID(), elem, depth}
+	words := append([]uint32{e.pointerType(v.Space, array), t.id, storageClass(v.Space)}, initializer...)
+	if v.Space == ir.Private {
+		e.prologue.add(spv.OpVariable, words...)
+	} else {
+		e.globals.add(spv.OpVariable, words...)
+	}
+	if v.Space == ir.Constant {
+		e.constants[v.Variable] = t
+		e.decorate(t.id, spv.DecorationConstant)
+	}
+	e.decorate(t.id, spv.DecorationAlignment, uint32(max(v.Align, int64(elem.Size()))))
+	return t
 }
 
 // rowLength divides a table that is too long for one OpConstantComposite.

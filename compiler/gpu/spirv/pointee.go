@@ -62,7 +62,7 @@ func (p pointees) root(i int32) int32 {
 }
 
 func (p pointees) joinOperands(v *ir.Value) {
-	if !v.Type.IsPointer() || v.Op == ir.OpLoad {
+	if !v.Type.IsPointer() || v.Op == ir.OpLoad || v.Op == ir.OpCall {
 		return
 	}
 	for _, arg := range v.Args {

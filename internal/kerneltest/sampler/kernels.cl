@@ -160,3 +160,52 @@ KERNEL(shuffles) {
     FOLD(sub_group_shuffle(upsample(ID, ~ID), other) == upsample(ID - lane + other, ~(ID - lane + other)));
     FOLD(work_group_reduce_add(in[ID])); FOLD(work_group_scan_inclusive_max(in[ID]));
 }
+
+// Functions that stay calls, with every kind of parameter and result.
+#define CALLED static __attribute__((noinline))
+typedef struct { char c; double d; short s[3]; } record;
+constant ushort primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
+
+CALLED float3 scaled(float3 v, half by, bool flips) { return flips ? -v.zyx : v * (float)by; }
+CALLED half2 halved(half2 v) { return v.yx / (half)2; }
+CALLED char16 spread(char c, long2 l) { return as_char16(l) ^ c; }
+CALLED bool is_odd(short s) { return s & 1; }
+CALLED ulong4 same(void) { return 5; }
+CALLED record changed(record r, uint at) { r.s[at % 3] += r.c; r.d *= 2; return r; }
+CALLED constant ushort *prime(uint at) { return at & 8 ? primes : primes + at % 8; }
+CALLED uint *either(uint *a, uint *b, uint which) { return which & 1 ? a : b; }
+CALLED void bump(private uint *own, uint at, uint unused) { own[at % 5] += primes[at % 8]; }
+CALLED uint shuffled(uint at) { uint own[5] = {at, 1, 2, 3, 4}; bump(own, at, 1); bump(own, at >> 3, 2); return own[at / 7 % 5]; }
+CALLED uint through(const uint *p) { return *p + get_local_id(0) + get_group_id(0) + get_global_size(0); }
+CALLED void note(global uint *out, ulong x) { FOLD(x); }
+
+KERNEL(calls) {
+    uint x = pick(in, 0), own[5] = {0}, single = x ^ 1;
+    for (uint i = 0; i < 1 + x % 3; i++) {
+        float3 v = scaled(convert_float3(as_char4(x).xyz), (half)(x % 16), x >> i & 1);
+        note(out, as_ulong(v.xy)); note(out, as_uint(v.z)); bump(own, x >> i, i);
+    }
+    FOLD(as_uint(halved((half2)((half)(x % 64), (half)3)))); FOLD(is_odd(x) + 2 * is_odd(x >> 1)); FOLD(same().w);
+    FOLD(as_ulong(spread(x, (long2)(pick(in, 1), pick(in, 2))).odd));
+    record r = changed(changed((record){x, x, {1, 2, 3}}, x), x >> 5);
+    FOLD(r.s[0] + r.s[1] * 3 + r.s[2] * 5); FOLD(r.d); FOLD(*prime(x)); FOLD(shuffled(x)); FOLD(own[x % 5]);
+    *either(&single, out + ID, x) += 9;
+    FOLD(through(in + x % 1024) + through(in + 1)); FOLD(single);
+}
+
+CALLED uint neighbours(local uint *s, uint x, uint step) {
+    s[get_local_id(0)] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x = s[(get_local_id(0) + step) % get_local_size(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return x;
+}
+CALLED uint paired(uint x) { return sub_group_shuffle_xor(x, 1); }
+CALLED uint summed(uint x) { return work_group_reduce_add(paired(x) ^ x >> 1); }
+
+KERNEL(calls_that_meet) {
+    local uint own[80];
+    uint x = pick(in, 0);
+    for (uint step = 1; step < 2 + in[0] % 3; step++) x += neighbours(own, x, step) ^ neighbours(scratch, x, 7);
+    FOLD(x); FOLD(paired(x)); FOLD(summed(x)); FOLD(summed(x * x));
+}

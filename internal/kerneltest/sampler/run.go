@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"strings"
 	"testing"
 
 	"gocl/cl"
@@ -22,6 +23,21 @@ func Build(t *testing.T, on *target.Target) []*compiler.Kernel {
 		t.Fatal(err)
 	}
 	return program.Kernels
+}
+
+// WithCalls returns the general code of the kernels of Source whose functions stay calls.
+func WithCalls(t *testing.T, on *target.Target) (images []*target.Image) {
+	t.Helper()
+	for _, k := range Build(t, on) {
+		if strings.HasPrefix(k.Name, "calls") {
+			image, err := k.Image(target.Variant{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			images = append(images, image)
+		}
+	}
+	return images
 }
 
 // Results holds the output of each kernel of Source, by name.
