@@ -32,6 +32,8 @@ type Kernel struct {
 	UsesSubGroups bool
 	UsesPrintf    bool
 	UsesSegment   bool
+	// Enqueues says that the kernel needs the log that package enqueue describes.
+	Enqueues bool
 	// HasAssembly says that some of the code is inline assembly, which only the vendor's compiler can check.
 	HasAssembly bool
 	// NeedsOrder says that a CPU must run the work-items of a group in the order of their linear ids.
@@ -84,6 +86,20 @@ const (
 	ReadWrite
 )
 
+// Opaque marks an argument that the host sets to an object of OpenCL 2.0. To a kernel it is an address or a number.
+type Opaque uint8
+
+// The opaque types.
+const (
+	NotOpaque   Opaque = iota
+	ReadPipe           // a GlobalArg: the address of a PipeHeader
+	WritePipe          // likewise
+	DeviceQueue        // a ValueArg of 8 bytes
+)
+
+// IsPipe reports whether an argument is a pipe of either kind.
+func (a *Arg) IsPipe() bool { return a.Opaque == ReadPipe || a.Opaque == WritePipe }
+
 // Arg describes one kernel argument.
 type Arg struct {
 	Kind                ArgKind
@@ -93,6 +109,7 @@ type Arg struct {
 	Const, Restrict, Volatile bool
 	Access                    Access
 	Shape                     ImageShape
+	Opaque                    Opaque
 	// Unwritten says that the linker proved that nothing is stored through the argument.
 	Unwritten bool
 }
@@ -121,6 +138,9 @@ type Implicit struct {
 	WorkDim           uint32
 	_                 uint32
 }
+
+// EnqueueLogOffset leads from Implicit.Printf to the log of a kernel that Enqueues, which so costs other kernels no word of their block.
+const EnqueueLogOffset = 16 << 20
 
 // ImplicitSize is the size of Implicit.
 const ImplicitSize = 168

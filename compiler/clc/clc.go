@@ -8,6 +8,8 @@ package clc
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"hash/fnv"
 
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc/check"
@@ -44,7 +46,9 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 	for _, option := range config.Warnings {
 		log.SetOption(option)
 	}
-	checker := check.New(log, config.language())
+	language := config.language()
+	language.UnitID = func() uint64 { return config.unitID(name, text) }
+	checker := check.New(log, language)
 	ok := log.Run(func() {
 		tokens := config.preprocessor(name, text, log)
 		parser := parse.New(log, parse.Config{Next: tokens.Next, IsType: checker.IsType, HasExtension: config.supports})
@@ -75,6 +79,13 @@ func (c *Config) preprocessor(name string, text []byte, log *source.Log) *prepro
 	return p
 }
 
+// unitID tells a translation unit from the others that it may be linked with.
+func (c *Config) unitID(name string, text []byte) uint64 {
+	hash := fnv.New64a()
+	fmt.Fprintf(hash, "%q %v %q %s %s", name, c.Macros, c.IncludeDirs, c.Headers, text)
+	return hash.Sum64()
+}
+
 func (c *Config) language() check.Config {
 	has := func(feature string) bool {
 		return c.Version == 200 || c.Version > 200 && c.supports(feature)
@@ -86,6 +97,9 @@ func (c *Config) language() check.Config {
 		},
 		Generic:         has("__opencl_c_generic_address_space"),
 		GlobalVariables: has("__opencl_c_program_scope_global_variables"),
+		Pipes:           c.Version >= 200 && c.supports("__opencl_c_pipes"),
+		Enqueue:         c.Version >= 200 && c.supports("__opencl_c_device_enqueue"),
+		Debug:           c.Debug,
 		SingleConstants: c.SinglePrecisionConstants,
 		UniformGroups:   c.UniformGroups,
 		ISA:             c.isa(),

@@ -21,6 +21,7 @@ func configFor(version int) clc.Config {
 	return clc.Config{Version: version, Extensions: []string{
 		"cl_khr_fp64", "cl_khr_fp16", "__opencl_c_fp64", "__opencl_c_images",
 		"__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables",
+		"__opencl_c_pipes", "__opencl_c_device_enqueue",
 	}}
 }
 

@@ -37,6 +37,9 @@ type Config struct {
 	// UniformGroups is -cl-uniform-work-group-size, which versions before 2.0 imply.
 	UniformGroups bool
 
+	// Debug is -g, under which enqueue_kernel says why it fails.
+	Debug bool
+
 	// NoWarnings is -w, and WarningsAreErrors is -Werror.
 	NoWarnings, WarningsAreErrors bool
 	// Warnings holds the other -W options, in their order and without that prefix.

@@ -43,6 +43,12 @@ func (c *Config) predefined(name string) (definition string, ok bool) {
 	if strings.HasPrefix(name, "cl_") || strings.HasPrefix(name, "__opencl_c_") {
 		return "1", c.supports(name) && (name[0] == 'c' || c.Version >= 200)
 	}
+	if c.Version >= 200 && strings.HasPrefix(name, "CL") {
+		if _, rest, found := strings.Cut(macrosSince200, "\n"+name+" "); found {
+			definition, _, _ = strings.Cut(rest, "\n")
+			return " " + definition, true
+		}
+	}
 	definition, ok = constantMacros()[name]
 	if !ok {
 		return c.vendorMacro(name)
@@ -125,6 +131,30 @@ const channelOrders = `R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx R
 const channelTypes = `SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 UNORM_INT_101010
 	SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT
 	UNORM_INT24 UNORM_INT_101010_2`
+
+// macrosSince200 serve pipes and device-side enqueue.
+const macrosSince200 = `
+CLK_NULL_RESERVE_ID ((reserve_id_t)0)
+CLK_NULL_QUEUE ((queue_t)0)
+CLK_NULL_EVENT ((clk_event_t)0)
+CLK_ENQUEUE_FLAGS_NO_WAIT 0
+CLK_ENQUEUE_FLAGS_WAIT_KERNEL 1
+CLK_ENQUEUE_FLAGS_WAIT_WORK_GROUP 2
+CLK_PROFILING_COMMAND_EXEC_TIME 1
+CL_COMPLETE 0
+CL_RUNNING 1
+CL_SUBMITTED 2
+CL_QUEUED 3
+CLK_SUCCESS 0
+CLK_OUT_OF_RESOURCES (-5)
+CLK_INVALID_ARG_SIZE (-51)
+CLK_INVALID_EVENT_WAIT_LIST (-57)
+CLK_EVENT_ALLOCATION_FAILURE (-100)
+CLK_ENQUEUE_FAILURE (-101)
+CLK_INVALID_QUEUE (-102)
+CLK_INVALID_NDRANGE (-160)
+CLK_DEVICE_QUEUE_FULL (-161)
+`
 
 const literalMacros = `
 CL_VERSION_1_0 100

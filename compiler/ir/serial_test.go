@@ -92,7 +92,7 @@ func TestEveryVersionStillLoads(t *testing.T) {
 }
 
 func TestKernelFieldsAreAllStored(t *testing.T) {
-	if k, a := reflect.TypeFor[target.Kernel]().NumField(), reflect.TypeFor[target.Arg]().NumField(); k != 19 || a != 12 {
+	if k, a := reflect.TypeFor[target.Kernel]().NumField(), reflect.TypeFor[target.Arg]().NumField(); k != 20 || a != 13 {
 		t.Errorf("Kernel has %d fields and Arg %d: unless the linker fills the new ones in, store them in wire.kernel, under a new version", k, a)
 	}
 }

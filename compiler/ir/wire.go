@@ -154,6 +154,9 @@ func (w *wire) kernel(k *target.Kernel) {
 		w.bools(&arg.Const, &arg.Restrict, &arg.Volatile, &arg.Unwritten)
 		bounded(w, target.ReadWrite, &arg.Access)
 		bounded(w, target.Image3D, &arg.Shape)
+		if w.version >= 2 {
+			bounded(w, target.DeviceQueue, &arg.Opaque)
+		}
 	})
 }
 

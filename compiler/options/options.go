@@ -146,6 +146,8 @@ func (o *Options) flag(word string) (field *bool, steps Step) {
 		return &c.FiniteMath, anyStep
 	case "-cl-fast-relaxed-math":
 		return &c.FastRelaxedMath, anyStep
+	case "-g":
+		return &c.Debug, anyStep
 	case "-w":
 		return &c.NoWarnings, anyStep
 	case "-cl-kernel-arg-info":
@@ -156,7 +158,7 @@ func (o *Options) flag(word string) (field *bool, steps Step) {
 		return &o.EnableLinkOptions, Link
 	case "-cl-opt-disable":
 		return &o.OptDisable, anyStep
-	case "-cl-denorms-are-zero", "-cl-no-subgroup-ifp", "-cl-mad-enable", "-cl-strict-aliasing", "-g":
+	case "-cl-denorms-are-zero", "-cl-no-subgroup-ifp", "-cl-mad-enable", "-cl-strict-aliasing":
 		return nil, anyStep
 	}
 	return nil, 0

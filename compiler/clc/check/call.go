@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc/source"
@@ -57,18 +56,23 @@ func (c *Checker) call(e *syntax.Expr) *tree.Expr {
 		callee = c.association(callee)
 	}
 	if callee.Kind != syntax.Ident {
-		c.fail(callee.Pos, "only a function's name can be called")
+		return c.callBlock(e)
 	}
 	name, meaning := callee.Name.Text, c.lookup(callee.Name)
 	var own []overload
 	switch short, isReserved := intrinsicName(name); {
 	case meaning == nil && isReserved:
 		return c.intrinsic(short, callee, e.Args)
+	case meaning != nil && meaning.variable != nil && meaning.variable.Type.Kind == types.Block:
+		return c.callBlock(e)
 	case meaning != nil && meaning.functions == nil:
 		c.fail(callee.Pos, "'%s' is not a function", name)
 	case meaning != nil:
 		own = meaning.functions
 	case len(c.builtinsNamed(name).overloads) == 0:
+		if x := c.callOpaque(callee, e.Args); x != nil {
+			return x
+		}
 		c.failUndeclared(callee)
 	}
 	args := c.exprLists.Make(len(e.Args))
@@ -90,16 +94,11 @@ func (c *Checker) call(e *syntax.Expr) *tree.Expr {
 }
 
 func (c *Checker) failUndeclared(callee *syntax.Expr) {
-	switch name := callee.Name.Text; {
-	case strings.HasSuffix(name, "_pipe"):
-		c.fail(callee.Pos, "pipes are not supported")
-	case name == "enqueue_kernel" || name == "enqueue_marker" || name == "get_default_queue":
-		c.fail(callee.Pos, "device-side enqueue is not supported")
-	case len(builtins.Overloads(name, builtins.Language{Version: 300})) > 0:
+	name := callee.Name.Text
+	if len(builtins.Overloads(name, builtins.Language{Version: 300})) > 0 {
 		c.fail(callee.Pos, "'%s' needs OpenCL C 2.0 or later; see -cl-std", name)
-	default:
-		c.fail(callee.Pos, "use of undeclared function '%s'", name)
 	}
+	c.fail(callee.Pos, "use of undeclared function '%s'", name)
 }
 
 // callNamed calls one of the program's own functions, or a built-in of the same name.

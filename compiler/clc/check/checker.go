@@ -7,6 +7,8 @@
 package check
 
 import (
+	"sync"
+
 	"gocl/compiler/builtins"
 	"gocl/compiler/clc/slab"
 	"gocl/compiler/clc/source"
@@ -27,6 +29,12 @@ type Config struct {
 	// Generic and GlobalVariables say that the language has the generic address
 	// space, and program-scope variables in the global one.
 	Generic, GlobalVariables bool
+	// Pipes and Enqueue say that it has pipes, and blocks with device-side enqueue.
+	Pipes, Enqueue bool
+	// Debug has enqueue_kernel say why it fails.
+	Debug bool
+	// UnitID returns a number that no other unit of a program has.
+	UnitID func() uint64
 	// SingleConstants gives type float to floating-point literals with no suffix.
 	SingleConstants bool
 	UniformGroups   bool
@@ -53,6 +61,9 @@ type Checker struct {
 	// initialised holds the program-scope variables that have their initialiser.
 	initialised map[*tree.Variable]bool
 	aliases     []alias
+	// closures holds the literal that each type of block belongs to.
+	closures   map[*types.Core]*closure
+	blockCount int
 
 	function functionState
 	depth    int
@@ -91,7 +102,10 @@ type implicit struct {
 }
 
 // New returns a checker at the start of a translation unit.
-func New(log *source.Log, config Config) *Checker { return &Checker{Config: config, log: log} }
+func New(log *source.Log, config Config) *Checker {
+	config.UnitID = sync.OnceValue(config.UnitID)
+	return &Checker{Config: config, log: log}
+}
 
 // Declare checks an external declaration, and keeps no reference to it.
 func (c *Checker) Declare(decl *syntax.Decl) {

@@ -141,7 +141,7 @@ func (c *Checker) rankOf(x *tree.Expr, to types.Type) rank {
 	case from.IsArithmetic() && to.IsArithmetic(),
 		from.Kind == types.Pointer && to.Kind == types.Bool,
 		from.IsInteger() && to.Kind == types.Sampler,
-		c.isNull(x) && (to.Kind == types.Pointer || to.Kind == types.Event):
+		c.isNull(x) && (to.Kind == types.Pointer || to.Kind == types.Event || to.Kind.IsHandle()):
 		return converted
 	}
 	return impossible

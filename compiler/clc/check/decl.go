@@ -81,6 +81,10 @@ func (c *Checker) declare(decl *syntax.Decl, d *syntax.Declarator, base types.Ty
 		c.declareFunction(decl, d, t)
 	case decl.Kernel || decl.Inline:
 		c.fail(d.Pos, "only functions can be 'kernel' or 'inline'")
+	case t.Kind == types.Block:
+		return c.declareBlock(decl, d, t)
+	case t.Kind == types.Pipe:
+		c.fail(d.Pos, "a pipe can only be a parameter")
 	default:
 		return c.declareVariable(decl, d, t)
 	}
@@ -141,7 +145,7 @@ func (c *Checker) newVariable(name string, t types.Type, pos source.Pos) *tree.V
 	*v = tree.Variable{Name: name, Pos: pos, Type: t, Align: t.Align(), Space: t.Space}
 	if t.Space == ir.Private {
 		// A case label later in the switch would pass the declaration.
-		v.Slot, v.Varies = c.newSlot(), t.Volatile || c.function.inSwitch
+		v.Owner, v.Slot, v.Varies = c.function.Function, c.newSlot(), t.Volatile || c.function.inSwitch
 		c.function.privates = append(c.function.privates, v)
 	}
 	return v

@@ -63,6 +63,8 @@ func (c *Checker) dispatch(e *syntax.Expr) *tree.Expr {
 		return c.suffix(c.expr(e.X), e)
 	case syntax.Statements:
 		return c.statementExpr(e)
+	case syntax.BlockLiteral:
+		return c.blockLiteral(e)
 	case syntax.Generic:
 		return c.expr(c.association(e))
 	}
@@ -105,7 +107,10 @@ func (c *Checker) identifier(e *syntax.Expr) *tree.Expr {
 		c.fail(e.Pos, "expected an expression, not type '%s'", name)
 	}
 	meaning.variable.Uses++
-	return c.variable(meaning.variable, e.Pos)
+	if meaning.variable.Type.Kind == types.Block {
+		return c.constant(meaning.variable.Type, 0, e.Pos)
+	}
+	return c.variable(c.function.reach(meaning.variable), e.Pos)
 }
 
 func (c *Checker) variable(v *tree.Variable, pos source.Pos) *tree.Expr {

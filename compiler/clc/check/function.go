@@ -26,6 +26,9 @@ type functionState struct {
 	labels   map[*token.Name]*label
 	gotos    []jump
 	surroundings
+	// captures is nil outside a block, and infersResult holds until the first return of one that names no type.
+	captures     *captures
+	infersResult bool
 
 	// The rest serves warnings.
 	flow
@@ -130,8 +133,14 @@ func mangle(name string, t types.Type) string {
 func (c *Checker) define(f *tree.Function, decl *syntax.Decl, d *syntax.Declarator, t types.Type) {
 	c.function = functionState{Function: f, name: d.Name.Text, privates: c.function.privates[:0]}
 	defer func() { c.function.Function, c.function.isDead = nil, false }()
+	c.functionBody(t, d, decl.Body)
+}
+
+// functionBody checks the parameters and the statements of the current function.
+func (c *Checker) functionBody(t types.Type, d *syntax.Declarator, body *syntax.Stmt) {
+	f := c.function.Function
 	if t.Elem.Kind != types.Void && !t.Elem.IsComplete() {
-		c.fail(d.Pos, "function '%s' returns incomplete type '%v'", d.Name.Text, t.Elem)
+		c.fail(d.Pos, "function '%s' returns incomplete type '%v'", c.function.name, t.Elem)
 	}
 	c.openScope()
 	for i, param := range t.Params {
@@ -148,11 +157,11 @@ func (c *Checker) define(f *tree.Function, decl *syntax.Decl, d *syntax.Declarat
 			c.bind(name.Name, name.Pos, entity{variable: v})
 		}
 	}
-	f.Body = c.block(decl.Body.List, decl.Body.Pos)
+	f.Body = c.block(body.List, body.Pos)
 	c.closeScope()
 	c.checkGotos()
 	if !c.log.IsBroken() && !c.log.NoWarnings {
-		c.warnOfEnd(decl.Body.End)
+		c.warnOfEnd(body.End)
 		c.warnOfVariables()
 		c.warnOfLabels()
 		c.warnOfBarriers()

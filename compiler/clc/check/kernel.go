@@ -83,7 +83,8 @@ func (c *Checker) checkArgument(t types.Type, pos source.Pos) {
 		c.log.Errorf(pos, "before OpenCL C 2.0, a kernel cannot take a pointer to a pointer")
 	case t.Kind == types.Record && t.Record.HoldsPointer && c.Version < 200:
 		c.log.Errorf(pos, "before OpenCL C 2.0, a kernel cannot take a structure that holds a pointer")
-	case t.Kind == types.Bool || t.Kind == types.Event || t.Kind == types.Record && t.Record.HoldsBool:
+	case t.Kind == types.Bool || t.Kind == types.Event || t.Kind == types.DeviceEvent || t.Kind == types.ReserveID ||
+		t.Kind == types.Record && t.Record.HoldsBool:
 		c.log.Errorf(pos, "a kernel cannot take type '%v'", t)
 	case t.IsSize && t.Kind != types.Pointer || t.Kind == types.Record && t.Record.HoldsSize:
 		c.log.Errorf(pos, "a kernel cannot take size_t, ptrdiff_t, intptr_t or uintptr_t")
@@ -98,6 +99,10 @@ func describeArgument(t types.Type, decl *syntax.Decl) target.Arg {
 	switch t.Kind {
 	case types.Image:
 		arg.Kind, arg.Shape, arg.Access = target.ImageArg, t.Shape, t.Access
+	case types.Pipe:
+		arg.Kind, arg.Opaque = target.GlobalArg, target.ReadPipe+target.Opaque(t.Access-target.ReadOnly)
+	case types.Queue:
+		arg.Opaque = target.DeviceQueue
 	case types.Sampler:
 		arg.Kind = target.SamplerArg
 	case types.Pointer:
@@ -112,6 +117,9 @@ func describeArgument(t types.Type, decl *syntax.Decl) target.Arg {
 func argumentTypeName(t types.Type, decl *syntax.Decl) string {
 	steps := decl.Declarators[0].Steps
 	for range steps {
+		t = t.Elem
+	}
+	if t.Kind == types.Pipe {
 		t = t.Elem
 	}
 	var name string

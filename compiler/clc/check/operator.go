@@ -19,7 +19,7 @@ func (c *Checker) prefix(e *syntax.Expr) *tree.Expr {
 		return c.dereference(c.value(e.X), e.Pos)
 	case token.And:
 		x := c.expr(e.X)
-		if !x.IsLvalue || x.Op == tree.Swizzle || x.Type.Kind == types.Image || x.Type.Kind == types.Sampler {
+		if !x.IsLvalue || x.Op == tree.Swizzle || isUnstorable(x.Type) {
 			c.fail(e.Pos, "cannot take the address of this value of type '%v'", x.Type)
 		}
 		return c.addressOf(x, x.Type)
@@ -118,7 +118,7 @@ func (c *Checker) changeable(x *tree.Expr, pos source.Pos) *tree.Expr {
 		c.fail(pos, "cannot assign to a read-only value of type '%v'", t)
 	case t.Kind == types.Record && t.Record.HoldsConst:
 		c.fail(pos, "cannot assign to '%v', which has a read-only member", t.Plain())
-	case !t.IsComplete() || t.Kind == types.Array || t.Kind == types.Image || t.Kind == types.Sampler || t.Kind == types.Atomic:
+	case !t.IsComplete() || t.Kind == types.Array || isUnstorable(t) || t.Kind == types.Atomic:
 		c.fail(pos, "a value of type '%v' is not assignable", t)
 	}
 	c.requireHalf(x.Type, pos)
@@ -191,6 +191,10 @@ func (c *Checker) operate(op token.Kind, x, y *tree.Expr, pos source.Pos) *tree.
 	case integers || numbers && op <= token.Slash:
 		x, y = c.balance(x, y, pos)
 		return c.arithmetic(op, x, y, pos)
+	case (op == token.Eq || op == token.Ne) && a.Kind.IsHandle():
+		return c.compare(op, x, c.assignable(y, a), pos)
+	case (op == token.Eq || op == token.Ne) && b.Kind.IsHandle():
+		return c.compare(op, c.assignable(x, b), y, pos)
 	case !numbers && a.IsScalar() && b.IsScalar() && !a.Kind.IsFloat() && !b.Kind.IsFloat():
 		if result := c.operateOnPointer(op, x, y, pos); result != nil {
 			return result
@@ -323,7 +327,7 @@ func (c *Checker) unify(x, y *tree.Expr, pos source.Pos) (_, _ *tree.Expr) {
 	case a.IsScalar() && b.IsScalar() && !a.Kind.IsFloat() && !b.Kind.IsFloat():
 		t := c.commonPointer(token.Question, x, y, pos)
 		return c.convert(x, t), c.convert(y, t)
-	case !types.Same(a, b) || a.Kind == types.Image || a.Kind == types.Atomic:
+	case !types.Same(a, b) || a.Kind == types.Image || a.Kind == types.Block || a.Kind == types.Atomic:
 		c.fail(pos, "invalid operands to '?:' ('%v' and '%v')", a, b)
 	}
 	return x, y

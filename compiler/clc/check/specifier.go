@@ -36,6 +36,9 @@ func (c *Checker) specified(s *syntax.Specifiers, standsAlone bool) types.Type {
 	if t.Kind == types.Double && !c.Double {
 		c.fail(s.Pos, "the device does not support type '%v'", t)
 	}
+	if s.Pipe {
+		t = c.pipeOf(t, s.Pos)
+	}
 	return c.qualify(t, s.Qualifiers, s.Pos)
 }
 
@@ -121,18 +124,22 @@ func (c *Checker) qualify(t types.Type, q syntax.Qualifiers, pos source.Pos) typ
 	}
 	for access := target.ReadOnly; access <= target.ReadWrite; access++ {
 		if q.Has(token.ReadOnly + token.Kind(access-target.ReadOnly)) {
-			t.Core = c.imageWith(t, access, pos)
+			t.Core = c.withAccess(t, access, pos)
 		}
 	}
 	return t
 }
 
-func (c *Checker) imageWith(t types.Type, access target.Access, pos source.Pos) *types.Core {
+func (c *Checker) withAccess(t types.Type, access target.Access, pos source.Pos) *types.Core {
 	switch {
-	case t.Kind != types.Image:
-		c.fail(pos, "an access qualifier can only be used for an image")
+	case t.Kind != types.Image && t.Kind != types.Pipe:
+		c.fail(pos, "an access qualifier can only be used for an image or a pipe")
 	case t.Access != target.NoAccess && t.Access != access:
 		c.fail(pos, "multiple access qualifiers")
+	case t.Kind == types.Pipe && access == target.ReadWrite:
+		c.fail(pos, "a pipe cannot be read_write")
+	case t.Kind == types.Pipe:
+		return types.PipeOf(t.Elem, access).Core
 	case access == target.ReadWrite && c.Version < 200:
 		c.fail(pos, "read_write images need OpenCL C 2.0 or later")
 	}
@@ -154,6 +161,8 @@ func (c *Checker) derive(t types.Type, decl *syntax.Decl, d *syntax.Declarator) 
 		switch step.Op {
 		case token.Star:
 			t = c.qualify(c.pointerTo(t, step.Pos), step.Qualifiers, step.Pos)
+		case token.Xor:
+			t = c.qualify(c.blockOf(t, step.Pos), step.Qualifiers, step.Pos)
 		case token.LBracket:
 			t = c.arrayOf(t, step)
 		default:
@@ -201,10 +210,10 @@ func (c *Checker) checkTypeDepth(t types.Type, pos source.Pos) {
 }
 
 func (c *Checker) pointerTo(t types.Type, pos source.Pos) types.Type {
-	switch t.Kind {
-	case types.Function:
+	switch {
+	case t.Kind == types.Function:
 		c.fail(pos, "pointers to functions are not allowed")
-	case types.Image, types.Sampler:
+	case isUnstorable(t):
 		c.fail(pos, "a pointer to type '%v' is invalid", t)
 	}
 	if !t.HasSpace {
@@ -214,7 +223,7 @@ func (c *Checker) pointerTo(t types.Type, pos source.Pos) types.Type {
 }
 
 func (c *Checker) arrayOf(elem types.Type, step *syntax.Step) types.Type {
-	if !elem.IsComplete() || elem.Kind == types.Image || elem.Kind == types.Sampler {
+	if !elem.IsComplete() || isUnstorable(elem) {
 		c.fail(step.Pos, "an array of type '%v' is invalid", elem)
 	}
 	if step.Length == nil {
@@ -238,11 +247,21 @@ func (c *Checker) sizedArray(elem types.Type, length uint64, pos source.Pos) typ
 	return types.ArrayOf(elem, int64(length))
 }
 
+func (c *Checker) resultType(t types.Type, pos source.Pos) types.Type {
+	if t.Kind == types.Array || t.Kind == types.Function || isUnstorable(t) && t.Kind != types.Sampler {
+		c.fail(pos, "a function cannot return type '%v'", t)
+	}
+	return t
+}
+
+// isUnstorable reports whether values of a type are only named: no array, member or pointer leads to one.
+func isUnstorable(t types.Type) bool {
+	return t.Kind == types.Image || t.Kind == types.Sampler || t.Kind == types.Pipe || t.Kind == types.Block
+}
+
 // functionReturning leaves the types of the parameters qualified, for a definition's use.
 func (c *Checker) functionReturning(result types.Type, step *syntax.Step) types.Type {
-	switch {
-	case result.Kind == types.Array || result.Kind == types.Function || result.Kind == types.Image:
-		c.fail(step.Pos, "a function cannot return type '%v'", result)
+	switch c.resultType(result, step.Pos); {
 	case result.HasSpace:
 		c.fail(step.Pos, "a return value cannot be qualified with an address space")
 	case step.HasOnlyNames:
@@ -281,6 +300,10 @@ func (c *Checker) parameterType(decl *syntax.Decl, count int) types.Type {
 		c.fail(d.Pos, "a parameter may not have type 'void'")
 	case t.Kind == types.Image:
 		return types.ImageOf(t.Shape, max(t.Access, target.ReadOnly))
+	case t.Kind == types.Pipe:
+		return types.PipeOf(t.Elem, max(t.Access, target.ReadOnly))
+	case t.Kind == types.Block:
+		c.fail(d.Pos, "a block cannot be a parameter")
 	case t.Space != ir.Private:
 		c.fail(d.Pos, "a parameter may not be qualified with an address space")
 	}

@@ -325,18 +325,22 @@ func (c *Checker) returnStmt(s *syntax.Stmt) *tree.Stmt {
 	c.function.hasReturn = true
 	c.noteReturn()
 	defer c.assumeDead(true)
-	switch {
+	if s.X != nil {
+		checked.X = c.value(s.X)
+	}
+	if c.function.infersResult && s.X != nil {
+		result = c.resultType(checked.X.Type.Plain(), s.Pos)
+		c.function.Type.Elem = result
+	}
+	switch c.function.infersResult = false; {
 	case s.X == nil && result.Kind != types.Void:
 		c.fail(s.Pos, "non-void function '%s' should return a value", c.function.name)
 	case s.X == nil:
 	case result.Kind != types.Void:
-		x := c.value(s.X)
-		c.warnOfReturn(s.X, x)
-		checked.X = c.assigned(x, result)
-	default:
-		if checked.X = c.value(s.X); checked.X.Type.Kind != types.Void {
-			c.fail(s.Pos, "void function '%s' should not return a value", c.function.name)
-		}
+		c.warnOfReturn(s.X, checked.X)
+		checked.X = c.assigned(checked.X, result)
+	case checked.X.Type.Kind != types.Void:
+		c.fail(s.Pos, "void function '%s' should not return a value", c.function.name)
 	}
 	return checked
 }

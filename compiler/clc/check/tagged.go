@@ -126,7 +126,7 @@ func (c *Checker) checkMember(record, t types.Type, pos source.Pos) {
 		c.fail(pos, "a flexible array must follow another member of a structure")
 	case len(fields) > 0 && !fields[len(fields)-1].Type.IsComplete():
 		c.fail(pos, "a flexible array must be the last member")
-	case inner.Kind == types.Image || inner.Kind == types.Sampler || inner.Kind == types.Event:
+	case isUnstorable(inner) || inner.Kind == types.Event:
 		c.fail(pos, "a member cannot have type '%v'", t)
 	case t.HasSpace:
 		c.fail(pos, "a member may not be qualified with an address space")

@@ -45,6 +45,10 @@ func (p *Parser) body(params []*syntax.Decl) *syntax.Stmt {
 	if p.isType.Depth() > 0 {
 		p.fail("a function definition is not allowed here")
 	}
+	return p.scopedBody(params)
+}
+
+func (p *Parser) scopedBody(params []*syntax.Decl) *syntax.Stmt {
 	p.isType.Open()
 	for _, param := range params {
 		p.hideType(param.Declarators[0])
@@ -113,14 +117,14 @@ func (p *Parser) declarator() *syntax.Declarator {
 	return d
 }
 
-// steps: {"*" qualifiers} [name | "(" steps ")"] {"[" length "]" | "(" parameters ")"}
+// steps: {("*" | "^") qualifiers} [name | "(" steps ")"] {"[" length "]" | "(" parameters ")"}
 //
 // It appends the steps from the name outward.
 func (p *Parser) steps(d *syntax.Declarator) {
 	p.nest()
 	d.Attributes = p.attributes(d.Attributes)
-	if pos := p.token.Pos; p.accept(token.Star) {
-		pointer := syntax.Step{Op: token.Star, Pos: pos, Qualifiers: p.qualifiers(d)}
+	if first := p.token; p.accept(token.Star) || p.accept(token.Xor) {
+		pointer := syntax.Step{Op: first.Kind, Pos: first.Pos, Qualifiers: p.qualifiers(d)}
 		p.steps(d)
 		d.Steps = append(d.Steps, pointer)
 		p.nesting--

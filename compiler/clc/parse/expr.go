@@ -156,7 +156,7 @@ func (p *Parser) typeOr(expression func() *syntax.Expr) *syntax.Expr {
 	return e
 }
 
-// primary: name | literal | "(" expression ")" | "(" block ")" | generic-selection
+// primary: name | literal | "(" expression ")" | "(" block ")" | block-literal | generic-selection
 func (p *Parser) primary() *syntax.Expr {
 	switch p.token.Kind {
 	case token.Ident:
@@ -169,6 +169,8 @@ func (p *Parser) primary() *syntax.Expr {
 		e.Name, e.InMacro = &token.Name{}, p.token.Flags&token.InMacro != 0
 		e.Name.Text, e.IsWide = p.strings()
 		return e
+	case token.Xor:
+		return p.blockLiteral()
 	case token.Generic:
 		return p.genericSelection()
 	case token.LParen:

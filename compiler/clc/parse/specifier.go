@@ -20,6 +20,9 @@ func (p *Parser) specifiers() *syntax.Decl {
 			p.specifier(s)
 		case kind == token.Ident && !s.HasType() && p.startsType(p.token):
 			s.TypeName = p.identifier()
+		case !s.HasType() && p.atPipe():
+			s.Pipe = true
+			p.advance()
 		case !s.HasType() && (p.atUnknownType() || kind == token.Ident && p.peek().Kind == token.Star):
 			p.unknownType(s)
 		default:
@@ -40,10 +43,8 @@ func (p *Parser) atUnknownType() bool {
 
 func (p *Parser) unknownType(s *syntax.Specifiers) {
 	switch name := p.token.String(); name {
-	case "pipe", "reserve_id_t":
-		p.fail("pipes are not supported")
-	case "queue_t", "clk_event_t", "ndrange_t", "kernel_enqueue_flags_t", "clk_profiling_info":
-		p.fail("device-side enqueue is not supported")
+	case "reserve_id_t", "queue_t", "clk_event_t", "ndrange_t", "kernel_enqueue_flags_t", "clk_profiling_info":
+		p.log.Errorf(p.token.Pos, "type '%s' needs OpenCL C 2.0 or later; see -cl-std", name)
 	default:
 		p.log.Errorf(p.token.Pos, "unknown type name '%s'", name)
 	}

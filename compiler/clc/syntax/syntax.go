@@ -12,26 +12,27 @@ type ExprKind uint8
 
 // The expressions, with the fields of Expr that they use.
 const (
-	Ident       ExprKind = iota // Name
-	Literal                     // Op is Number, CharLiteral, StringLiteral, True or False; Name
-	Paren                       // (X)
-	Prefix                      // Op X; also sizeof, _Alignof and vec_step, whose X may be a TypeName
-	Postfix                     // X Op
-	Binary                      // X Op Y, with assignments and the comma
-	Conditional                 // X ? Y : Z, where Y may be nil
-	Cast                        // (Type)X
-	Compound                    // (Type)X, where X is a List
-	Call                        // X(Args), where an argument may be a TypeName
-	Index                       // X[Y]
-	Member                      // X Op Name, with Dot or Arrow
-	Statements                  // (Body)
-	Generic                     // _Generic(X, Args), each an Association
-	Association                 // Type: X, where Type is nil for the default
-	TypeName                    // Type
-	List                        // {Args}, an initialiser
-	Designated                  // Args = X, in a List; Args are the two kinds below
-	AtField                     // .Name
-	AtIndex                     // [X] or [X ... Y]
+	Ident        ExprKind = iota // Name
+	Literal                      // Op is Number, CharLiteral, StringLiteral, True or False; Name
+	Paren                        // (X)
+	Prefix                       // Op X; also sizeof, _Alignof and vec_step, whose X may be a TypeName
+	Postfix                      // X Op
+	Binary                       // X Op Y, with assignments and the comma
+	Conditional                  // X ? Y : Z, where Y may be nil
+	Cast                         // (Type)X
+	Compound                     // (Type)X, where X is a List
+	Call                         // X(Args), where an argument may be a TypeName
+	Index                        // X[Y]
+	Member                       // X Op Name, with Dot or Arrow
+	Statements                   // (Body)
+	BlockLiteral                 // ^Type Body, where Type may lack specifiers and is a function's
+	Generic                      // _Generic(X, Args), each an Association
+	Association                  // Type: X, where Type is nil for the default
+	TypeName                     // Type
+	List                         // {Args}, an initialiser
+	Designated                   // Args = X, in a List; Args are the two kinds below
+	AtField                      // .Name
+	AtIndex                      // [X] or [X ... Y]
 )
 
 // Expr is an expression or an initialiser. A string's Name holds the bytes that
@@ -112,8 +113,8 @@ type Decl struct {
 type Specifiers struct {
 	Pos source.Pos
 	// Storage is from Typedef to Register, and Basic from Void to AutoType; either may be zero.
-	Storage, Basic                          token.Kind
-	Inline, Kernel, Short, Signed, Unsigned bool
+	Storage, Basic                                token.Kind
+	Inline, Kernel, Pipe, Short, Signed, Unsigned bool
 	// Unknown says that the parser reported an unknown type name.
 	Unknown    bool
 	Longs      uint8
@@ -183,9 +184,9 @@ type Declarator struct {
 	Init       *Expr
 }
 
-// Step is a *, [] or () of a declarator.
+// Step is a *, ^, [] or () of a declarator.
 type Step struct {
-	// Op is Star, LBracket or LParen.
+	// Op is Star, Xor, LBracket or LParen.
 	Op         token.Kind
 	IsVariadic bool
 	// HasOnlyNames says that Params are a K&R list that no definition has given types.

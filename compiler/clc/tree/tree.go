@@ -50,8 +50,9 @@ type Variable struct {
 	// Value is the Const that a constant scalar always holds, or nil.
 	Value *Expr
 
-	// Slot numbers a private variable within its function.
-	Slot int
+	// Slot numbers a private variable within its function, the Owner.
+	Slot  int
+	Owner *Function
 	// Varies says that a private variable may hold other values than its first:
 	// it is assigned, its address is taken, or a jump may pass its declaration.
 	Varies bool

@@ -37,6 +37,15 @@ func (t Type) String() string {
 		return prefix + keyword + cmp.Or(t.Record.Tag, "(anonymous)")
 	case Function:
 		return t.Elem.String() + " (" + List(t.Params) + ")"
+	case Block:
+		return t.Elem.Elem.String() + " (^)(" + List(t.Elem.Params) + ")"
+	case Pipe:
+		if t.Access == target.WriteOnly {
+			return "write_only pipe " + t.Elem.String()
+		}
+		return "read_only pipe " + t.Elem.String()
+	case ReserveID, Queue, DeviceEvent:
+		return prefix + handleNames[t.Kind]
 	}
 	return prefix + t.Builtin().String()
 }
@@ -78,6 +87,9 @@ func Named(name string, version int) (t Type, ok bool) {
 		return Scalar(Int), true
 	case "atomic_flag":
 		return AtomicOf(Scalar(Int)), version >= 200
+	}
+	if t, ok = namedSince200(name); ok {
+		return t, version >= 200
 	}
 	if held, isAtomic := strings.CutPrefix(name, "atomic_"); isAtomic {
 		if t, ok = Named(held, 0); !ok || !t.IsArithmetic() || t.size < 4 || version < 200 {

@@ -41,6 +41,11 @@ const (
 	Array
 	Record // a structure or a union
 	Function
+	Pipe
+	Block
+	ReserveID
+	Queue
+	DeviceEvent
 )
 
 // IsInt reports whether the kind is an integer or Bool.
@@ -65,7 +70,7 @@ type Core struct {
 	Lanes  int
 	Shape  target.ImageShape
 	Access target.Access
-	// Elem is what a Pointer points to, an Array or an Atomic holds, or a Function returns.
+	// Elem is what a Pointer points to, an Array, an Atomic or a Pipe holds, a Function returns, or a Block is called as.
 	// An array's qualifiers are on the array, not on Elem.
 	Elem Type
 	// Length is an Array's, or Unsized.
@@ -247,8 +252,8 @@ func Same(a, b Type) bool {
 		return SameQualified(a.Elem, b.Elem)
 	case Array:
 		return (a.Length == b.Length || a.Length == Unsized || b.Length == Unsized) && Same(a.Elem, b.Elem)
-	case Atomic, Function:
-		return Same(a.Elem, b.Elem) && slices.EqualFunc(a.Params, b.Params, Same)
+	case Atomic, Function, Pipe, Block:
+		return a.Access == b.Access && Same(a.Elem, b.Elem) && slices.EqualFunc(a.Params, b.Params, Same)
 	}
 	return false
 }
@@ -271,7 +276,8 @@ func (t Type) Builtin() builtins.Type {
 		elem := t.Elem.Builtin()
 		elem.Atomic = true
 		return elem
-	case Array, Record, Function:
+	}
+	if t.Kind > Pointer {
 		return builtins.Scalar(builtins.Void)
 	}
 	return builtins.Type{Kind: builtins.Kind(t.Kind), Lanes: uint8(t.Lanes), Shape: t.Shape, Access: t.Access}
