@@ -141,7 +141,9 @@ func (b *body) fastMath(name id) (flags ir.Flags) {
 	}
 	const finite = spv.FPFastMathModeNotNaN | spv.FPFastMathModeNotInf
 	mode := d.word(0)
-	if mode&spv.FPFastMathModeFast != 0 {
+	// SPV_KHR_float_controls2 spells Fast out.
+	const fast = finite | spv.FPFastMathModeNSZ | spv.FPFastMathModeAllowRecip | spv.FPFastMathModeAllowContract | spv.FPFastMathModeAllowReassoc
+	if mode&spv.FPFastMathModeFast != 0 || mode&fast == fast {
 		return ir.Finite | ir.NoSignedZeros | ir.Unsafe
 	}
 	if mode&finite == finite {

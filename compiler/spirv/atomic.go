@@ -77,9 +77,9 @@ var atomicOps = [...]struct {
 func (b *body) atomicResult(o operation) *ir.Value {
 	switch o.op {
 	case spv.OpAtomicFMinEXT:
-		return b.builtin("atomic_fetch_min", b.argument(o.word(0), true), b.argument(o.word(3), true))
+		return b.builtin("atomic_fetch_min", b.argument(o.word(0), true).pointingTo(o.typ.ir), b.argument(o.word(3), true))
 	case spv.OpAtomicFMaxEXT:
-		return b.builtin("atomic_fetch_max", b.argument(o.word(0), true), b.argument(o.word(3), true))
+		return b.builtin("atomic_fetch_max", b.argument(o.word(0), true).pointingTo(o.typ.ir), b.argument(o.word(3), true))
 	case spv.OpAtomicFlagTestAndSet:
 		return b.truth(b.atomic(o.instruction, ir.I32))
 	}
@@ -93,7 +93,7 @@ func (b *body) atomic(in instruction, result ir.Type) *ir.Value {
 		if a.from != in.op {
 			continue
 		}
-		memory := b.operand(in.word(0)).typ.pointee().ir
+		memory := b.atomicType(in, result)
 		if memory.Bits() < 32 || memory.IsVector() {
 			refuse("%v takes scalars of 32 or 64 bits", in.op)
 		}
@@ -111,6 +111,19 @@ func (b *body) atomic(in instruction, result ir.Type) *ir.Value {
 		return b.bitcast(result, v)
 	}
 	return nil
+}
+
+// atomicType returns the type in memory, which an untyped pointer leaves to the instruction.
+func (b *body) atomicType(in instruction, result ir.Type) ir.Type {
+	switch t := b.operand(in.word(0)).typ.pointee(); {
+	case t.op != spv.OpTypeVoid:
+		return t.ir
+	case in.op == spv.OpAtomicStore:
+		return b.leaf(in.word(3)).Type
+	case in.op == spv.OpAtomicFlagClear:
+		return ir.I32
+	}
+	return result
 }
 
 func (b *body) atomicOperands(in instruction, t ir.Type, implied []int64) []*ir.Value {

@@ -63,14 +63,14 @@ func (b *body) constant(in instruction) []*ir.Value {
 		}
 	case spv.OpConstantNull:
 		return b.filled(t, func(leaf ir.Type) *ir.Value { return b.Const(leaf, 0) })
-	case spv.OpUndef:
+	case spv.OpUndef, spv.OpPoisonKHR:
 		return b.filled(t, b.Undef)
 	case spv.OpConstantComposite, spv.OpSpecConstantComposite:
 		return b.construct(t, in.from(2))
 	case spv.OpConstantFunctionPointerINTEL:
 		refuse("pointers to functions are not supported")
 	case spv.OpSpecConstantOp:
-		return b.compute(operation{instruction{spv.Op(in.word(2)), in.from(3).words}, t, in.word(1)})
+		return b.compute(b.newOperation(instruction{spv.Op(in.word(2)), in.from(3).words}, t, in.word(1)))
 	}
 	refuse("%v does not suit its type", in.op)
 	return nil

@@ -12,6 +12,8 @@ type operation struct {
 	instruction
 	typ *typ
 	id  id
+	// base is the type that an untyped access chain names.
+	base *typ
 }
 
 // execute translates an instruction inside a block.
@@ -22,15 +24,15 @@ func (b *body) execute(in instruction) {
 	if len(in.words) < 2 || b.types[in.words[0]] == nil {
 		refuse("%v is not supported, or its result has no type", in.op)
 	}
-	o := operation{in.from(2), b.types[in.words[0]], in.words[1]}
+	o := b.newOperation(in.from(2), b.types[in.words[0]], in.words[1])
 	result := value{typ: o.typ}
 	switch {
 	case in.op == spv.OpPhi:
 		result.leaves = b.filled(o.typ, func(t ir.Type) *ir.Value { return b.Block.NewPhi(t) })
 		b.phis = append(b.phis, in)
-	case in.op == spv.OpVariable:
+	case in.op == spv.OpVariable || in.op == spv.OpUntypedVariableKHR:
 		result.leaves = []*ir.Value{b.private(in)}
-	case in.op == spv.OpUndef:
+	case in.op == spv.OpUndef || in.op == spv.OpPoisonKHR:
 		result.leaves = b.constant(in)
 	case in.op == spv.OpFunctionCall:
 		result.leaves = b.call(o)
@@ -57,9 +59,9 @@ func (b *body) executeStatement(in instruction) bool {
 	case spv.OpLoopMerge:
 		b.Block.Unroll = unrollHint(in.from(2))
 	case spv.OpStore:
-		pointer := b.operand(in.word(0))
-		t := pointer.typ.pointee()
-		b.store(pointer.leaves[0], t, b.operand(in.word(1)), b.accessOf(in.word(0), in.from(2)))
+		pointer, stored := b.operand(in.word(0)), b.operand(in.word(1))
+		t := pointer.typ.pointeeOr(stored.typ)
+		b.store(pointer.leaves[0], t, stored, b.accessOf(in.word(0), t, in.from(2)))
 	case spv.OpCopyMemory, spv.OpCopyMemorySized:
 		b.copyMemory(in)
 	case spv.OpAtomicStore, spv.OpAtomicFlagClear:
@@ -104,8 +106,8 @@ func (b *body) compute(o operation) []*ir.Value {
 func (b *body) computeInContainer(o operation) []*ir.Value {
 	switch o.op {
 	case spv.OpLoad:
-		return b.load(b.leaf(o.word(0)), o.typ, b.accessOf(o.word(0), o.from(1)))
-	case spv.OpCopyObject, spv.OpCopyLogical, spv.OpExpectKHR:
+		return b.load(b.leaf(o.word(0)), o.typ, b.accessOf(o.word(0), o.typ, o.from(1)))
+	case spv.OpCopyObject, spv.OpCopyLogical, spv.OpExpectKHR, spv.OpFreezeKHR:
 		return b.operand(o.word(0)).leaves
 	case spv.OpCompositeConstruct, spv.OpSampledImage:
 		return b.construct(o.typ, o.instruction)

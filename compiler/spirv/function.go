@@ -365,7 +365,7 @@ func (b *body) leavesOf(v value, t *typ) []*ir.Value {
 
 func (b *body) call(o operation) []*ir.Value {
 	if f := b.functions[o.word(0)]; f != nil && f.ir.Linkage == ir.Imported {
-		if result := b.importedBuiltin(f.ir.Name, operation{o.from(1), o.typ, o.id}); result != nil {
+		if result := b.importedBuiltin(f.ir.Name, operation{instruction: o.from(1), typ: o.typ, id: o.id}); result != nil {
 			return leavesOfResult(result)
 		}
 	}
@@ -404,7 +404,7 @@ func (b *body) pass(name id, p parameter) *ir.Value {
 	if !b.hasAttribute(p.id, spv.FunctionParameterAttributeByVal) || b.hasAttribute(p.id, spv.FunctionParameterAttributeNoWrite) {
 		return arg
 	}
-	t := p.typ.pointee()
+	t := p.passedByValue()
 	copied := b.NewPrivate("argument", t.sized())
 	copied.Variable.Align = b.alignmentOf(p.id, t)
 	b.MemCopy(copied, arg, t.layout.Size, t.layout.Align)

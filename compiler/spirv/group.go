@@ -41,7 +41,9 @@ func (b *body) group(o operation) *ir.Value {
 	case spv.OpGroupBroadcast:
 		return b.broadcast(o)
 	case spv.OpGroupAsyncCopy:
-		return b.asyncCopy(o)
+		return b.asyncCopy(o, b.argument(o.word(1), true), b.argument(o.word(2), true), o.from(3))
+	case spv.OpUntypedGroupAsyncCopyKHR:
+		return b.untypedAsyncCopy(o)
 	case spv.OpSubgroupShuffleINTEL, spv.OpSubgroupShuffleXorINTEL, spv.OpSubgroupShuffleDownINTEL,
 		spv.OpSubgroupShuffleUpINTEL, spv.OpSubgroupBlockReadINTEL, spv.OpSubgroupImageBlockReadINTEL:
 		return b.intelSubGroup(o)
@@ -131,13 +133,13 @@ func (b *body) broadcast(o operation) *ir.Value {
 	return b.wideCollective("work_group_broadcast", x, reduction{signed: true}, localID...)
 }
 
-func (b *body) asyncCopy(o operation) *ir.Value {
+// asyncCopy takes the count, the stride and the event in rest.
+func (b *body) asyncCopy(o operation, to, from argument, rest instruction) *ir.Value {
 	if b.isSubGroup(o.word(0)) {
 		refuse("%v needs the scope Workgroup", o.op)
 	}
-	event := argument{b.leaf(o.word(5)), builtins.Scalar(builtins.Event)}
-	return b.builtin("async_work_group_strided_copy",
-		b.argument(o.word(1), true), b.argument(o.word(2), true), b.size(o.word(3)), b.size(o.word(4)), event)
+	event := argument{b.leaf(rest.word(2)), builtins.Scalar(builtins.Event)}
+	return b.builtin("async_work_group_strided_copy", to, from, b.size(rest.word(0)), b.size(rest.word(1)), event)
 }
 
 func (b *body) waitForEvents(in instruction) {

@@ -59,7 +59,7 @@ func (r *reader) argument(p parameter) (arg target.Arg, memory *ir.Layout) {
 	case t.isAggregate():
 		memory = t.layout
 	case t.op == spv.OpTypePointer && r.hasAttribute(p.id, spv.FunctionParameterAttributeByVal):
-		memory = t.pointee().sized()
+		memory = p.passedByValue().sized()
 		arg.Size, arg.Align = int(memory.Size), int(memory.Align)
 	case t.op == spv.OpTypePointer:
 		arg.Kind, memory = pointerKind(t.ir.Space), t.pointee().layout
@@ -111,6 +111,8 @@ func (r *reader) applyModes(k *target.Kernel, modes []instruction) (contracts bo
 			k.RequiredSubGroupSize = int(mode.word(1))
 		case spv.ExecutionModeContractionOff:
 			contracts = false
+		case spv.ExecutionModeFPFastMathDefault:
+			contracts = contracts && r.integer(mode.word(2))&spv.FPFastMathModeAllowContract != 0
 		case spv.ExecutionModeInitializer:
 			k.Name = target.Initializer
 		case spv.ExecutionModeFinalizer:

@@ -103,6 +103,8 @@ func (b *body) libraryCall(o operation) *ir.Value {
 			}
 		}
 		return b.flagged(o.id, b.extended(name, o))
+	case spv.OpFmaKHR:
+		return b.flagged(o.id, b.builtin("fma", arg(0), arg(1), arg(2)))
 	case spv.OpDot:
 		return b.reduce(ir.OpFAdd, b.flagged(o.id, b.Binary(ir.OpFMul, arg(0).value, arg(1).value)))
 	case spv.OpBitReverse:
@@ -146,7 +148,10 @@ func (b *body) integerDot(o operation) *ir.Value {
 func (b *body) extended(name string, o operation) *ir.Value {
 	name, isUnsigned := strings.CutPrefix(strings.TrimPrefix(name, "s_"), "u_")
 	unsignedFrom := len(o.words) // the first argument that is unsigned
+	output := o.typ.ir           // what a pointer among them points to
 	switch name {
+	case "frexp", "lgamma_r", "remquo":
+		output = ir.I32.Like(output)
 	case "fclamp", "fmax_common", "fmin_common":
 		name = strings.TrimSuffix(name[1:], "_common")
 	case "nan":
@@ -163,7 +168,7 @@ func (b *body) extended(name string, o operation) *ir.Value {
 	}
 	args := make([]argument, len(o.words))
 	for i, operand := range o.words {
-		args[i] = b.argument(operand, !isUnsigned && i < unsignedFrom)
+		args[i] = b.argument(operand, !isUnsigned && i < unsignedFrom).pointingTo(output)
 	}
 	return b.builtin(name, args...)
 }
@@ -171,15 +176,19 @@ func (b *body) extended(name string, o operation) *ir.Value {
 // vectorAccess turns a name such as vstorea_halfn_r into vstorea_half4_rtz.
 func (b *body) vectorAccess(name string, o operation) *ir.Value {
 	var args []argument
-	lanes, rest := o.typ.ir.Lanes, o.instruction
+	data, rest := o.typ.ir, o.instruction
 	if strings.HasPrefix(name, "vstore") {
 		args, rest = append(args, b.argument(o.word(0), true)), o.from(1)
-		lanes = args[0].value.Type.Lanes
+		data = args[0].value.Type
 	}
-	args = append(args, b.size(rest.word(0)), b.argument(rest.word(1), true))
+	element := data.Elem()
+	if strings.Contains(name, "half") {
+		element = ir.F16
+	}
+	args = append(args, b.size(rest.word(0)), b.argument(rest.word(1), true).pointingTo(element))
 	name, rounded := strings.CutSuffix(name, "_r")
-	if name = strings.TrimSuffix(name, "n"); lanes > 1 {
-		name += strconv.Itoa(int(lanes))
+	if name = strings.TrimSuffix(name, "n"); data.IsVector() {
+		name += strconv.Itoa(int(data.Lanes))
 	}
 	if rounded {
 		name += roundingSuffix(rest.word(2))
@@ -191,7 +200,7 @@ func (b *body) printf(o operation) *ir.Value {
 	text := builtins.Scalar(builtins.Char).PointerIn(ir.Constant)
 	args := []argument{{b.Convert(ir.OpSpaceCast, text.IR(), b.leaf(o.word(0))), text}}
 	for _, name := range o.from(1).words {
-		arg := b.argument(name, true)
+		arg := b.argument(name, true).pointingTo(ir.I8)
 		if t := arg.value.Type; t.IsInt() && t.Bits() < 32 && !t.IsVector() {
 			arg = unsigned(b.Convert(ir.OpZExt, ir.I32, arg.value))
 		}

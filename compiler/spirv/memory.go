@@ -19,11 +19,11 @@ func (a access) at(offset int64) int64 {
 	return combined & -combined
 }
 
-// accessOf reads the memory operands, if any, for an access through a pointer.
-func (b *body) accessOf(pointer id, operands instruction) access {
+// accessOf reads the memory operands, if any, for an access to a value of type t.
+func (b *body) accessOf(pointer id, t *typ, operands instruction) access {
 	a := access{align: 1}
-	if layout := b.operand(pointer).typ.pointee().layout; layout != nil {
-		a.align = layout.Align
+	if t.layout != nil {
+		a.align = t.layout.Align
 	}
 	if b.has(pointer, spv.DecorationVolatile) {
 		a.flags = ir.Volatile
@@ -88,13 +88,14 @@ func (b *body) storeLeaf(pointer, x *ir.Value, t *typ, a access) {
 
 func (b *body) copyMemory(in instruction) {
 	dst, src, operands := in.word(0), in.word(1), in.from(2)
+	written, read := b.operand(dst).typ.pointee(), b.operand(src).typ.pointee()
 	var size *ir.Value
 	if in.op == spv.OpCopyMemorySized {
 		size, operands = b.Resize(ir.OpZExt, ir.I64, b.leaf(in.word(2))), in.from(3)
 	} else {
-		size = b.Int(ir.I64, b.operand(dst).typ.pointee().sized().Size)
+		size = b.Int(ir.I64, b.operand(dst).typ.pointeeOr(read).sized().Size)
 	}
-	write := b.accessOf(dst, operands)
+	to := b.accessOf(dst, written, operands)
 	if len(operands.words) > 0 {
 		// From SPIR-V 1.4 on, the source may have operands of its own.
 		const bare = spv.MemoryAccessVolatile | spv.MemoryAccessNontemporal | spv.MemoryAccessNonPrivatePointer
@@ -102,23 +103,20 @@ func (b *body) copyMemory(in instruction) {
 			operands = operands.from(used)
 		}
 	}
-	read := b.accessOf(src, operands)
+	from := b.accessOf(src, read, operands)
 	v := b.Emit(ir.OpMemCopy, ir.Void, b.leaf(dst), b.leaf(src), size)
-	v.Align, v.Flags = int32(min(read.align, write.align)), read.flags|write.flags
+	v.Align, v.Flags = int32(min(from.align, to.align)), from.flags|to.flags
 }
 
 func (b *body) addressing(o operation) *ir.Value {
 	switch o.op {
 	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
-		base := b.operand(o.word(0))
-		t := base.typ.pointee()
-		return b.descend(base.leaves[0], t, o.from(1).words)
+		return b.descend(b.leaf(o.word(0)), b.baseOf(o), o.from(1).words)
 	case spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
-		base := b.operand(o.word(0))
-		t := base.typ.pointee()
-		return b.descend(b.element(base.leaves[0], t, o.word(1)), t, o.from(2).words)
+		t := b.baseOf(o)
+		return b.descend(b.element(b.leaf(o.word(0)), t, o.word(1)), t, o.from(2).words)
 	case spv.OpPtrDiff:
-		size := b.operand(o.word(0)).typ.pointee().sized().Size
+		size := b.operand(o.word(0)).typ.pointeeOr(integerType(8)).sized().Size
 		bytes := b.Binary(ir.OpSub, b.bitcast(ir.I64, b.leaf(o.word(0))), b.bitcast(ir.I64, b.leaf(o.word(1))))
 		return b.Resize(ir.OpSExt, o.typ.ir, b.BinaryInt(ir.OpDivS, bytes, size))
 	case spv.OpSizeOf:

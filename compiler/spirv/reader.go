@@ -91,9 +91,9 @@ func (r *reader) global(in instruction) {
 		r.names[in.word(0)], _ = in.text(1)
 	case spv.OpString:
 		r.addString(in)
-	case spv.OpVariable:
+	case spv.OpVariable, spv.OpUntypedVariableKHR:
 		r.addVariable(in)
-	case spv.OpUndef, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpConstant, spv.OpConstantComposite,
+	case spv.OpUndef, spv.OpPoisonKHR, spv.OpConstantTrue, spv.OpConstantFalse, spv.OpConstant, spv.OpConstantComposite,
 		spv.OpConstantSampler, spv.OpConstantNull, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse,
 		spv.OpSpecConstant, spv.OpSpecConstantComposite, spv.OpSpecConstantOp, spv.OpConstantFunctionPointerINTEL:
 		r.typeOf(in.word(0))
@@ -134,7 +134,7 @@ func (r *reader) meaningless(in instruction) bool {
 	switch in.op {
 	case spv.OpNop, spv.OpSource, spv.OpSourceContinued, spv.OpSourceExtension, spv.OpExtension, spv.OpMemberName,
 		spv.OpModuleProcessed, spv.OpLine, spv.OpNoLine, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
-		spv.OpAssumeTrueKHR, spv.OpLoopControlINTEL,
+		spv.OpAssumeTrueKHR, spv.OpUntypedPrefetchKHR, spv.OpLoopControlINTEL,
 		spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
 		return true
 	case spv.OpExtInst:

@@ -184,6 +184,28 @@ var meanings = map[string]struct {
 			%bytes = OpBitcast %chars %again
 			%byte = OpCompositeExtract %char %bytes 20
 			%result = OpUConvert %int %byte`}, 2},
+	// The assembler is older than these: the numbers are a word count and an opcode.
+	"untyped pointers": {module{
+		capabilities: "OpCapability !4473",
+		globals: `!0x00031141 %anywhere !5 ; OpTypeUntypedPointerKHR
+			!0x00031141 %private !7
+			%pair = OpTypeArray %int %two
+			%values = OpConstantComposite %pair %one %two
+			%quarter = OpConstant %float 0.25
+			!0x00061142 %anywhere %table !5 %pair %values ; OpUntypedVariableKHR
+			%device = OpConstant %int 1`,
+		body: `OpNop
+			!0x00051142 %private %exponent !7 %int
+			!0x00061143 %anywhere %second %pair %table %one ; OpUntypedAccessChainKHR
+			!0x00061147 %anywhere %same %int %table %one ; OpUntypedPtrAccessChainKHR
+			%half = OpExtInst %float %std frexp %quarter %exponent
+			%power = OpLoad %int %exponent
+			%old = OpAtomicExchange %int %second %device %zero %x
+			%new = OpLoad %int %same
+			%sum = OpIAdd %int %old %new
+			OpStore %table %sum
+			%total = OpLoad %int %table
+			%result = OpIMul %int %total %power`}, -9},
 	"carries": {module{globals: `%parts = OpTypeStruct %int %int`, body: `
 		%difference = OpISubBorrow %parts %two %x
 		%low = OpCompositeExtract %int %difference 0

@@ -59,6 +59,7 @@ var tolerated = []uint32{
 	spv.CapabilityDebugInfoModuleINTEL, spv.CapabilityFloatControls2,
 	spv.CapabilityArbitraryPrecisionIntegersINTEL, spv.CapabilityInt4TypeINTEL, spv.CapabilityFunctionPointersINTEL,
 	spv.CapabilityStorageImageReadWithoutFormat, spv.CapabilityStorageImageWriteWithoutFormat, spv.CapabilityVectorAnyINTEL,
+	spv.CapabilityUntypedPointersKHR, spv.CapabilityPoisonFreezeKHR, spv.CapabilityFMAKHR,
 	spv.CapabilityDenormPreserve, spv.CapabilitySignedZeroInfNanPreserve, spv.CapabilityRoundingModeRTE,
 	spv.CapabilityDotProductInputAll, spv.CapabilityGroupUniformArithmeticKHR, spv.CapabilityBFloat16ConversionINTEL,
 }

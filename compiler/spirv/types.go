@@ -66,7 +66,7 @@ func leafType(op spv.Op, t ir.Type) *typ {
 }
 
 func (r *reader) addType(in instruction) {
-	if in.op < spv.OpTypeVoid || in.op > spv.OpTypeForwardPointer {
+	if (in.op < spv.OpTypeVoid || in.op > spv.OpTypeForwardPointer) && in.op != spv.OpTypeUntypedPointerKHR {
 		refuse("%v is not supported outside functions", in.op)
 	}
 	name := in.word(0)
@@ -102,6 +102,8 @@ func (r *reader) newType(in instruction) *typ {
 			t.elem = r.typeOf(in.word(2))
 		}
 		return t
+	case spv.OpTypeUntypedPointerKHR:
+		return untypedPointerType(in.word(1))
 	case spv.OpTypeArray:
 		return arrayType(r.typeOf(in.word(1)), r.integer(in.word(2)))
 	case spv.OpTypeRuntimeArray:

@@ -46,7 +46,8 @@ func queryOf(builtin uint32) string {
 func (r *reader) addVariable(in instruction) {
 	pointer, name := r.typeOf(in.word(0)), in.word(1)
 	r.checkNew(name)
-	v, t := &variable{definition: in}, pointer.pointee()
+	v := &variable{definition: in}
+	t, initializer := r.contentsOf(in)
 	r.variables[name] = v
 	if d, ok := r.decoration(name, spv.DecorationBuiltIn); ok {
 		v.query = queryOf(d.word(0))
@@ -65,8 +66,8 @@ func (r *reader) addVariable(in instruction) {
 		}
 	}
 	r.out.Variables = append(r.out.Variables, v.shared)
-	if len(in.words) > 3 && pointer.ir.Space != ir.Local {
-		r.initialize(v.shared, 0, t, in.words[3])
+	if len(initializer) > 0 && pointer.ir.Space != ir.Local {
+		r.initialize(v.shared, 0, t, initializer[0])
 	}
 }
 
@@ -88,12 +89,12 @@ func checkedAlignment(align uint32) int64 {
 
 // private carries out an OpVariable that makes memory for the function.
 func (b *body) private(in instruction) *ir.Value {
-	t := b.typeOf(in.word(0)).pointee()
+	t, initializer := b.contentsOf(in)
 	name, _ := b.symbol(in.word(1))
 	address := b.NewPrivate(name, t.sized())
 	address.Variable.Align = b.alignmentOf(in.word(1), t)
-	if len(in.words) > 3 {
-		b.store(address, t, b.operand(in.words[3]), access{align: address.Variable.Align})
+	if len(initializer) > 0 {
+		b.store(address, t, b.operand(initializer[0]), access{align: address.Variable.Align})
 	}
 	return address
 }
@@ -113,7 +114,7 @@ func (b *body) followBuiltin(o operation, p value) value {
 	case spv.OpBitcast, spv.OpCopyObject, spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr:
 		return value{typ: o.typ, builtin: p.builtin}
 	case spv.OpAccessChain, spv.OpInBoundsAccessChain, spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
-		step := b.BinaryInt(ir.OpMul, b.index(o.word(len(o.words)-1)), o.typ.pointee().sized().Size)
+		step := b.BinaryInt(ir.OpMul, b.index(o.word(len(o.words)-1)), o.typ.pointeeOr(b.baseOf(o).lane()).sized().Size)
 		return value{typ: o.typ, builtin: &builtinPointer{p.builtin.query, b.Binary(ir.OpAdd, p.builtin.offset, step)}}
 	}
 	refuse("%v cannot take a built-in variable", o.op)

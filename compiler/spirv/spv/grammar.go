@@ -292,6 +292,7 @@ const (
 	FPFastMathModeNotNaN                      = 0x0001
 	FPFastMathModeNotInf                      = 0x0002
 	FPFastMathModeNSZ                         = 0x0004
+	FPFastMathModeAllowRecip                  = 0x0008
 	FPFastMathModeFast                        = 0x0010
 	LoopControlUnroll                         = 0x0001
 	LoopControlDontUnroll                     = 0x0002

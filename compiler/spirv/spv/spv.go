@@ -29,6 +29,25 @@ const (
 	OpConvertFToBF16INTEL             Op = 6116
 	OpConvertBF16ToFINTEL             Op = 6117
 
+	CapabilityUntypedPointersKHR   = 4473
+	CapabilityPoisonFreezeKHR      = 5156
+	CapabilityFMAKHR               = 6030
+	ExecutionModeFPFastMathDefault = 6028
+	FPFastMathModeAllowContract    = 0x10000
+	FPFastMathModeAllowReassoc     = 0x20000
+
+	OpTypeUntypedPointerKHR            Op = 4417
+	OpUntypedVariableKHR               Op = 4418
+	OpUntypedAccessChainKHR            Op = 4419
+	OpUntypedInBoundsAccessChainKHR    Op = 4420
+	OpUntypedPtrAccessChainKHR         Op = 4423
+	OpUntypedInBoundsPtrAccessChainKHR Op = 4424
+	OpUntypedPrefetchKHR               Op = 4426
+	OpFmaKHR                           Op = 4427
+	OpUntypedGroupAsyncCopyKHR         Op = 4434
+	OpPoisonKHR                        Op = 5158
+	OpFreezeKHR                        Op = 5159
+
 	// The first edition of host access, which DPC++ still writes.
 	CapabilityGlobalVariableDecorationsINTEL = 6146
 	DecorationHostAccessFirstEditionINTEL    = 6147
