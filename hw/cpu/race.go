@@ -54,20 +54,24 @@ func (r *runner) run(t *task, first, end uint64) error {
 }
 
 // runTimed is run, in timed turns while the task's selector asks for them.
-func (r *runner) runTimed(t *task, first, end uint64) (err error) {
+func (r *runner) runTimed(t *task, first, end uint64) error {
 	if t.supervisor != nil {
 		return contain.Call(func() error {
 			return t.supervisor(t.arguments, func(group uint64) error { return r.runCode(t.kernel, t, group, group+1) })
 		})
 	}
-	for count := uint64(0); first < end && err == nil; first += count {
+	for first < end {
 		s := t.selection()
 		if !s.Timed {
 			return r.runCode(t.code(s.Best), t, first, end)
 		}
-		count, err = r.turn(t, s, first, end-first)
+		count, err := r.turn(t, s, first, end-first)
+		if err != nil {
+			return err
+		}
+		first += count
 	}
-	return err
+	return nil
 }
 
 // turn runs some of the groups that are left, and returns how many.
