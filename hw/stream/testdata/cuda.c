@@ -106,6 +106,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   ANSWER(TEXTURE_PITCH_ALIGNMENT, 32);
   ANSWER(ECC_ENABLED, 1);
   ANSWER(UNIFIED_ADDRESSING, 1);
+  ANSWER(VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1);
   ANSWER(MANAGED_MEMORY, 1);
   ANSWER(CONCURRENT_MANAGED_ACCESS, !WSL);
   ANSWER(COMPUTE_MODE, MODE);
@@ -150,6 +151,55 @@ CUresult cuMemHostAlloc(void **out, size_t size, unsigned flags) {
 CUresult cuMemAllocManaged(CUdeviceptr *out, size_t size, unsigned flags) {
   REQUIRE(flags == CU_MEM_ATTACH_GLOBAL);
   return allocate((void **)out, size, MANAGED);
+}
+
+// Physical memory is an allocation whose own addresses go unused.
+CUresult cuMemCreate(CUmemGenericAllocationHandle *out, size_t size, const CUmemAllocationProp *p, unsigned long long flags) {
+  REQUIRE(sizeof *p == 32 && p->type == CU_MEM_ALLOCATION_TYPE_PINNED && p->requestedHandleTypes == CU_MEM_HANDLE_TYPE_NONE);
+  REQUIRE(p->location.type == CU_MEM_LOCATION_TYPE_DEVICE && p->location.id == GPU && size % (2 << 20) == 0 && flags == 0);
+  return allocate((void **)out, size, DEVICE);
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle memory) { return OK; }
+
+CUresult cuMemAddressReserve(CUdeviceptr *out, size_t size, size_t alignment, CUdeviceptr wish, unsigned long long flags) {
+  *out = (CUdeviceptr)mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return OK;
+}
+
+CUresult cuMemMap(CUdeviceptr at, size_t size, size_t offset, CUmemGenericAllocationHandle memory, unsigned long long flags) {
+  ENTER;
+  struct object *o = holder((char *)memory);
+  REQUIRE(o && o->size == size && offset == 0 && flags == 0);
+  munmap(o->base, size);
+  o->base = (char *)at;
+  return OK;
+}
+
+CUresult cuMemSetAccess(CUdeviceptr at, size_t size, const CUmemAccessDesc *access, size_t count) {
+  REQUIRE(count == 1 && access->location.type == CU_MEM_LOCATION_TYPE_DEVICE && access->location.id == GPU);
+  REQUIRE(access->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  return OK;
+}
+
+CUresult cuMemUnmap(CUdeviceptr at, size_t size) { return release((void *)at, false); }
+CUresult cuMemAddressFree(CUdeviceptr at, size_t size) { return OK; }
+
+CUresult cuMemHostRegister(void *at, size_t size, unsigned flags) {
+  ENTER;
+  REQUIRE(!holder(at) && flags == CU_MEMHOSTREGISTER_PORTABLE);
+  struct object *o = create(PINNED);
+  o->base = o->bytes = at;
+  o->size = size;
+  return OK;
+}
+
+CUresult cuMemHostUnregister(void *at) {
+  ENTER;
+  struct object *o = holder(at);
+  REQUIRE(o && o->kind == PINNED && o->base == at);
+  forget(o);
+  return OK;
 }
 
 CUresult cuMemFree(CUdeviceptr base) { return release((void *)base, false); }
