@@ -169,6 +169,11 @@ func rankOfPointer(from, to types.Type) rank {
 func (c *Checker) assignable(x *tree.Expr, t types.Type) *tree.Expr {
 	switch c.rankOf(x, t) {
 	case impossible:
+		// Compilers took this before clang 15, and programs such as GROMACS count on them.
+		if x.Type.Kind == types.Pointer && t.IsInteger() || x.Type.IsInteger() && t.Kind == types.Pointer {
+			c.log.Warnf(source.IntConversion, x.Pos, "implicit conversion from '%v' to '%v'", x.Type.Plain(), t.Plain())
+			break
+		}
 		if x.Type.Kind == types.Pointer && t.Kind == types.Pointer {
 			c.fail(x.Pos, "converting '%v' to '%v' changes the address space of a pointer", x.Type, t.Plain())
 		}

@@ -35,6 +35,7 @@ const (
 	IgnoredPragma
 	ImplicitInt
 	IncompatiblePointers
+	IntConversion
 	IntToFloat
 	IntToPointer
 	IntegerOverflow
@@ -112,6 +113,7 @@ var warnings = [warningCount]struct {
 	IgnoredPragma:          {names: "ignored-pragmas pragmas"},
 	ImplicitInt:            {names: "implicit-int implicit all"},
 	IncompatiblePointers:   {names: "incompatible-pointer-types"},
+	IntConversion:          {names: "int-conversion int-conversions conversion non-gcc"},
 	IntToFloat:             {names: "implicit-const-int-float-conversion implicit-int-float-conversion implicit-float-conversion conversion non-gcc"},
 	IntToPointer:           {names: "int-to-pointer-cast int-to-void-pointer-cast"},
 	IntegerOverflow:        {names: "integer-overflow", isAdvice: true},
