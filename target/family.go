@@ -44,6 +44,12 @@ func AMD(family string) *Target {
 	return t
 }
 
+// AMDGeneration returns the major version of an AMD GPU: 9 for gfx90a, and 11 for gfx1100.
+func (t *Target) AMDGeneration() int {
+	generation, _ := strconv.Atoi(strings.TrimPrefix(t.Family[:max(len(t.Family)-2, 0)], "gfx"))
+	return generation
+}
+
 // Intel returns the target for an Intel GPU, as far as its version tells. All of
 // them have sub-groups of 16.
 func Intel(ip intel.IP) *Target {

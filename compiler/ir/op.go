@@ -154,6 +154,8 @@ const (
 	OpShuffle         // an I32 or I64, I32 lane: that lane's value, or any if it is inactive
 	OpBallot          // Bool: an I64 with a bit for each active lane in which it holds
 
+	OpClock // I64, a count of time on which the work-items within Scope agree
+
 	// Gangs. Only the CPU's vectoriser writes these; lanes are work-items, and a
 	// mask is a Bool vector. A masked access needs an active lane, touches no
 	// memory for the others, and loads any value into them.

@@ -106,6 +106,7 @@ var ops = [NumOps]struct {
 	OpSubGroupBarrier: {"subgroupbarrier", 0, SubGroupOp | reads | writes | converges},
 	OpSubGroupLane:    {"subgrouplane", 0, SubGroupOp},
 	OpShuffle:         {"shuffle", 2, SubGroupOp | converges}, OpBallot: {"ballot", 1, SubGroupOp | converges},
+	OpClock: {"clock", 0, reads | writes}, // so that it stays between the accesses that it times
 
 	OpSplat: {"splat", 1, GangOp}, OpIota: {"iota", 0, GangOp}, OpPermute: {"permute", 2, GangOp},
 	OpMaskBits: {"maskbits", 1, GangOp}, OpAny: {"any", 1, GangOp}, OpAll: {"all", 1, GangOp},

@@ -172,6 +172,8 @@ func (v *Value) wellTypedKernel() bool {
 		return (t == I32 || t == I64) && v.takes(t, I32)
 	case OpBallot:
 		return t == I64 && v.takes(Bool)
+	case OpClock:
+		return t == I64
 	}
 	return t == Void
 }

@@ -107,6 +107,8 @@ func (l *lowering) lowerValue(v *ir.Value) parts {
 	case op == ir.OpCall:
 		l.call(v)
 		return nil
+	case op == ir.OpClock:
+		return parts{l.clock()}
 	case op == ir.OpAddress:
 		return parts{l.pointer(v)}
 	case op == ir.OpArgument:

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"gocl/compiler/cpu/amd64/x86"
+	"gocl/compiler/cpu/regalloc"
 	"gocl/compiler/ir"
 )
 
@@ -173,6 +174,16 @@ func (l *lowering) scalarMulHigh(v *ir.Value) virtual {
 		e.Unary(op, 8, u[1])
 		e.move(general, d[0], x86.R(x86.RDX))
 	}, anywhere(l.scalar(v.Args[0])), anywhere(l.scalar(v.Args[1])))
+}
+
+// clock reads the time-stamp counter, which runs at one rate on all cores.
+func (l *lowering) clock() virtual {
+	return l.instr(false, false, []regalloc.Class{general}, func(e *emitter, d []x86.Reg, _ []x86.Operand) {
+		e.ReadTimeStamp()
+		e.Shift(x86.SHL, 8, x86.RDX, 32)
+		e.Op(x86.OR, 8, x86.RAX, x86.R(x86.RDX))
+		e.move(general, d[0], x86.R(x86.RAX))
+	}, nil)[0].Value
 }
 
 func (l *lowering) scalarSelect(c condition, ifTrue, ifFalse *ir.Value) virtual {

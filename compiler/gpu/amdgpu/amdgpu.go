@@ -83,7 +83,7 @@ func Write(f *ir.Function, t *target.Target, v target.Variant, m Machine) (*targ
 		return nil, fmt.Errorf("llvm: kernel %s: %w", f.Name, err)
 	}
 	e := &emitter{
-		privateSpace: m.PrivateSpace, callees: map[*ir.Function]string{},
+		privateSpace: m.PrivateSpace, generation: t.AMDGeneration(), callees: map[*ir.Function]string{},
 		variables: map[*ir.Variable]string{}, intrinsics: map[string]bool{}, tuples: map[*ir.Value]string{},
 	}
 	if !assembly.TakesAddresses {

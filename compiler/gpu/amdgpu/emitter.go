@@ -16,6 +16,7 @@ import (
 // So no-wrap and finite flags are dropped, and such results are frozen.
 type emitter struct {
 	privateSpace int
+	generation   int
 	code         []byte
 	names        []string // by value ID
 	temporaries  int
@@ -162,10 +163,23 @@ func (e *emitter) group(v *ir.Value) string {
 		return ""
 	case ir.OpBallot:
 		return e.define("call i64 @gocl.ballot(%s)", e.typed(v.Args[0]))
+	case ir.OpClock:
+		return e.clock()
 	case ir.OpShuffle:
 		return e.shuffle(v.Args[0], v.Args[1])
 	}
 	return e.unsupported(v)
+}
+
+// clock reads the device's real-time counter, since that of cycles has only 20 bits on some families.
+func (e *emitter) clock() string {
+	if e.generation < 11 {
+		e.intrinsics["declare i64 @llvm.amdgcn.s.memrealtime()\n"] = true
+		return e.define("call i64 @llvm.amdgcn.s.memrealtime()")
+	}
+	const getRealTime = 0x83
+	e.intrinsics["declare i64 @llvm.amdgcn.s.sendmsg.rtn.i64(i32)\n"] = true
+	return e.define("call i64 @llvm.amdgcn.s.sendmsg.rtn.i64(i32 %d)", getRealTime)
 }
 
 func (e *emitter) barrier(function string, scope ir.Scope) {

@@ -252,6 +252,7 @@ const (
 	OpSDotAccSat                      Op = 4453
 	OpUDotAccSat                      Op = 4454
 	OpSUDotAccSat                     Op = 4455
+	OpReadClockKHR                    Op = 5056
 	OpSubgroupShuffleINTEL            Op = 5571
 	OpSubgroupShuffleDownINTEL        Op = 5572
 	OpSubgroupShuffleUpINTEL          Op = 5573
@@ -428,6 +429,7 @@ const (
 	CapabilityDenormPreserve                  = 4464
 	CapabilitySignedZeroInfNanPreserve        = 4466
 	CapabilityRoundingModeRTE                 = 4467
+	CapabilityShaderClockKHR                  = 5055
 	CapabilitySubgroupShuffleINTEL            = 5568
 	CapabilitySubgroupBufferBlockIOINTEL      = 5569
 	CapabilitySubgroupImageBlockIOINTEL       = 5570

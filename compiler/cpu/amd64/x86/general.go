@@ -201,6 +201,9 @@ func (a *Assembler) Prefetch(line Operand) { a.Op(Op{opcode: 0x0f18}, 4, 1, line
 // MFence appends a full memory fence.
 func (a *Assembler) MFence() { a.Data(0x0f, 0xae, 0xf0) }
 
+// ReadTimeStamp waits for earlier instructions, and reads the time-stamp counter into EDX and EAX.
+func (a *Assembler) ReadTimeStamp() { a.Data(0x0f, 0xae, 0xe8, 0x0f, 0x31) }
+
 // SFence orders stores that bypass the caches before later ones.
 func (a *Assembler) SFence() { a.Data(0x0f, 0xae, 0xf8) }
 
