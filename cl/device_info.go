@@ -116,7 +116,11 @@ func (d *Device) executionInfo(param uint32) any {
 	case DeviceCommandBufferRequiredQueuePropertiesKHR:
 		return uint64(0)
 	case DeviceCommandBufferCapabilitiesKHR:
-		return uint64(CommandBufferCapabilityKernelPrintfKHR)
+		return uint64(CommandBufferCapabilityKernelPrintfKHR | CommandBufferCapabilitySimultaneousUseKHR)
+	case DeviceMutableDispatchCapabilitiesKHR:
+		return uint64(mutableFields)
+	case DeviceSemaphoreTypesKHR:
+		return []uint32{SemaphoreTypeBinaryKHR}
 	}
 	return nil
 }

@@ -29,11 +29,17 @@ var icdExtension = NameVersion{"cl_khr_icd", firstRevision}
 var runtimeExtensions = []NameVersion{
 	icdExtension,
 	{"cl_khr_command_buffer", 9<<12 | 8},
+	{"cl_khr_command_buffer_mutable_dispatch", 9<<12 | 5},
 	{"cl_khr_create_command_queue", firstRevision},
 	{"cl_khr_device_uuid", firstRevision},
 	{"cl_khr_extended_versioning", firstRevision},
 	{"cl_khr_image2d_from_buffer", firstRevision},
+	{"cl_khr_priority_hints", firstRevision},
+	{"cl_khr_semaphore", firstRevision},
 	{"cl_khr_suggested_local_work_size", firstRevision},
+	{"cl_khr_throttle_hints", firstRevision},
+	{"cl_ext_buffer_device_address", firstRevision | 2},
+	{"cl_ext_immutable_memory_objects", firstRevision},
 	{"cl_intel_global_variable_access", firstRevision},
 	{"cl_intel_unified_shared_memory", firstRevision | 1<<12},
 }
