@@ -202,6 +202,7 @@ var entryNames = [...]string{
 	"clEnqueueWaitSemaphoresKHR",
 	"clEnqueueSignalSemaphoresKHR",
 	"clGetSemaphoreInfoKHR",
+	"clGetSemaphoreHandleForTypeKHR",
 	"clReleaseSemaphoreKHR",
 	"clRetainSemaphoreKHR",
 	"clSetKernelArgDevicePointerEXT",
@@ -299,12 +300,14 @@ func extensionIndex(name string) (int, bool) {
 		return 191, true
 	case "clGetSemaphoreInfoKHR":
 		return 192, true
-	case "clReleaseSemaphoreKHR":
+	case "clGetSemaphoreHandleForTypeKHR":
 		return 193, true
-	case "clRetainSemaphoreKHR":
+	case "clReleaseSemaphoreKHR":
 		return 194, true
-	case "clSetKernelArgDevicePointerEXT":
+	case "clRetainSemaphoreKHR":
 		return 195, true
+	case "clSetKernelArgDevicePointerEXT":
+		return 196, true
 	}
 	return 0, false
 }
@@ -954,14 +957,18 @@ func (c *call) invoke(index int) {
 			c.err = clGetSemaphoreInfoKHR(a0, a1, a2)
 		}
 	case 193:
-		if a0 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR); c.err == nil {
-			c.err = clReleaseSemaphoreKHR(a0)
+		if a0, a1, a2, a3 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR), required[*cl.Device](c, cl.InvalidDevice), uint32(c.word()), c.answer(); c.err == nil {
+			c.err = clGetSemaphoreHandleForTypeKHR(a0, a1, a2, a3)
 		}
 	case 194:
 		if a0 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR); c.err == nil {
-			c.err = clRetainSemaphoreKHR(a0)
+			c.err = clReleaseSemaphoreKHR(a0)
 		}
 	case 195:
+		if a0 := required[*cl.Semaphore](c, cl.InvalidSemaphoreKHR); c.err == nil {
+			c.err = clRetainSemaphoreKHR(a0)
+		}
+	case 196:
 		if a0, a1, a2 := required[*cl.Kernel](c, cl.InvalidKernel), uint32(c.word()), uint64(c.word()); c.err == nil {
 			c.err = clSetKernelArgDevicePointerEXT(a0, a1, a2)
 		}

@@ -39,3 +39,8 @@ func clGetSemaphoreInfoKHR(semaphore *cl.Semaphore, param uint32, out answer) er
 func clRetainSemaphoreKHR(semaphore *cl.Semaphore) error { return semaphore.Retain() }
 
 func clReleaseSemaphoreKHR(semaphore *cl.Semaphore) error { return semaphore.Release() }
+
+// Programs ask for this one beside the others, though it belongs to cl_khr_external_semaphore.
+func clGetSemaphoreHandleForTypeKHR(*cl.Semaphore, *cl.Device, uint32, answer) error {
+	return cl.Errorf(cl.InvalidValue, "the semaphore was not made to be exported")
+}
