@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"gocl/cl/internal/gl"
 	"gocl/cl/internal/schedule"
 	"gocl/hw"
 	"gocl/internal/logging"
@@ -29,6 +30,8 @@ type Context struct {
 	taints      taintLock
 
 	graph schedule.Graph
+	// gl is nil unless the context shares objects with OpenGL.
+	gl *gl.Context
 
 	queuesMu sync.Mutex
 	queues   []*Queue
@@ -42,7 +45,7 @@ const hostSpace = 0
 // told of each failure of a device, on any thread, in place of standard error. A ContextPlatform property
 // must be the platform's Handle.
 func (p *Platform) NewContext(devices []*Device, properties Properties, notify func(message string)) (*Context, error) {
-	kept, err := p.contextProperties(properties)
+	kept, graphics, err := p.contextProperties(properties)
 	if err != nil {
 		return nil, err
 	}
@@ -68,12 +71,16 @@ func (p *Platform) NewContext(devices []*Device, properties Properties, notify f
 	}
 	c.init(c)
 	c.graph.Init()
+	if c.gl, err = graphics.share(); err != nil {
+		_ = c.Release() // its one reference
+		return nil, err
+	}
 	return c, nil
 }
 
 // NewContextFromType is NewContext for all the devices of some types.
 func (p *Platform) NewContextFromType(types uint64, properties Properties, notify func(message string)) (*Context, error) {
-	if _, err := p.contextProperties(properties); err != nil {
+	if _, _, err := p.contextProperties(properties); err != nil {
 		return nil, err
 	}
 	devices, err := p.Devices(types)
@@ -83,24 +90,28 @@ func (p *Platform) NewContextFromType(types uint64, properties Properties, notif
 	return p.NewContext(devices, properties, notify)
 }
 
-func (p *Platform) contextProperties(properties Properties) ([]uint64, error) {
-	return properties.parse(InvalidProperty, func(name, value uint64) error {
+func (p *Platform) contextProperties(properties Properties) (kept []uint64, graphics glProperties, err error) {
+	kept, err = properties.parse(InvalidProperty, func(name, value uint64) error {
 		switch {
 		case name == ContextPlatform && (value == 0 || value != uint64(p.Handle())):
 			return Errorf(InvalidPlatform, "the platform in properties is not gocl")
 		case name == ContextInteropUserSync && value > True:
 			return Errorf(InvalidProperty, "CL_CONTEXT_INTEROP_USER_SYNC is %d, not a boolean", value)
-		case name != ContextPlatform && name != ContextInteropUserSync:
+		case name != ContextPlatform && name != ContextInteropUserSync && !graphics.take(name, value):
 			return unknownProperty(InvalidProperty, name)
 		}
 		return nil
 	})
+	return kept, graphics, err
 }
 
 func (*Context) invalid() Code { return InvalidContext }
 
 func (c *Context) destroy() {
 	c.shared.clear()
+	if c.gl != nil {
+		c.gl.Close()
+	}
 	c.destructors.run()
 	for _, d := range c.devices {
 		d.drop()

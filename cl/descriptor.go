@@ -46,7 +46,7 @@ func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address,
 // newFilters returns zeros where kernels must filter the image themselves.
 func (im *image) newFilters(d *Device, data hw.Address) hw.Filters {
 	filterer, ok := d.driver.(hw.Filterer)
-	if !ok || im.Type != MemObjectImage2D {
+	if !ok || im.Type != MemObjectImage2D || im.Format.isPacked() {
 		return hw.Filters{}
 	}
 	filters, err := filterer.NewFilters(im.textureDesc(data))

@@ -42,8 +42,7 @@ func CodeOf(err error) Code {
 	return OutOfResources
 }
 
-// Absent is the answer to a call that needs an optional feature which gocl
-// lacks: pipes, device-side queues or sharing with a graphics API.
+// Absent is the answer to a call that needs an optional feature which gocl lacks.
 func Absent(feature string) error {
 	return Errorf(InvalidOperation, "no device supports %s", feature)
 }

@@ -62,7 +62,7 @@ func (e *Event) destroy() {
 
 // SetStatus ends a user event with Complete, or with a negative status, which fails the commands that follow it.
 func (e *Event) SetStatus(status int32) error {
-	if e.queue != nil {
+	if e.kind != CommandUser {
 		return Errorf(InvalidEvent, "event is not a user event")
 	}
 	if status > Complete {
@@ -79,9 +79,7 @@ func (e *Event) SetStatus(status int32) error {
 	if !e.state.SetResult(failure) {
 		return Errorf(InvalidOperation, "the event's status has been set before")
 	}
-	if e.kind == CommandUser {
-		e.context.graph.UnsetEvents.Add(-1)
-	}
+	e.context.graph.UnsetEvents.Add(-1)
 	return nil
 }
 

@@ -19,7 +19,13 @@ var (
 	byteTypes = []uint32{SnormInt8, UnormInt8, SignedInt8, UnsignedInt8}
 	realTypes = []uint32{SnormInt8, SnormInt16, UnormInt8, UnormInt16, HalfFloat, Float}
 	srgbTypes = []uint32{UnormInt8}
+	rgbTypes  = []uint32{UnormShort565, UnormShort555, UnormInt101010}
 )
+
+// packedBits has the widths of the channels that share one word, from its highest to its lowest.
+var packedBits = map[uint32][]int{
+	UnormShort565: {5, 6, 5}, UnormShort555: {5, 5, 5}, UnormInt101010: {10, 10, 10}, UnormInt1010102: {10, 10, 10, 2},
+}
 
 // channelOrder is a supported order, with all the types that the specification allows it.
 type channelOrder struct {
@@ -34,13 +40,16 @@ var channelOrders = []channelOrder{
 	{A, []int{3}, plainTypes},
 	{RG, []int{0, 1}, plainTypes},
 	{RA, []int{0, 3}, plainTypes},
-	{RGBA, []int{0, 1, 2, 3}, plainTypes},
+	{RGB, []int{0, 1, 2}, rgbTypes},
+	{RGBx, []int{0, 1, 2}, rgbTypes},
+	{RGBA, []int{0, 1, 2, 3}, append(slices.Clone(plainTypes), UnormInt1010102)},
 	{BGRA, []int{2, 1, 0, 3}, byteTypes},
 	{ARGB, []int{3, 0, 1, 2}, byteTypes},
 	{ABGR, []int{3, 2, 1, 0}, byteTypes},
 	{Intensity, []int{0}, realTypes},
 	{Luminance, []int{0}, realTypes},
 	{Depth, []int{0}, []uint32{UnormInt16, Float}},
+	{DepthStencil, []int{0}, []uint32{UnormInt24, Float}},
 	{SRGBA, []int{0, 1, 2, 3}, srgbTypes},
 	{SBGRA, []int{2, 1, 0, 3}, srgbTypes},
 }
@@ -58,22 +67,28 @@ func (f Format) channels() []int {
 // valid reports whether the specification knows the format, supported or not.
 func (f Format) valid() bool {
 	switch f.Order {
-	case RGB, RGBx:
-		return f.Type == UnormShort565 || f.Type == UnormShort555 || f.Type == UnormInt101010
 	case Rx, RGx:
 		return slices.Contains(plainTypes, f.Type)
 	case SRGB, SRGBx:
 		return f.Type == UnormInt8
 	}
-	return f.channels() != nil || f == Format{RGBA, UnormInt1010102}
+	return f.channels() != nil
 }
 
 func (f Format) isSRGB() bool { return f.Order == SRGBA || f.Order == SBGRA }
 
-// supported leaves out what OpenCL C has no image type for.
-func (f Format) supported(imageType uint32) bool {
-	return f.channels() != nil && (f.Order != Depth || imageType == MemObjectImage2D || imageType == MemObjectImage2DArray)
+func (f Format) isDepth() bool { return f.Order == Depth || f.Order == DepthStencil }
+
+// isPacked reports whether a pixel is other than equal channels side by side, which alone the drivers' textures take.
+func (f Format) isPacked() bool { return packedBits[f.Type] != nil || f.Order == DepthStencil }
+
+// fits leaves out what OpenCL C has no image type for.
+func (f Format) fits(imageType uint32) bool {
+	return f.channels() != nil && (!f.isDepth() || imageType == MemObjectImage2D || imageType == MemObjectImage2DArray)
 }
+
+// supported also leaves out what only OpenGL's objects can have.
+func (f Format) supported(imageType uint32) bool { return f.fits(imageType) && f.Order != DepthStencil }
 
 func (f Format) channelSize() int {
 	switch f.Type {
@@ -85,7 +100,17 @@ func (f Format) channelSize() int {
 	return 2
 }
 
-func (f Format) pixelSize() uint64 { return uint64(len(f.channels()) * f.channelSize()) }
+func (f Format) pixelSize() uint64 {
+	switch {
+	case f.Type == UnormShort565 || f.Type == UnormShort555:
+		return 2
+	case f == Format{DepthStencil, Float}:
+		return 8
+	case f.isPacked():
+		return 4
+	}
+	return uint64(len(f.channels()) * f.channelSize())
+}
 
 // ImageFormats returns the formats that images of a type may have. They are the same for all flags.
 func (c *Context) ImageFormats(flags uint64, imageType uint32) ([]Format, error) {
@@ -116,6 +141,14 @@ func (f Format) colorSize() uint64 {
 
 // pixel converts a colour as write_image does.
 func (f Format) pixel(color []byte) []byte {
+	if widths := packedBits[f.Type]; widths != nil {
+		var word uint32
+		for i, width := range widths {
+			value, one := math.Float32frombits(binary.LittleEndian.Uint32(color[4*i:])), int32(1)<<width-1
+			word = word<<width | roundWithin(value*float32(one), 0, one)
+		}
+		return binary.LittleEndian.AppendUint32(nil, word)[:f.pixelSize()]
+	}
 	var pixel []byte
 	for _, component := range f.channels() {
 		bits := binary.LittleEndian.Uint32(color[4*component:])

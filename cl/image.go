@@ -54,15 +54,20 @@ func (c *Context) NewImage(flags uint64, format *Format, desc *ImageDesc, host D
 	case desc == nil:
 		return nil, Errorf(InvalidImageDescriptor, "image_desc is null")
 	}
+	if _, err := desc.extent(); err == nil && !format.supported(desc.Type) {
+		return nil, Errorf(ImageFormatNotSupported, "such an image cannot have order %#x and type %#x", format.Order, format.Type)
+	}
+	m.flags = flags
+	return m.initImage(*format, desc, host)
+}
+
+func (m *Mem) initImage(format Format, desc *ImageDesc, host Data) (*Mem, error) {
 	extent, err := desc.extent()
 	if err != nil {
 		return nil, err
 	}
-	if !format.supported(desc.Type) {
-		return nil, Errorf(ImageFormatNotSupported, "such an image cannot have order %#x and type %#x", format.Order, format.Type)
-	}
-	m.flags = flags
-	m.image = &image{Format: *format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent}
+	c := m.context
+	m.image = &image{Format: format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent}
 	m.image.descriptors = make([]atomic.Pointer[descriptor], len(c.spaces))
 	m.image.textures = make([]atomic.Pointer[texture], len(c.spaces))
 	if desc.Parent != nil || desc.Type == MemObjectImage1DBuffer {

@@ -15,6 +15,9 @@ func (c *command) checkImage(name string, m *Mem, origin, region [3]uint64) (box
 		return box{}, err
 	}
 	im := m.image
+	if im.Format.Order == DepthStencil {
+		return box{}, Errorf(InvalidOperation, "only kernels can use %s, which has depth and stencil", name)
+	}
 	for i := range region {
 		if !within(origin[i], region[i], im.extent[i]) {
 			return box{}, Errorf(InvalidValue, "region %d at origin %d leaves %s, whose size is %d", region, origin, name, im.extent)

@@ -1,8 +1,10 @@
 package cl
 
 import (
+	"fmt"
 	"unsafe"
 
+	"gocl/cl/internal/schedule"
 	"gocl/internal/contain"
 )
 
@@ -29,9 +31,14 @@ func (q *Queue) Native(f func(addresses []unsafe.Pointer), buffers []*Mem, s Syn
 	return q.onHost(start, func() { f(addresses) }, s)
 }
 
-// onHost enqueues a function as two commands: start waits for the
-// dependencies, and another, which the application sees, for the function.
+// onHost is tryOnHost for a function that cannot fail.
 func (q *Queue) onHost(start *command, f func(), s Sync) error {
+	return q.tryOnHost(start, func() error { f(); return nil }, s)
+}
+
+// tryOnHost enqueues a function as two commands: start waits for the
+// dependencies, and another, which the application sees, for the function.
+func (q *Queue) tryOnHost(start *command, f func() error, s Sync) error {
 	if err := start.prepare(Sync{Wait: s.Wait, Event: new(*Event)}); err != nil {
 		start.Discard()
 		return err
@@ -46,20 +53,22 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 	finish.addEvent()
 	event := finish.event
 
-	// Neither call can fail: the events are held, and the arguments valid.
-	_ = start.event.AddCallback(Complete, func(status int32) {
+	finish.effects = append(finish.effects, start.effects...)
+	first := &start.event.state
+	first.AddCallback(Complete, func(failed bool) {
+		failure := first.Failure()
 		contain.Go(func() {
 			defer returned.drop()
-			if status == Complete {
+			if !failed {
 				if event.profiled || tracer() != nil {
 					event.state.HostStart.Store(int64(q.schedule.Now()))
 				}
-				if err := contain.Call(func() error { f(); return nil }); err != nil {
-					q.context.report(err)
-					status = int32(OutOfResources)
+				if failure = contain.Call(f); failure != nil {
+					failure = schedule.NewDeviceFailure(fmt.Errorf("%s: %w", commandName(event.kind), failure))
+					q.context.report(deviceError(failure))
 				}
 			}
-			_ = returned.SetStatus(status)
+			returned.state.SetResult(failure)
 		})
 	})
 	return finish.commit(&start.Command, s)

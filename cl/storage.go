@@ -29,6 +29,8 @@ type storage struct {
 
 	replicas []replica
 	taint    taint
+	// gl is nil unless the storage stands for an object of OpenGL's.
+	gl *glObject
 
 	// mu guards the replicas' current and owner, and what follows. It comes after a timeline's lock.
 	mu       sync.Mutex
@@ -68,6 +70,9 @@ func (c *Context) newStorage(size uint64, user Data, pinned bool) *storage {
 }
 
 func (s *storage) free() {
+	if s.gl != nil {
+		s.gl.free(s.context)
+	}
 	for _, a := range s.arrivals {
 		a.marker.Drop()
 	}

@@ -48,6 +48,9 @@ func (c *command) affect(m *Mem, part span, a access) {
 	if shared := m.storage.shared; shared != nil {
 		e.taint, e.span = &shared.taint, e.shift(uint64(m.storage.user.address()))
 	}
+	if o := m.storage.gl; o != nil && a&writes != 0 {
+		o.changed.Store(true)
+	}
 	c.effects = append(c.effects, e)
 }
 

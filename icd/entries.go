@@ -210,10 +210,32 @@ var entryNames = [...]string{
 
 func extensionIndex(name string) (int, bool) {
 	switch name {
+	case "clCreateFromGLBuffer":
+		return 66, true
+	case "clCreateFromGLTexture2D":
+		return 67, true
+	case "clCreateFromGLTexture3D":
+		return 68, true
+	case "clCreateFromGLRenderbuffer":
+		return 69, true
+	case "clGetGLObjectInfo":
+		return 70, true
+	case "clGetGLTextureInfo":
+		return 71, true
+	case "clEnqueueAcquireGLObjects":
+		return 72, true
+	case "clEnqueueReleaseGLObjects":
+		return 73, true
+	case "clGetGLContextInfoKHR":
+		return 74, true
 	case "clRetainDeviceEXT":
 		return 90, true
 	case "clReleaseDeviceEXT":
 		return 91, true
+	case "clCreateEventFromGLsyncKHR":
+		return 92, true
+	case "clCreateFromGLTexture":
+		return 108, true
 	case "clGetKernelSubGroupInfoKHR":
 		return 136, true
 	case "clIcdGetPlatformIDsKHR":
@@ -576,6 +598,42 @@ func (c *call) invoke(index int) {
 		if a0 := (*byte)(c.pointer()); c.err == nil {
 			c.returnAddress(clGetExtensionFunctionAddress(a0))
 		}
+	case 66:
+		if a0, a1, a2 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()); c.err == nil {
+			c.returnHandle(created(clCreateFromGLBuffer(a0, a1, a2)))
+		}
+	case 67:
+		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()), int32(c.word()), uint32(c.word()); c.err == nil {
+			c.returnHandle(created(clCreateFromGLTexture(a0, a1, a2, a3, a4)))
+		}
+	case 68:
+		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()), int32(c.word()), uint32(c.word()); c.err == nil {
+			c.returnHandle(created(clCreateFromGLTexture(a0, a1, a2, a3, a4)))
+		}
+	case 69:
+		if a0, a1, a2 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()); c.err == nil {
+			c.returnHandle(created(clCreateFromGLRenderbuffer(a0, a1, a2)))
+		}
+	case 70:
+		if a0, a1, a2 := required[*cl.Mem](c, cl.InvalidMemObject), (*uint32)(c.pointer()), (*uint32)(c.pointer()); c.err == nil {
+			c.err = clGetGLObjectInfo(a0, a1, a2)
+		}
+	case 71:
+		if a0, a1, a2 := required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()), c.answer(); c.err == nil {
+			c.err = clGetGLTextureInfo(a0, a1, a2)
+		}
+	case 72:
+		if a0, a1, a2 := required[*cl.Queue](c, cl.InvalidCommandQueue), objects[*cl.Mem](c, cl.InvalidValue), c.sync(); c.err == nil {
+			c.err = clEnqueueAcquireGLObjects(a0, a1, a2)
+		}
+	case 73:
+		if a0, a1, a2 := required[*cl.Queue](c, cl.InvalidCommandQueue), objects[*cl.Mem](c, cl.InvalidValue), c.sync(); c.err == nil {
+			c.err = clEnqueueReleaseGLObjects(a0, a1, a2)
+		}
+	case 74:
+		if a0, a1, a2 := c.properties(), uint32(c.word()), c.answer(); c.err == nil {
+			c.err = clGetGLContextInfoKHR(a0, a1, a2)
+		}
 	case 81:
 		if a0, a1, a2, a3 := required[*cl.Event](c, cl.InvalidEvent), int32(c.word()), callback(c.word()), c.word(); c.err == nil {
 			c.err = clSetEventCallback(a0, a1, a2, a3)
@@ -615,6 +673,10 @@ func (c *call) invoke(index int) {
 	case 91:
 		if a0 := required[*cl.Device](c, cl.InvalidDevice); c.err == nil {
 			c.err = clReleaseDevice(a0)
+		}
+	case 92:
+		if a0, a1 := required[*cl.Context](c, cl.InvalidContext), c.word(); c.err == nil {
+			c.returnHandle(created(clCreateEventFromGLsyncKHR(a0, a1)))
 		}
 	case 93:
 		if a0, a1, a2 := required[*cl.Device](c, cl.InvalidDevice), (*uint64)(c.pointer()), c.listAnswer(); c.err == nil {
@@ -675,6 +737,10 @@ func (c *call) invoke(index int) {
 	case 107:
 		if a0, a1 := c.platform(), (*byte)(c.pointer()); c.err == nil {
 			c.returnAddress(clGetExtensionFunctionAddressForPlatform(a0, a1))
+		}
+	case 108:
+		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()), int32(c.word()), uint32(c.word()); c.err == nil {
+			c.returnHandle(created(clCreateFromGLTexture(a0, a1, a2, a3, a4)))
 		}
 	case 123:
 		if a0, a1, a2 := required[*cl.Context](c, cl.InvalidContext), required[*cl.Device](c, cl.InvalidDevice), c.properties(); c.err == nil {
@@ -972,7 +1038,7 @@ func (c *call) invoke(index int) {
 		if a0, a1, a2 := required[*cl.Kernel](c, cl.InvalidKernel), uint32(c.word()), uint64(c.word()); c.err == nil {
 			c.err = clSetKernelArgDevicePointerEXT(a0, a1, a2)
 		}
-	case 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 89, 92, 108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122:
+	case 75, 76, 77, 78, 79, 80, 89, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122:
 		c.err = cl.Absent("the extension that this function belongs to")
 	}
 }

@@ -15,6 +15,7 @@ import (
 type library struct {
 	stream.API
 	*stream.Context
+	graphics
 
 	init, errorName                                    stream.Function
 	deviceCount, deviceGet, deviceName, deviceUUID     stream.Function
@@ -31,7 +32,7 @@ func load(file string) (*library, error) {
 		return nil, fmt.Errorf("NVIDIA's driver is not installed: %w", err)
 	}
 	l := &library{
-		API:  sharedFunctions(so),
+		API: sharedFunctions(so), graphics: graphicsFunctions(*so),
 		init: so.Require("cuInit"), errorName: so.Require("cuGetErrorName"),
 
 		deviceCount: so.Require("cuDeviceGetCount"), deviceGet: so.Require("cuDeviceGet"),
@@ -141,7 +142,7 @@ type copySide struct {
 	memoryType uint32
 	_          uintptr // a host pointer
 	address    uint64
-	_          uintptr // an array
+	array      uintptr
 	pitch      uint64
 }
 

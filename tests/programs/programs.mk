@@ -16,6 +16,9 @@ build/tests/lib%.so: tests/programs/%.c tests/programs/host.h | build/tests
 build/tests/%-direct: tests/programs/%.c tests/programs/host.h | build/tests build/libgocl.so
 	$(CC) $(CFLAGS) $(HOST_FLAGS) -DDIRECT -Lbuild -lgocl '-Wl,-rpath,$$ORIGIN/..'
 
+build/tests/gl: tests/programs/gl.c tests/programs/host.h | build/tests
+	$(CC) $(CFLAGS) $(HOST_FLAGS) -lOpenCL -lEGL -lGL -lX11
+
 build/tests/reload: tests/programs/reload.c | build/tests
 	$(CC) $(CFLAGS) $(HOST_FLAGS) -ldl
 

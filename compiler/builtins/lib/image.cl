@@ -37,6 +37,8 @@ static uint4 load_pixel(IMAGE image, uint sampler, int4 place) {
         pixel.x = ((global ushort *)slice)[index];
     else
         pixel.x = ((global uchar *)slice)[index];
+    if (get_image_channel_order(image) == CLK_RGBx)
+        pixel.y = 1;
     return (ADDRESSING(sampler) == CLK_ADDRESS_CLAMP) & is_outside(image, place) ? (uint4)0 : pixel;
 }
 
@@ -47,7 +49,10 @@ static void store_pixel(IMAGE image, int4 place, uint4 pixel) {
     global void *slice = slice_of(image, place);
     int index = pixel_index(image, place);
     uint size = __gocl_image_pixel_size(image);
-    if (size == 4)
+    if (DIMENSIONS == 2 && get_image_channel_order(image) == CLK_DEPTH_STENCIL) { // the stencil stays
+        global uint *word = (global uint *)slice + (long)index * (size / 4);
+        *word = pixel.x | (size == 4 ? *word & 0xff : 0);
+    } else if (size == 4)
         ((global uint *)slice)[index] = pixel.x;
     else if (size == 16)
         ((global uint4 *)slice)[index] = pixel;

@@ -21,6 +21,8 @@ static uint4 colour_of(int order, uint4 c, uint one) {
     case CLK_sBGRA: return c.zyxw;
     case CLK_ARGB: return c.yzwx;
     case CLK_ABGR: return c.wzyx;
+    case CLK_DEPTH_STENCIL: return (uint4)(c.x, 0, 0, one);
+    case CLK_RGB: return (uint4)(c.xyz, one);
     case CLK_A: return (uint4)(0, 0, 0, c.x);
     case CLK_RA: return (uint4)(c.x, 0, 0, c.y);
     case CLK_INTENSITY: return c.xxxx;
@@ -65,6 +67,32 @@ static float3 srgb_of_linear(float3 c) {
     return select(1.055f * root - 0.055f, 12.92f * c, c < 0.0031308f);
 }
 
+// A packed pixel is one word. These give the highest level of each channel, and its lowest bit.
+
+static bool is_packed(int type) {
+    return (type >= CLK_UNORM_SHORT_565 && type <= CLK_UNORM_INT_101010) | (type == CLK_UNORM_INT_101010_2) | (type == CLK_UNORM_INT24);
+}
+
+static uint4 packed_levels(int type) {
+    switch (type) {
+    case CLK_UNORM_SHORT_565: return (uint4)(31, 63, 31, 0);
+    case CLK_UNORM_SHORT_555: return (uint4)(31, 31, 31, 0);
+    case CLK_UNORM_INT_101010: return (uint4)(1023, 1023, 1023, 0);
+    case CLK_UNORM_INT24: return (uint4)(0xffffff, 0, 0, 0);
+    }
+    return (uint4)(1023, 1023, 1023, 3);
+}
+
+static uint4 packed_shifts(int type) {
+    switch (type) {
+    case CLK_UNORM_SHORT_565: return (uint4)(11, 5, 0, 0);
+    case CLK_UNORM_SHORT_555: return (uint4)(10, 5, 0, 0);
+    case CLK_UNORM_INT_101010: return (uint4)(20, 10, 0, 0);
+    case CLK_UNORM_INT24: return (uint4)(8, 0, 0, 0);
+    }
+    return (uint4)(22, 12, 2, 0);
+}
+
 static float4 decode_float(int order, int type, uint4 pixel) {
     float4 c;
     if (type == CLK_FLOAT) {
@@ -77,6 +105,11 @@ static float4 decode_float(int order, int type, uint4 pixel) {
         c = convert_float4(as_int4(shorts_of(pixel))) * (1.0f / 65535);
     } else if (type == CLK_HALF_FLOAT) {
         c = convert_float4(as_half4(pixel.xy));
+    } else if (is_packed(type)) {
+        uint4 levels = packed_levels(type);
+        c = convert_float4(as_int4(pixel.xxxx >> packed_shifts(type) & levels)) / convert_float4(as_int4(max(levels, 1u)));
+        if (order == CLK_RGBx) // whose border alone is transparent
+            c.w = (int)pixel.y;
     } else {
         bool bytes = type == CLK_SNORM_INT8;
         c = convert_float4(bytes ? signed_bytes_of(pixel) : signed_shorts_of(pixel));
@@ -122,6 +155,11 @@ static uint4 encode_float(int order, int type, float4 colour) {
         return pixel_of_shorts(quantised(c, 65535, 0));
     if (type == CLK_HALF_FLOAT)
         return (uint4)(as_uint2(convert_half4(c)), 0, 0);
+    if (is_packed(type)) {
+        float4 scale = convert_float4(as_int4(packed_levels(type)));
+        uint4 fields = as_uint4(convert_int4_rte(clamp(c * scale, (float4)0, scale))) << packed_shifts(type);
+        return (uint4)(fields.x | fields.y | fields.z | fields.w, 0, 0, 0);
+    }
     bool bytes = type == CLK_SNORM_INT8;
     uint4 levels = quantised(c, bytes ? 127 : 32767, bytes ? -128 : -32768);
     return bytes ? pixel_of_bytes(levels & 0xff) : pixel_of_shorts(levels & 0xffff);

@@ -168,7 +168,7 @@ func (e *entry) bind(signature *ast.FuncType) error {
 	return nil
 }
 
-var extensionSuffix = regexp.MustCompile(`(KHR|EXT|INTEL)$`)
+var extensionName = regexp.MustCompile(`(KHR|EXT|INTEL)$|[a-z]GL[A-Z]`)
 
 func render(entries []entry) (map[string][]byte, error) {
 	var header, names, extensions, cases bytes.Buffer
@@ -181,7 +181,7 @@ func render(entries []entry) (map[string][]byte, error) {
 			absent = append(absent, strconv.Itoa(i))
 			continue
 		}
-		if extensionSuffix.MatchString(e.name) {
+		if extensionName.MatchString(e.name) {
 			fmt.Fprintf(&extensions, "case %q: return %d, true\n", e.name, i)
 		}
 		fmt.Fprintf(&cases, "case %d:\n%s\n", i, e.statement())
