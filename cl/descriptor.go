@@ -7,7 +7,7 @@ import (
 	"gocl/target"
 )
 
-// descriptor is a target.ImageDescriptor in a device's memory.
+// descriptor is a target.ImageDescriptor for each level, in a device's memory.
 type descriptor struct {
 	address hw.Address
 	filters hw.Filters
@@ -22,14 +22,12 @@ func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address,
 	}
 	d := c.spaces[space]
 	made := &descriptor{filters: im.newFilters(d, data)}
-	height, depth, layers := im.sizes()
-	fields := target.ImageDescriptor{
-		Data: uint64(data), Order: im.Format.Order, ChannelType: im.Format.Type, PixelSize: uint32(im.pixelSize),
-		Width: uint32(im.extent[0]), Height: uint32(max(height, 1)), Depth: uint32(max(depth, 1)), Layers: uint32(max(layers, 1)),
-		Filters: made.filters,
+	var levels []target.ImageDescriptor
+	for _, level := range append([]*image{im}, im.smaller...) {
+		levels = append(levels, level.describe(data))
 	}
-	fields.RowPitch, fields.SlicePitch = im.pitches()
-	contents := bytesOf(&fields)
+	levels[0].Levels, levels[0].Filters = uint32(len(levels)), made.filters
+	contents := View[byte](Slice(levels))
 	var err error
 	if made.address, err = c.allocate(d.driver, hw.DeviceMemory, uint64(len(contents))); err == nil {
 		err = d.upload(made.address, contents)
@@ -41,6 +39,16 @@ func (im *image) descriptor(c *Context, space int, data hw.Address) (hw.Address,
 		return 0, err
 	}
 	return slot.Load().address, nil
+}
+
+func (im *image) describe(data hw.Address) target.ImageDescriptor {
+	height, depth, layers := im.sizes()
+	d := target.ImageDescriptor{
+		Data: uint64(data) + im.box.offset, Order: im.Format.Order, ChannelType: im.Format.Type, PixelSize: uint32(im.pixelSize),
+		Width: uint32(im.extent[0]), Height: uint32(max(height, 1)), Depth: uint32(max(depth, 1)), Layers: uint32(max(layers, 1)),
+	}
+	d.RowPitch, d.SlicePitch = im.pitches()
+	return d
 }
 
 // newFilters returns zeros where kernels must filter the image themselves.

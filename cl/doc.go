@@ -13,7 +13,7 @@
 // # Queries
 //
 // An Info method returns the Go type that matches the query's C type: string,
-// bool, int32, uint32, uint64 (also for size_t and bit fields), unsafe.Pointer,
+// bool, float32, int32, uint32, uint64 (also for size_t and bit fields), unsafe.Pointer,
 // [Format], a pointer to an object, which may be nil, or a slice of byte,
 // uint32, uint64, string, []byte, [NameVersion], *[Device] or *[Queue].
 // [Query] asserts the type.

@@ -37,6 +37,9 @@ type image struct {
 	// extent counts pixels along the API's three coordinates. A 1D array's layers are its rows.
 	extent [3]uint64
 	box    box
+	// levels is what the application asked for. smaller has a mipmap's levels after this, which are only layouts.
+	levels  uint32
+	smaller []*image
 	// descriptors has an entry for each space where a kernel has used the image.
 	descriptors []atomic.Pointer[descriptor]
 	// textures holds one for each space where a kernel has had the hardware sample the image.
@@ -67,7 +70,7 @@ func (m *Mem) initImage(format Format, desc *ImageDesc, host Data) (*Mem, error)
 		return nil, err
 	}
 	c := m.context
-	m.image = &image{Format: format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent}
+	m.image = &image{Format: format, Type: desc.Type, pixelSize: format.pixelSize(), extent: extent, levels: desc.MipLevels}
 	m.image.descriptors = make([]atomic.Pointer[descriptor], len(c.spaces))
 	m.image.textures = make([]atomic.Pointer[texture], len(c.spaces))
 	if desc.Parent != nil || desc.Type == MemObjectImage1DBuffer {
@@ -94,8 +97,8 @@ func (d *ImageDesc) extent() ([3]uint64, error) {
 	default:
 		return extent, Errorf(InvalidImageDescriptor, "image_type %#x is not a type of image", d.Type)
 	}
-	if d.MipLevels != 0 || d.Samples != 0 {
-		return extent, Errorf(InvalidImageDescriptor, "num_mip_levels and num_samples must be zero")
+	if d.Samples != 0 || d.MipLevels > 1 && d.Parent != nil {
+		return extent, Errorf(InvalidImageDescriptor, "num_samples must be zero, and a mipmap cannot be made from mem_object")
 	}
 	for i := range extent {
 		if extent[i] == 0 || extent[i] > limit[i] {
@@ -157,6 +160,9 @@ func (m *Mem) ownAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 	if err == nil && m.flags&MemUseHostPtr == 0 {
 		err = m.layOut(0, 0)
 	}
+	if err == nil && desc.MipLevels > 1 {
+		err = m.layOutMipmap(host)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +184,7 @@ func (m *Mem) shareAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 	case parent.image != nil:
 		from := parent.image
 		rowPitch = cmp.Or(rowPitch, from.box.rowPitch)
-		if from.Type != im.Type || from.extent != im.extent || from.box.rowPitch != rowPitch {
+		if from.Type != im.Type || from.smaller != nil || from.extent != im.extent || from.box.rowPitch != rowPitch {
 			return nil, Errorf(InvalidImageDescriptor, "an image made from another must have its type, size and pitch")
 		}
 		if from.Format.Type != im.Format.Type || !slices.Equal(from.Format.channels(), im.Format.channels()) {
@@ -269,7 +275,9 @@ func (m *Mem) ImageInfo(param uint32) (any, error) {
 			return m.parent, nil
 		}
 		return (*Mem)(nil), nil
-	case ImageNumMipLevels, ImageNumSamples:
+	case ImageNumMipLevels:
+		return im.levels, nil
+	case ImageNumSamples:
 		return uint32(0), nil
 	}
 	return nil, unknownQuery("an image", param)

@@ -14,7 +14,14 @@ func (c *command) checkImage(name string, m *Mem, origin, region [3]uint64) (box
 	if err := firstError(c.checkMem(name, m), checkRegion(region)); err != nil {
 		return box{}, err
 	}
-	im := m.image
+	im, origin := m.image.level(origin)
+	if im == nil {
+		code := InvalidMipLevel
+		if m.image.smaller == nil {
+			code = InvalidValue
+		}
+		return box{}, Errorf(code, "the origin lies in no level of %s", name)
+	}
 	if im.Format.Order == DepthStencil {
 		return box{}, Errorf(InvalidOperation, "only kernels can use %s, which has depth and stencil", name)
 	}
@@ -24,7 +31,7 @@ func (c *command) checkImage(name string, m *Mem, origin, region [3]uint64) (box
 		}
 	}
 	b := im.box
-	b.offset = origin[0]*im.pixelSize + origin[1]*b.rowPitch + origin[2]*b.slicePitch
+	b.offset += origin[0]*im.pixelSize + origin[1]*b.rowPitch + origin[2]*b.slicePitch
 	b.size = [3]uint64{region[0] * im.pixelSize, region[1], region[2]}
 	return b, nil
 }
@@ -124,6 +131,7 @@ func (q *Queue) MapImage(image *Mem, flags uint64, origin, region [3]uint64, s S
 		return Mapping{}, q.enqueue(c, err, s)
 	}
 	data, err := q.mapBox(c, image, flags, b, s)
-	rowPitch, slicePitch := image.image.pitches()
+	level, _ := image.image.level(origin)
+	rowPitch, slicePitch := level.pitches()
 	return Mapping{data, rowPitch, slicePitch}, err
 }

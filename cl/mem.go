@@ -86,7 +86,7 @@ func (m *Mem) own(own, from box, host Data) (*Mem, error) {
 			return nil, Errorf(InvalidBufferSize, "%d bytes at host_ptr pass the end of their shared allocation", own.span().end)
 		}
 	}
-	m.storage = m.context.newStorage(own.span().end, user, m.flags&MemAllocHostPtr != 0)
+	m.storage = m.context.newStorage(m.whole().end, user, m.flags&MemAllocHostPtr != 0)
 	if m.flags&MemCopyHostPtr != 0 {
 		if err := m.storage.initialize(own, from, host); err != nil {
 			m.storage.free()
@@ -299,7 +299,7 @@ func (c *command) checkRange(name string, m *Mem, offset, size uint64) error {
 
 // whole returns all the object's bytes. An image's last row need have no padding.
 func (m *Mem) whole() span {
-	if m.image != nil {
+	if m.image != nil && m.image.smaller == nil {
 		return m.image.box.span()
 	}
 	return span{0, m.size}

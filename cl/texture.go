@@ -79,7 +79,7 @@ func (m *Mem) texture(q *Queue) (*texture, error) {
 		return t, nil
 	}
 	texturer, ok := q.device.driver.(hw.Texturer)
-	if !ok || m.image.Format.isPacked() {
+	if !ok || m.image.Format.isPacked() || m.image.smaller != nil {
 		return nil, hw.ErrNoSuchTexture
 	}
 	address, err := m.storage.address(q.space)

@@ -68,6 +68,8 @@ func encode(value any) ([]byte, error) {
 		return bytesOf[uint32](cl.False), nil
 	case uint32:
 		return bytesOf(v), nil
+	case float32:
+		return bytesOf(v), nil
 	case int32:
 		return bytesOf(v), nil
 	case uint64:

@@ -112,6 +112,27 @@ func (c *call) triple() (values [3]uint64) {
 	return *first
 }
 
+// A pixelOrigin is an origin in an image. One in a mipmap has a coordinate more, so it is read only once the image is known.
+type pixelOrigin struct{ first *uint64 }
+
+func (c *call) pixelOrigin() pixelOrigin {
+	first := (*uint64)(c.pointer())
+	if first == nil {
+		c.refuse(isNull("an origin"))
+	}
+	return pixelOrigin{first}
+}
+
+func (o pixelOrigin) in(image *cl.Mem) (origin [3]uint64) {
+	count := image.LevelCoordinate()
+	if count == 0 {
+		return [3]uint64(array(o.first, 3))
+	}
+	given := array(o.first, uint32(count+1))
+	copy(origin[:], given[:count])
+	return cl.AtLevel(origin, given[count])
+}
+
 // properties consumes a list of names and values, which ends with the name 0.
 func (c *call) properties() cl.Properties { return terminated((*uint64)(c.pointer()), 0, 2) }
 

@@ -99,24 +99,24 @@ func clCommandCopyBufferRectKHR(r recorder, src, dst *cl.Mem, from, to, region [
 	return s.write(r.CopyRect(src, dst, rect(from, srcRowPitch, srcSlicePitch), rect(to, dstRowPitch, dstSlicePitch), region, s.wait))
 }
 
-func clCommandCopyBufferToImageKHR(r recorder, src, dst *cl.Mem, offset uint64, origin, region [3]uint64, s syncPoints) error {
-	return s.write(r.CopyBufferToImage(src, dst, offset, origin, region, s.wait))
+func clCommandCopyBufferToImageKHR(r recorder, src, dst *cl.Mem, offset uint64, origin pixelOrigin, region [3]uint64, s syncPoints) error {
+	return s.write(r.CopyBufferToImage(src, dst, offset, origin.in(dst), region, s.wait))
 }
 
-func clCommandCopyImageKHR(r recorder, src, dst *cl.Mem, from, to, region [3]uint64, s syncPoints) error {
-	return s.write(r.CopyImage(src, dst, from, to, region, s.wait))
+func clCommandCopyImageKHR(r recorder, src, dst *cl.Mem, from, to pixelOrigin, region [3]uint64, s syncPoints) error {
+	return s.write(r.CopyImage(src, dst, from.in(src), to.in(dst), region, s.wait))
 }
 
-func clCommandCopyImageToBufferKHR(r recorder, src, dst *cl.Mem, origin, region [3]uint64, offset uint64, s syncPoints) error {
-	return s.write(r.CopyImageToBuffer(src, dst, origin, region, offset, s.wait))
+func clCommandCopyImageToBufferKHR(r recorder, src, dst *cl.Mem, origin pixelOrigin, region [3]uint64, offset uint64, s syncPoints) error {
+	return s.write(r.CopyImageToBuffer(src, dst, origin.in(src), region, offset, s.wait))
 }
 
 func clCommandFillBufferKHR(r recorder, buffer *cl.Mem, pattern unsafe.Pointer, patternSize, offset, size uint64, s syncPoints) error {
 	return s.write(r.Fill(buffer, cl.Raw(pattern, patternSize), offset, size, s.wait))
 }
 
-func clCommandFillImageKHR(r recorder, image *cl.Mem, color unsafe.Pointer, origin, region [3]uint64, s syncPoints) error {
-	return s.write(r.FillImage(image, cl.Unsized(color), origin, region, s.wait))
+func clCommandFillImageKHR(r recorder, image *cl.Mem, color unsafe.Pointer, origin pixelOrigin, region [3]uint64, s syncPoints) error {
+	return s.write(r.FillImage(image, cl.Unsized(color), origin.in(image), region, s.wait))
 }
 
 func clCommandNDRangeKernelKHR(r launchRecorder, kernel *cl.Kernel, ndRange cl.NDRange, s launchPoints) error {

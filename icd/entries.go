@@ -539,23 +539,23 @@ func (c *call) invoke(index int) {
 			c.err = clEnqueueCopyBuffer(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 51:
-		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, c.triple(), c.triple(), uint64(c.word()), uint64(c.word()), c.pointer(), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, c.pixelOrigin(), c.triple(), uint64(c.word()), uint64(c.word()), c.pointer(), c.sync(); c.err == nil {
 			c.err = clEnqueueReadImage(a0, a1, a2, a3, a4, a5, a6, a7, a8)
 		}
 	case 52:
-		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, c.triple(), c.triple(), uint64(c.word()), uint64(c.word()), c.pointer(), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, c.pixelOrigin(), c.triple(), uint64(c.word()), uint64(c.word()), c.pointer(), c.sync(); c.err == nil {
 			c.err = clEnqueueWriteImage(a0, a1, a2, a3, a4, a5, a6, a7, a8)
 		}
 	case 53:
-		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.triple(), c.triple(), c.triple(), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.pixelOrigin(), c.pixelOrigin(), c.triple(), c.sync(); c.err == nil {
 			c.err = clEnqueueCopyImage(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 54:
-		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.triple(), c.triple(), uint64(c.word()), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.pixelOrigin(), c.triple(), uint64(c.word()), c.sync(); c.err == nil {
 			c.err = clEnqueueCopyImageToBuffer(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 55:
-		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), uint64(c.word()), c.triple(), c.triple(), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), uint64(c.word()), c.pixelOrigin(), c.triple(), c.sync(); c.err == nil {
 			c.err = clEnqueueCopyBufferToImage(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 56:
@@ -563,7 +563,7 @@ func (c *call) invoke(index int) {
 			c.returnData(clEnqueueMapBuffer(a0, a1, a2, a3, a4, a5, a6))
 		}
 	case 57:
-		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, uint64(c.word()), c.triple(), c.triple(), (*uint64)(c.pointer()), (*uint64)(c.pointer()), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6, a7, a8 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), uint32(c.word()) != 0, uint64(c.word()), c.pixelOrigin(), c.triple(), (*uint64)(c.pointer()), (*uint64)(c.pointer()), c.sync(); c.err == nil {
 			c.returnData(clEnqueueMapImage(a0, a1, a2, a3, a4, a5, a6, a7, a8))
 		}
 	case 58:
@@ -719,7 +719,7 @@ func (c *call) invoke(index int) {
 			c.err = clEnqueueFillBuffer(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 103:
-		if a0, a1, a2, a3, a4, a5 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), c.pointer(), c.triple(), c.triple(), c.sync(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5 := required[*cl.Queue](c, cl.InvalidCommandQueue), required[*cl.Mem](c, cl.InvalidMemObject), c.pointer(), c.pixelOrigin(), c.triple(), c.sync(); c.err == nil {
 			c.err = clEnqueueFillImage(a0, a1, a2, a3, a4, a5)
 		}
 	case 104:
@@ -947,15 +947,15 @@ func (c *call) invoke(index int) {
 			c.err = clCommandCopyBufferRectKHR(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10)
 		}
 	case 174:
-		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), uint64(c.word()), c.triple(), c.triple(), c.syncPoints(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), uint64(c.word()), c.pixelOrigin(), c.triple(), c.syncPoints(); c.err == nil {
 			c.err = clCommandCopyBufferToImageKHR(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 175:
-		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.triple(), c.triple(), c.triple(), c.syncPoints(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.pixelOrigin(), c.pixelOrigin(), c.triple(), c.syncPoints(); c.err == nil {
 			c.err = clCommandCopyImageKHR(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 176:
-		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.triple(), c.triple(), uint64(c.word()), c.syncPoints(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5, a6 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), required[*cl.Mem](c, cl.InvalidMemObject), c.pixelOrigin(), c.triple(), uint64(c.word()), c.syncPoints(); c.err == nil {
 			c.err = clCommandCopyImageToBufferKHR(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 177:
@@ -963,7 +963,7 @@ func (c *call) invoke(index int) {
 			c.err = clCommandFillBufferKHR(a0, a1, a2, a3, a4, a5, a6)
 		}
 	case 178:
-		if a0, a1, a2, a3, a4, a5 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), c.pointer(), c.triple(), c.triple(), c.syncPoints(); c.err == nil {
+		if a0, a1, a2, a3, a4, a5 := c.recorder(), required[*cl.Mem](c, cl.InvalidMemObject), c.pointer(), c.pixelOrigin(), c.triple(), c.syncPoints(); c.err == nil {
 			c.err = clCommandFillImageKHR(a0, a1, a2, a3, a4, a5)
 		}
 	case 179:

@@ -55,37 +55,37 @@ func clEnqueueMigrateMemObjects(queue *cl.Queue, mems []*cl.Mem, flags uint64, s
 	return queue.Migrate(mems, flags, s)
 }
 
-func clEnqueueReadImage(queue *cl.Queue, image *cl.Mem, block bool, origin, region [3]uint64, rowPitch, slicePitch uint64, dst unsafe.Pointer, s cl.Sync) error {
-	return queue.ReadImage(image, origin, region, rowPitch, slicePitch, cl.Unsized(dst), blocking(s, block))
+func clEnqueueReadImage(queue *cl.Queue, image *cl.Mem, block bool, origin pixelOrigin, region [3]uint64, rowPitch, slicePitch uint64, dst unsafe.Pointer, s cl.Sync) error {
+	return queue.ReadImage(image, origin.in(image), region, rowPitch, slicePitch, cl.Unsized(dst), blocking(s, block))
 }
 
-func clEnqueueWriteImage(queue *cl.Queue, image *cl.Mem, block bool, origin, region [3]uint64, rowPitch, slicePitch uint64, src unsafe.Pointer, s cl.Sync) error {
-	return queue.WriteImage(image, origin, region, rowPitch, slicePitch, cl.Unsized(src), blocking(s, block))
+func clEnqueueWriteImage(queue *cl.Queue, image *cl.Mem, block bool, origin pixelOrigin, region [3]uint64, rowPitch, slicePitch uint64, src unsafe.Pointer, s cl.Sync) error {
+	return queue.WriteImage(image, origin.in(image), region, rowPitch, slicePitch, cl.Unsized(src), blocking(s, block))
 }
 
-func clEnqueueCopyImage(queue *cl.Queue, src, dst *cl.Mem, from, to, region [3]uint64, s cl.Sync) error {
-	return queue.CopyImage(src, dst, from, to, region, s)
+func clEnqueueCopyImage(queue *cl.Queue, src, dst *cl.Mem, from, to pixelOrigin, region [3]uint64, s cl.Sync) error {
+	return queue.CopyImage(src, dst, from.in(src), to.in(dst), region, s)
 }
 
-func clEnqueueCopyImageToBuffer(queue *cl.Queue, src, dst *cl.Mem, origin, region [3]uint64, offset uint64, s cl.Sync) error {
-	return queue.CopyImageToBuffer(src, dst, origin, region, offset, s)
+func clEnqueueCopyImageToBuffer(queue *cl.Queue, src, dst *cl.Mem, origin pixelOrigin, region [3]uint64, offset uint64, s cl.Sync) error {
+	return queue.CopyImageToBuffer(src, dst, origin.in(src), region, offset, s)
 }
 
-func clEnqueueCopyBufferToImage(queue *cl.Queue, src, dst *cl.Mem, offset uint64, origin, region [3]uint64, s cl.Sync) error {
-	return queue.CopyBufferToImage(src, dst, offset, origin, region, s)
+func clEnqueueCopyBufferToImage(queue *cl.Queue, src, dst *cl.Mem, offset uint64, origin pixelOrigin, region [3]uint64, s cl.Sync) error {
+	return queue.CopyBufferToImage(src, dst, offset, origin.in(dst), region, s)
 }
 
-func clEnqueueFillImage(queue *cl.Queue, image *cl.Mem, color unsafe.Pointer, origin, region [3]uint64, s cl.Sync) error {
-	return queue.FillImage(image, cl.Unsized(color), origin, region, s)
+func clEnqueueFillImage(queue *cl.Queue, image *cl.Mem, color unsafe.Pointer, origin pixelOrigin, region [3]uint64, s cl.Sync) error {
+	return queue.FillImage(image, cl.Unsized(color), origin.in(image), region, s)
 }
 
-func clEnqueueMapImage(queue *cl.Queue, image *cl.Mem, block bool, flags uint64, origin, region [3]uint64, rowPitchOut, slicePitchOut *uint64, s cl.Sync) (cl.Data, error) {
+func clEnqueueMapImage(queue *cl.Queue, image *cl.Mem, block bool, flags uint64, origin pixelOrigin, region [3]uint64, rowPitchOut, slicePitchOut *uint64, s cl.Sync) (cl.Data, error) {
 	kind, _ := image.Info(cl.MemType) // a failure shows again below
 	layered := kind == uint32(cl.MemObjectImage3D) || kind == uint32(cl.MemObjectImage2DArray) || kind == uint32(cl.MemObjectImage1DArray)
 	if rowPitchOut == nil || layered && slicePitchOut == nil {
 		return cl.Data{}, isNull("image_row_pitch or image_slice_pitch")
 	}
-	mapping, err := queue.MapImage(image, flags, origin, region, blocking(s, block))
+	mapping, err := queue.MapImage(image, flags, origin.in(image), region, blocking(s, block))
 	if err == nil {
 		*rowPitchOut = mapping.RowPitch
 		store(slicePitchOut, mapping.SlicePitch)

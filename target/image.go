@@ -53,7 +53,8 @@ type ImageDescriptor struct {
 	// Order and ChannelType hold the API's cl_channel_order and cl_channel_type.
 	Order, ChannelType uint32
 	PixelSize          uint32
-	_                  uint32
+	// Levels counts those of a mipmap, or is 1. The descriptors of the smaller ones follow this.
+	Levels uint32
 	// Filters are handles by which the hardware interpolates the channels of a 2D image, or zero.
 	// The first repeats the pixels at the edges, and the second has zeros beyond them.
 	Filters [2]uint64
@@ -76,4 +77,14 @@ const (
 	AddressMirroredRepeat Sampler = 8
 	FilterNearest         Sampler = 0x10
 	FilterLinear          Sampler = 0x20
+	// MipFilterLinear blends two levels of a mipmap.
+	MipFilterLinear Sampler = 0x40
 )
+
+// WithLevels adds bounds on the level of detail. Each takes 12 bits, in steps of 1/256:
+// the least from bit 8, and from bit 20 what the most lacks of the highest number.
+func (s Sampler) WithLevels(least, most float32) Sampler {
+	const highest = 1<<12 - 1
+	steps := func(lod float32) Sampler { return Sampler(max(0, min(lod*256+0.5, highest))) }
+	return s | steps(least)<<8 | (highest-steps(most))<<20
+}

@@ -22,12 +22,15 @@ func (c *call) image() *ir.Value {
 	case "read_imageui":
 		return c.readImage("ui", c.result)
 	case "write_imagef", "write_imageh", "write_imagei", "write_imageui":
-		colour := Vector(halfToFloat(c.params[2]).Kind, 4)
-		value := c.Convert(ir.OpFConvert, colour.IR(), c.withLanes(c.args[2], 4))
-		if c.linker.textures {
+		last, level := len(c.args)-1, levelOperand(c.Int(ir.I32, 0))
+		colour := Vector(halfToFloat(c.params[last]).Kind, 4)
+		value := c.Convert(ir.OpFConvert, colour.IR(), c.withLanes(c.args[last], 4))
+		if last == 3 {
+			level.value = c.args[2]
+		} else if c.linker.textures {
 			return c.writeTexture(value)
 		}
-		return c.invoke("__gocl_write_image", ir.Void, c.operand(0), c.place(1), operand{colour, value})
+		return c.invoke("__gocl_write_image", ir.Void, c.operand(0), level, c.place(1), operand{colour, value})
 	}
 	if size := c.textureSize(); size != nil {
 		return size
@@ -65,6 +68,8 @@ func (c *call) imageQuery() *ir.Value {
 		return c.imageField(c.result, unsafe.Offsetof(d.Filters))
 	case "__gocl_image_filter":
 		return c.filter(c.args[1], c.Extract(c.args[2], 0), c.Extract(c.args[2], 1))
+	case "get_image_num_mip_levels", "__gocl_image_levels":
+		return c.imageField(c.result, unsafe.Offsetof(d.Levels))
 	case "__gocl_image_pixel_size":
 		return c.imageField(c.result, unsafe.Offsetof(d.PixelSize))
 	}
@@ -80,15 +85,21 @@ func (c *call) filter(handle, x, y *ir.Value) *ir.Value {
 	return c.Build(channels...)
 }
 
+func levelOperand(level *ir.Value) operand { return operand{Scalar(Int), level} }
+
+// imageField reads the descriptor of the level that the call's second argument gives, or else of the first.
 func (c *call) imageField(t ir.Type, offset uintptr) *ir.Value {
 	descriptor := c.Emit(ir.OpImageDescriptor, ir.Pointer(ir.Constant), c.args[0])
+	if len(c.args) == 2 {
+		descriptor = c.Address(descriptor, c.Emit(ir.OpZExt, ir.I64, c.args[1]), int64(unsafe.Sizeof(target.ImageDescriptor{})), 0)
+	}
 	v := c.load(t, c.Offset(descriptor, int64(offset)))
 	v.Flags = ir.Invariant
 	return v
 }
 
 // place returns the coordinates of argument i as (x, y, z, layer), with zero
-// for those that the shape lacks.
+// for those that the shape lacks. A gradient has no layer.
 func (c *call) place(i int) operand {
 	shape, given := c.params[0].Shape, c.args[i]
 	zero := c.Const(given.Type.Elem(), 0)
@@ -96,27 +107,38 @@ func (c *call) place(i int) operand {
 	for axis := range shape.Dimensions() {
 		lanes[axis] = c.Extract(given, axis)
 	}
-	if shape.IsLayered() {
+	if shape.IsLayered() && int(given.Type.Lanes) > shape.Dimensions() {
 		lanes[3] = c.Extract(given, shape.Dimensions())
 	}
 	return operand{Vector(c.params[i].Kind, 4), c.Build(lanes...)}
 }
 
 func (c *call) readImage(suffix string, colour ir.Type) *ir.Value {
-	if c.linker.textures {
+	mipmapped := len(c.args) > 3
+	if c.linker.textures && !mipmapped {
 		return c.readTexture(colour)
 	}
-	image, place := c.operand(0), c.place(len(c.args)-1)
+	image, level, place := c.operand(0), levelOperand(c.Int(ir.I32, 0)), c.place(min(len(c.args)-1, 2))
 	sampler := operand{Scalar(UInt), c.Int(ir.I32, int64(target.AddressNone|target.FilterNearest))}
-	if len(c.args) == 3 {
+	if len(c.args) >= 3 {
 		sampler.value = c.args[1]
+	}
+	if mipmapped {
+		lod := operand{Scalar(Float), c.args[3]}
+		if len(c.args) == 5 {
+			lod.value = c.invoke("__gocl_gradient_lod", ir.F32, image, c.place(3), c.place(4))
+		}
+		if colour.IsFloat() {
+			return c.invoke("__gocl_filter_levels", colour, image, sampler, place, lod)
+		}
+		level.value = c.invoke("__gocl_nearest_level", ir.I32, image, sampler, lod)
 	}
 	if place.Kind == Float {
 		isNearest := sampler.value.IsConst() && target.Sampler(sampler.value.Bits)&target.FilterLinear == 0
 		if colour.IsFloat() && !isNearest {
-			return c.invoke("__gocl_filter_image", colour, image, sampler, place)
+			return c.invoke("__gocl_filter_image", colour, image, level, sampler, place)
 		}
-		place = operand{Vector(Int, 4), c.invoke("__gocl_nearest_pixel", ir.I32.Vector(4), image, sampler, place)}
+		place = operand{Vector(Int, 4), c.invoke("__gocl_nearest_pixel", ir.I32.Vector(4), image, level, sampler, place)}
 	}
-	return c.invoke("__gocl_read_image"+suffix, colour, image, sampler, place)
+	return c.invoke("__gocl_read_image"+suffix, colour, image, level, sampler, place)
 }

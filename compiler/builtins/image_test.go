@@ -117,7 +117,7 @@ func TestImageFormats(t *testing.T) {
 		program := d.Build(source, latest)
 		formats, err := d.Context.ImageFormats(cl.MemReadWrite, cl.MemObjectImage2D)
 		d.Check(err)
-		for _, format := range slices.DeleteFunc(formats, func(f cl.Format) bool { return f.Order == cl.Depth }) {
+		for _, format := range slices.DeleteFunc(formats, func(f cl.Format) bool { return f.Order == cl.Depth || channelTypes[f.Type].suffix == "" }) {
 			before, after, written := randomBytes(16*pixels), make([]byte, 16*pixels), testColours(format, pixels)
 			image := newImage(d, format, cl.ImageDesc{Type: cl.MemObjectImage2D, Width: width, Height: height}, cl.Slice(before))
 			read := slices.Clone(written)

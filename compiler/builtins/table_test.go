@@ -50,7 +50,7 @@ func TestOverloadsFollowTheLanguage(t *testing.T) {
 		{"convert_uchar4_sat_rte", cl12, 9, "uchar4 convert_uchar4_sat_rte(float4)"},
 		{"as_size_t", cl12, 11, "ulong as_size_t(short3)"},
 		{"atomic_load", everything(), 18, "float atomic_load(generic volatile atomic_float *)"},
-		{"write_imagei", cl12, 12, "void write_imagei(write_only image1d_array_t, int2, int4)"},
+		{"write_imagei", cl12, 22, "void write_imagei(write_only image1d_array_t, int2, int4)"},
 		{name: "convert_float_sat", language: everything()},
 		{name: "convert_int5", language: everything()},
 		{name: "to_global", language: cl12},

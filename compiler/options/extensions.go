@@ -7,6 +7,7 @@ var extensions = []string{
 	"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 	"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_ext_float_atomics",
+	"cl_khr_mipmap_image", "cl_khr_mipmap_image_writes",
 	"cl_khr_srgb_image_writes", "cl_khr_extended_bit_ops", "cl_khr_expect_assume",
 	"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 	"cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_shuffle",

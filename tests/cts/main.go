@@ -157,7 +157,7 @@ func test(o options, family string) (good bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	suites := slices.DeleteFunc(readSuites(suiteTable), func(s *suite) bool { return s.cpuOnly && !isCPU(family) })
+	suites := slices.DeleteFunc(readSuites(suiteTable), func(s *suite) bool { return s.display && os.Getenv("DISPLAY") == "" || s.cpuOnly && !isCPU(family) })
 	chosen, batches := r.plan(suites)
 	if len(chosen) == 0 {
 		return false, errors.New("no test is chosen")

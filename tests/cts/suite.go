@@ -17,14 +17,15 @@ var suiteTable string
 var channelTypes = []string{
 	"CL_SNORM_INT8", "CL_SNORM_INT16", "CL_UNORM_INT8", "CL_UNORM_INT16", "CL_HALF_FLOAT", "CL_FLOAT",
 	"CL_SIGNED_INT8", "CL_SIGNED_INT16", "CL_SIGNED_INT32", "CL_UNSIGNED_INT8", "CL_UNSIGNED_INT16", "CL_UNSIGNED_INT32",
+	"CL_UNORM_SHORT_565", "CL_UNORM_SHORT_555", "CL_UNORM_INT_101010", "CL_UNORM_INT_101010_2",
 }
 
 // A suite is one of the CTS's programs with its arguments.
 type suite struct {
-	name, program                  string
-	arguments, reductions          []string
-	cpuOnly, whole, alone, offline bool
-	only, except                   *regexp.Regexp
+	name, program                           string
+	arguments, reductions                   []string
+	cpuOnly, whole, alone, offline, display bool
+	only, except                            *regexp.Regexp
 }
 
 func readSuites(table string) (suites []*suite) {
@@ -56,6 +57,8 @@ func parseSuites(line string) (suites []*suite) {
 			s.alone = true
 		case "offline":
 			s.offline = true
+		case "display":
+			s.display = true
 		case "only":
 			s.only = regexp.MustCompile(value)
 		case "except":

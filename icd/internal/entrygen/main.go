@@ -47,6 +47,7 @@ var decoders = map[string][2]string{
 	"callback":        {"callback(c.word())", "8"},
 	"unsafe.Pointer":  {"c.pointer()", "8"},
 	"[3]uint64":       {"c.triple()", "8"},
+	"pixelOrigin":     {"c.pixelOrigin()", "8"},
 	"cl.Properties":   {"c.properties()", "8"},
 	"*cl.Platform":    {"c.platform()", "8"},
 	"[]*cl.Device":    {"objects[*cl.Device](c, cl.InvalidValue)", "48"},
