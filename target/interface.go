@@ -1,7 +1,14 @@
 package target
 
-// Interface says how to build and call SPIRV code, which takes no argument block.
+// Interface says how a GPU's driver is to build and call code.
 type Interface struct {
+	// AwaitsPredecessor says that PTX code waits for the launch before it by itself, and so may start early.
+	AwaitsPredecessor bool
+	// GroupsPerBlock, unless zero, says that PTX code runs so many groups along x in a block, one for each z.
+	GroupsPerBlock uint32
+
+	// The rest is for SPIRV code, which takes no argument block.
+
 	// Foreign says that the code is a whole program from the vendor's own compiler.
 	// Its kernels take only their Args, and so each launch must be a whole NDRange.
 	Foreign bool

@@ -42,6 +42,7 @@ type API struct {
 
 	StreamCreateWithPriority Function
 	GraphInstantiate         Function // cuGraphInstantiateWithFlags
+	LaunchEarly              Function // cuLaunchKernelEx
 	Prefetch                 Function // cuMemPrefetchAsync
 	WriteValue, StreamQuery  Function // cuStreamWriteValue32, which needs cuStreamQuery
 }

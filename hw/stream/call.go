@@ -3,6 +3,8 @@ package stream
 /*
 #cgo noescape launch
 #cgo nocallback launch
+#cgo noescape launch_early
+#cgo nocallback launch_early
 #cgo nocallback call
 #include <stdint.h>
 
@@ -33,6 +35,20 @@ static int call(binding b, word address, arguments a) {
 static int launch(binding b, word address, arguments a, void *block) {
 	a.at[9] = (word)&block;
 	return call(b, address, a);
+}
+
+// A CUlaunchAttribute and a CUlaunchConfig.
+typedef struct { uint64_t id; int value[16]; } attribute;
+typedef struct { unsigned sizes[7]; word stream; attribute *attributes; unsigned count; } configuration;
+
+// launch_early takes launch's arguments to cuLaunchKernelEx, and lets the kernel start before its predecessor ends.
+static int launch_early(binding b, word address, arguments a, void *block) {
+	enum { programmatic_stream_serialization = 6 };
+	attribute early = {programmatic_stream_serialization, {1}};
+	configuration c = {.stream = a.at[8], .attributes = &early, .count = 1};
+	for (int i = 0; i < 7; i++)
+		c.sizes[i] = a.at[1 + i];
+	return call(b, address, (arguments){{(word)&c, a.at[0], (word)&block}});
 }
 */
 import "C"
@@ -86,13 +102,16 @@ func (c *Context) Create(f *Function, args ...uintptr) (uintptr, error) {
 	return handle, err
 }
 
-func (c *Context) launch(stream, function uintptr, l *hw.Launch, sharedBytes uint32) error {
+func (c *Context) launch(stream, function uintptr, l *hw.Launch, sharedBytes uint32, early bool) error {
 	words := C.arguments{[11]C.word{
 		C.word(function),
 		C.word(l.Groups[0]), C.word(l.Groups[1]), C.word(l.Groups[2]),
 		C.word(l.GroupSize[0]), C.word(l.GroupSize[1]), C.word(l.GroupSize[2]),
 		C.word(sharedBytes), C.word(stream),
 	}}
+	if f := &c.api.LaunchEarly; early && f.Address != 0 {
+		return c.api.check(f, Status(C.launch_early(c.binding, C.word(f.Address), words, unsafe.Pointer(&l.Arguments[0]))))
+	}
 	f := &c.api.LaunchKernel
 	return c.api.check(f, Status(C.launch(c.binding, C.word(f.Address), words, unsafe.Pointer(&l.Arguments[0]))))
 }

@@ -18,7 +18,8 @@ type program struct {
 	module, function uintptr
 	// localBytes is the dynamic local memory ahead of that of the arguments.
 	localBytes uint32
-	launched   atomic.Bool
+	target.Interface
+	launched atomic.Bool
 }
 
 func (d *device) Load(image *target.Image) (hw.Program, error) {
@@ -33,7 +34,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 		return nil, err
 	}
 	d.users.Add(1)
-	p := &program{device: d, kernel: image.Kernel, module: module}
+	p := &program{device: d, kernel: image.Kernel, module: module, Interface: image.Interface}
 	name := append([]byte(image.Kernel.EntryName()), 0)
 	if p.function, err = d.context.Create(&d.api.ModuleGetFunction, module, uintptr(unsafe.Pointer(&name[0]))); err == nil {
 		p.localBytes, err = d.vendor.PrepareKernel(d.context, p.function, image)

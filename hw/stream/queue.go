@@ -105,7 +105,12 @@ func (q *queue) programOf(l *hw.Launch) (*program, error) {
 }
 
 func (q *queue) launch(p *program, l *hw.Launch) error {
-	return q.context.launch(q.stream, p.function, l, p.localBytes+l.LocalArgumentBytes)
+	if packed := p.GroupsPerBlock; packed != 0 {
+		blocks := *l
+		blocks.Groups[0], blocks.GroupSize[2] = (l.Groups[0]+packed-1)/packed, packed
+		l = &blocks
+	}
+	return q.context.launch(q.stream, p.function, l, p.localBytes+l.LocalArgumentBytes, p.AwaitsPredecessor)
 }
 
 func (q *queue) Await(e hw.Event) error {

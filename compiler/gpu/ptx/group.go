@@ -11,13 +11,23 @@ func (m *module) isWarpOperation(v *ir.Value) bool {
 func (e *emitter) group(v *ir.Value) string {
 	switch v.Op {
 	case ir.OpLocalID:
+		if e.packing != nil && v.Index == 2 {
+			return e.define(word, "mov.u32", "0")
+		}
 		return e.define(word, "mov.u32", [...]string{"%tid.x", "%tid.y", "%tid.z"}[v.Index])
 	case ir.OpLaunchGroup:
+		if e.packing != nil && v.Index == 0 {
+			return e.packedGroup()
+		}
 		return e.define(word, "mov.u32", [...]string{"%ctaid.x", "%ctaid.y", "%ctaid.z"}[v.Index])
 	case ir.OpSubGroupLane:
 		return e.define(word, "mov.u32", "%laneid")
 	case ir.OpBarrier:
-		e.barrier(v.Scope, ir.ScopeWorkGroup, "bar.sync", "0")
+		if e.packing != nil {
+			e.barrier(v.Scope, ir.ScopeWorkGroup, "bar.warp.sync", e.packedLanes())
+		} else {
+			e.barrier(v.Scope, ir.ScopeWorkGroup, "bar.sync", "0")
+		}
 		return ""
 	case ir.OpSubGroupBarrier:
 		e.barrier(v.Scope, ir.ScopeSubGroup, "bar.warp.sync", e.active)

@@ -29,12 +29,13 @@ type dialect struct {
 const (
 	pascal = 60
 	volta  = 70 // has memory orders
+	hopper = 90 // has programmatic dependent launch
 )
 
 func dialectOf(family string) (dialect, error) {
 	number, _ := strings.CutPrefix(family, "sm_")
 	capability, _ := strconv.Atoi(number) // zero fails below
-	for _, d := range [...]dialect{{90, "7.8"}, {80, "7.0"}, {volta, "6.3"}, {pascal, "6.3"}} {
+	for _, d := range [...]dialect{{hopper, "7.8"}, {80, "7.0"}, {volta, "6.3"}, {pascal, "6.3"}} {
 		if capability >= d.capability {
 			return d, nil
 		}
@@ -54,15 +55,25 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err := m.prepareAssembly(f, t.Family); err != nil {
 		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
 	}
+	own, err := gpu.MemoryOf(f, t, v)
+	if err != nil {
+		return nil, fmt.Errorf("ptx: %w", err)
+	}
+	if m.packing = planPacking(f, own, t, v); m.packing != nil {
+		image.GroupsPerBlock, v.GroupSize[2] = uint32(m.packing.groups), uint32(m.packing.groups)
+	}
+	image.LocalBytes, image.AwaitsPredecessor = int(own.LocalBytes), m.capability >= hopper
 	for _, each := range f.Reachable() {
-		memory, err := gpu.MemoryOf(each, t, v)
-		if err != nil {
-			return nil, fmt.Errorf("ptx: %w", err)
+		memory := own
+		if each != f {
+			memory, err = gpu.MemoryOf(each, t, v)
 		}
-		if err := m.writeFunction(each, memory, t, v); err != nil {
+		if err == nil {
+			err = m.writeFunction(each, memory, t, v)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
 		}
-		image.LocalBytes = int(memory.LocalBytes) // the kernel comes last
 	}
 	header := fmt.Appendf(nil, ".version %s\n.target sm_%d\n.address_size 64\n", m.version, m.capability)
 	image.Code = slices.Concat(header, m.declarations, m.functions)
@@ -77,6 +88,7 @@ type module struct {
 	declarations, functions []byte
 	constants               map[*ir.Variable]string // their symbols
 	callees                 map[*ir.Function]callee
+	packing                 *packing
 }
 
 // writeFunction needs the function's callees written.
@@ -86,6 +98,12 @@ func (m *module) writeFunction(f *ir.Function, memory *gpu.Memory, t *target.Tar
 		e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
 		m.functions = fmt.Appendf(m.functions, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n",
 			f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
+		if m.capability >= hopper { // so that the launch itself may overlap the end of the one before
+			e.emit("griddepcontrol.wait")
+		}
+		if m.packing != nil {
+			e.leaveSurplusGroups()
+		}
 	} else {
 		e.declareCallee(f)
 	}

@@ -139,3 +139,64 @@ func TestFilteringIsTheMeanOfNeighbours(t *testing.T) {
 		}
 	})
 }
+
+func TestSmallGroupsThatShareAWarpKeepApart(t *testing.T) {
+	// rows uses only its share of the banks, and cells all of them. Groups take different paths, and some leave early.
+	const source = `kernel void k(global uint *out) {
+		local uint cells[40], rows[4][32];
+		uint size = get_local_size(0) * get_local_size(1), id = get_local_id(1) * get_local_size(0) + get_local_id(0);
+		uint group = get_group_id(0), x = group * size + id, own[6];
+		global uint *to = out + x;
+		for (uint i = 0; i < 6; i++) own[(i + x) % 6] = i;
+		if (group % 5 == 4) { *to = x; return; }
+		for (uint i = 0; i < size * (1 + group % 3); i++) {
+			cells[id * 2 + i % 2] = rows[i % 4][id] = x;
+			barrier(CLK_LOCAL_MEM_FENCE);
+			x = (cells[(id + 1) % size * 2 + i % 2] + rows[i % 4][(id + 1) % size]) / 2;
+			barrier(CLK_LOCAL_MEM_FENCE);
+		}
+		*to = x + own[x % 6];
+	}`
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		d.Setenv("GOCL_JIT", "eager")
+		const groups = 40_003
+		for _, size := range [][]uint64{{8, 1}, {1, 1}, {4, 4}, {11, 1}, {3, 2}, {2, 1}} {
+			out := make([]uint32, groups*size[0]*size[1])
+			d.Build(source, "").Run("k", cl.NDRange{Global: []uint64{groups * size[0], size[1]}, Local: size}, out)
+			for i, got := range out {
+				if got != uint32(i) {
+					d.Fatalf("in groups of %v, item %d has %d", size, i, got)
+				}
+			}
+		}
+	})
+}
+
+func TestALaunchSeesAllThatTheOneBeforeWrote(t *testing.T) {
+	const source = `kernel void k(global const uint *restrict in, global uint *restrict out) {
+		uint id = get_global_id(0), size = get_global_size(0), x = in[size - 1 - id] + in[(id * 97) % size];
+		for (uint i = 0; i < id % 512; i++) x = x / 2 * 2 + x % 2;
+		out[id] = x / 2 + 1;
+	}`
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		const launches = 200
+		p := d.Build(source, "")
+		for _, count := range []int{256, 1 << 14} {
+			got := make([]uint32, count)
+			var buffers [2]*cl.Mem
+			for i := range buffers {
+				buffer, err := d.Context.NewBuffer(cl.MemCopyHostPtr, uint64(4*count), cl.Slice(got), nil)
+				d.Own(buffer, err)
+				buffers[i] = buffer
+			}
+			kernels := [2]*cl.Kernel{p.Kernel("k", buffers[0], buffers[1]), p.Kernel("k", buffers[1], buffers[0])}
+			for i := range launches {
+				d.Check(d.Queue.Launch(kernels[i%2], kerneltest.Items(count, 0), cl.Sync{}))
+			}
+			d.Check(d.Queue.Read(buffers[0], 0, cl.Slice(got), cl.Sync{Block: true}))
+			if slices.Min(got) != launches || slices.Max(got) != launches {
+				d.Errorf("%d items counted from %d to %d launches", count, slices.Min(got), slices.Max(got))
+			}
+		}
+	})
+}

@@ -52,7 +52,11 @@ func (e *emitter) declareVariables(memory *gpu.Memory) (own []byte) {
 				stateSpace(variable.Space), variable.Align, symbol, variable.Size)
 		}
 		c := classOf(ir.Pointer(variable.Space))
-		e.variables[variable.Variable] = result{register: e.define(c, "mov"+c.unsigned(), symbol), offset: offset}
+		address := e.define(c, "mov"+c.unsigned(), symbol)
+		if variable.Space == ir.Local && e.packing != nil {
+			address = e.ownCopy(variable.Variable, address)
+		}
+		e.variables[variable.Variable] = result{register: address, offset: offset}
 	}
 	if usesDynamic {
 		e.declarations = fmt.Appendf(e.declarations, ".extern .shared .align %d .b8 %s[];\n", dynamicAlign, dynamicName)
