@@ -38,7 +38,7 @@ type Target struct {
 
 // GroupsPerWarp is how many of a kernel's groups of some size can run together in one warp of an NVIDIA GPU.
 func (t *Target) GroupsPerWarp(k *Kernel, size [3]uint32) int {
-	if t.ISA != PTX || size[2] != 1 || k.UsesSubGroups || k.Waits || k.HasAssembly || k.HasLocalArgs() {
+	if t.ISA != PTX || size[0] == 0 || size[2] != 1 || k.UsesSubGroups || k.Waits || k.HasAssembly || k.HasLocalArgs() {
 		return 1
 	}
 	return max(t.SubGroupSize/int(size[0]*size[1]), 1)

@@ -52,6 +52,9 @@ func load(file string) (*library, error) {
 	if l.releasePrimary.Address == 0 {
 		l.releasePrimary = so.Require("cuDevicePrimaryCtxRelease")
 	}
+	if so.Optional("cuGraphAddNode_v2").Address != 0 { // CUDA 12.3, from which graphs take such launches too
+		l.LaunchEarly = so.Optional("cuLaunchKernelEx")
+	}
 	if so.Err != nil {
 		return nil, fmt.Errorf("NVIDIA's driver is older than release 418: %w", so.Err)
 	}
