@@ -1,16 +1,9 @@
 package cuda
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"gocl/hw"
 	"gocl/hw/stream"
@@ -52,48 +45,6 @@ func (g *gpu) Accepts(family string) bool {
 	number, ok := strings.CutPrefix(family, "sm_")
 	capability, err := strconv.Atoi(number)
 	return ok && err == nil && capability >= oldestCapability && capability <= g.capability
-}
-
-// LoadModule gives inline assembly a second chance under the driver's newest PTX. The
-// oldest comes first, since later versions also withdraw instructions.
-func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error) {
-	module, err := g.compile(c, image.Code)
-	if !image.Kernel.HasAssembly || !errors.Is(err, hw.ErrInvalidImage) {
-		return module, err
-	}
-	release, unknown := g.Create(&g.driverVersion)
-	if unknown != nil {
-		return 0, err
-	}
-	_, body, _ := bytes.Cut(image.Code, []byte("\n"))
-	return g.compile(c, fmt.Appendf(nil, ".version %s\n%s", newestPTX(int(release)), body))
-}
-
-// newestPTX takes a release of CUDA as the driver gives it: 12040 is 12.4.
-func newestPTX(release int) string {
-	major, minor := release/1000, release%1000/10
-	switch {
-	case major == 10:
-		minor += 3
-	case major == 12 && minor >= 6: // 12.6 brought no new version
-		minor--
-	}
-	return fmt.Sprintf("%d.%d", major-4, minor)
-}
-
-func (g *gpu) compile(c *stream.Context, code []byte) (uintptr, error) {
-	text, log := append(slices.Clip(code), 0), make([]byte, 4096)
-	var pinner runtime.Pinner
-	pinner.Pin(&log[0])
-	defer pinner.Unpin()
-	options := [...]uint32{jitErrorLogBuffer, jitErrorLogBufferSizeBytes}
-	values := [len(options)]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
-	module, err := c.Create(&g.loadModule, uintptr(unsafe.Pointer(&text[0])),
-		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
-	if err != nil && log[0] != 0 {
-		err = fmt.Errorf("%w\n%s", err, unix.ByteSliceToString(log))
-	}
-	return module, err
 }
 
 // PrepareKernel lifts the limit of 48 KiB on shared memory. Each launch still

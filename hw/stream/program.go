@@ -22,18 +22,27 @@ type program struct {
 	launched atomic.Bool
 }
 
+// Unloader is a Vendor whose modules need more than API.ModuleUnload.
+type Unloader interface {
+	UnloadModule(c *Context, module uintptr) error
+}
+
 func (d *device) Load(image *target.Image) (hw.Program, error) {
 	if len(image.Code) == 0 {
 		return nil, fmt.Errorf("%w: it is empty", hw.ErrInvalidImage)
 	}
-	if err := d.open(); err != nil {
-		return nil, err
-	}
-	module, err := d.vendor.LoadModule(d.context, image)
-	if err != nil {
-		return nil, err
-	}
+	d.openMu.Lock() // so that Yield does not close the device under a load in the background
 	d.users.Add(1)
+	d.openMu.Unlock()
+	var module uintptr
+	err := d.open()
+	if err == nil {
+		module, err = d.vendor.LoadModule(d.context, image)
+	}
+	if err != nil {
+		d.users.Add(-1)
+		return nil, err
+	}
 	p := &program{device: d, kernel: image.Kernel, module: module, Interface: image.Interface}
 	name := append([]byte(image.Kernel.EntryName()), 0)
 	if p.function, err = d.context.Create(&d.api.ModuleGetFunction, module, uintptr(unsafe.Pointer(&name[0]))); err == nil {
@@ -56,6 +65,9 @@ func (p *program) Symbol(name string) (hw.Symbol, bool) {
 
 func (p *program) Close() error {
 	defer p.device.users.Add(-1)
+	if vendor, ok := p.device.vendor.(Unloader); ok {
+		return vendor.UnloadModule(p.device.context, p.module)
+	}
 	return p.device.context.Call(&p.device.api.ModuleUnload, p.module)
 }
 
