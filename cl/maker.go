@@ -51,7 +51,7 @@ func (d *Device) nvidiaInfo(param uint32) any {
 // amdInfo answers cl_amd_device_attribute_query. The constants are ROCm's, which are the same from gfx900 on.
 func (d *Device) amdInfo(param uint32) any {
 	if !d.has("cl_amd_device_attribute_query") {
-		return nil
+		return d.intelInfo(param)
 	}
 	switch a := &d.info.Architecture; param {
 	case DeviceBoardNameAMD:
@@ -96,6 +96,30 @@ func (d *Device) amdInfo(param uint32) any {
 		return false
 	case DeviceProfilingTimerOffsetAMD:
 		return uint64(0)
+	}
+	return nil
+}
+
+// intelInfo answers cl_intel_device_attribute_query.
+func (d *Device) intelInfo(param uint32) any {
+	if !d.has("cl_intel_device_attribute_query") {
+		return nil
+	}
+	switch a, ip := &d.info.Architecture, d.info.Target.IntelIP; param {
+	case DeviceIPVersionIntel:
+		return uint32(ip)
+	case DeviceIDIntel:
+		return a.DeviceID
+	case DeviceNumSlicesIntel:
+		return a.Slices
+	case DeviceNumSubSlicesPerSliceIntel:
+		return a.SubSlicesPerSlice
+	case DeviceNumEusPerSubSliceIntel:
+		return a.UnitsPerSubSlice
+	case DeviceNumThreadsPerEUIntel:
+		return a.ThreadsPerUnit
+	case DeviceFeatureCapabilitiesIntel:
+		return flagIf(ip.HasDP4A(), DeviceFeatureFlagDP4AIntel) | flagIf(ip.MatrixColumns() != 0, DeviceFeatureFlagDPASIntel)
 	}
 	return nil
 }

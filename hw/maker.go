@@ -27,6 +27,10 @@ type Architecture struct {
 	Watchdog bool
 	// Integrated says that the device's memory is a part of the host's.
 	Integrated bool
+	// DeviceID is the product's number on the PCI bus.
+	DeviceID uint32
+	// An Intel GPU has slices, of sub-slices, of execution units, which run threads.
+	Slices, SubSlicesPerSlice, UnitsPerSubSlice, ThreadsPerUnit uint32
 }
 
 // MemoryReporter is a Device that knows how much of its memory no process uses.

@@ -49,6 +49,7 @@ type Language struct {
 // makersExtensions are those by whose names and macros programs recognise a maker's GPU.
 var makersExtensions = map[target.ISA][]string{
 	target.PTX:    {"cl_nv_compiler_options", "cl_nv_pragma_unroll", "cl_nv_device_attribute_query", "cl_nv_create_buffer"},
+	target.SPIRV:  {"cl_intel_device_attribute_query"},
 	target.AMDGPU: {"cl_amd_device_attribute_query"},
 }
 

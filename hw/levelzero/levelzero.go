@@ -184,6 +184,10 @@ func (p *properties) info() *hw.Info {
 	items := min(c.MaxTotalGroupSize, target.MaxGroupItems)
 	info := &hw.Info{
 		Name: unix.ByteSliceToString(p.core.Name[:]), Target: p.target(), UUID: p.core.UUID,
+		Maker: hw.Intel, Architecture: hw.Architecture{
+			DeviceID: p.core.DeviceID, Integrated: !p.discrete(), Slices: p.core.NumSlices,
+			SubSlicesPerSlice: p.core.NumSubslicesPerSlice, UnitsPerSubSlice: p.core.NumEUsPerSubslice, ThreadsPerUnit: p.core.NumThreadsPerEU,
+		},
 		ComputeUnits: int(p.core.NumSlices * p.core.NumSubslicesPerSlice * p.core.NumEUsPerSubslice),
 		ClockMHz:     int(p.core.CoreClockRate), MaxGroupItems: int(items), CacheLine: 64,
 		MaxGroupSize:    [3]uint32{min(c.MaxGroupSizeX, items), min(c.MaxGroupSizeY, items), min(c.MaxGroupSizeZ, items)},

@@ -10,6 +10,34 @@ import (
 	"gocl/internal/kerneltest"
 )
 
+func TestDeviceSaysWhichOfIntelsItIs(t *testing.T) {
+	const dp4a, dpas = cl.DeviceFeatureFlagDP4AIntel, cl.DeviceFeatureFlagDPASIntel
+	for device, want := range map[string]struct {
+		id, ip   uint32
+		features uint64
+	}{oldSkylake: {0x1912, 9<<22 | 9, 0}, tigerLake: {0x9a49, 12 << 22, dp4a}, lunarLake: {0x64a0, 20<<22 | 4<<14 | 4, dp4a | dpas}} {
+		pose(t, device, func(t *testing.T) {
+			kerneltest.Each(t, func(d *kerneltest.Device) {
+				for param, value := range map[uint32]any{
+					cl.DeviceVendor: "Intel(R) Corporation", cl.DeviceVendorID: uint32(0x8086), cl.DeviceIDIntel: want.id,
+					cl.DeviceIPVersionIntel: want.ip, cl.DeviceFeatureCapabilitiesIntel: want.features, cl.DeviceNumSlicesIntel: uint32(1),
+					cl.DeviceNumSubSlicesPerSliceIntel: uint32(3), cl.DeviceNumEusPerSubSliceIntel: uint32(8), cl.DeviceNumThreadsPerEUIntel: uint32(7),
+				} {
+					if got, err := d.Device.Info(param); got != value {
+						d.Errorf("%#x is %v (%v), want %v", param, got, err, value)
+					}
+				}
+				extensions, _ := d.Device.Info(cl.DeviceExtensions)
+				for _, name := range []string{"cl_intel_subgroup_matrix_multiply_accumulate", "cl_intel_bfloat16_conversions"} {
+					if strings.Contains(extensions.(string), name) != (want.features&dpas != 0) {
+						d.Errorf("%s is wrong in %s", name, extensions)
+					}
+				}
+			})
+		})
+	}
+}
+
 func TestGPUWithout64BitAtomicsRefusesThemAndStillPrints(t *testing.T) {
 	out := pose(t, geminiLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {

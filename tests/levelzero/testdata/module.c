@@ -103,7 +103,7 @@ enum { TYPE_INT = 21, TYPE_FLOAT = 22, TYPE_IMAGE = 25, TYPE_SAMPLER = 26, TYPE_
 #define OPCODE(w) (*(w) & 0xffff)
 
 enum { CAPABILITY = 17, TYPE_VECTOR = 23, TYPE_ARRAY = 28, CONSTANT = 43, VARIABLE = 59, FIRST_ATOMIC = 227, LAST_ATOMIC = 242 };
-enum { WORKGROUP = 4, PRIVATE = 7, INT64_ATOMICS = 12 };
+enum { WORKGROUP = 4, PRIVATE = 7, INT64_ATOMICS = 12, SUBGROUP_SIZE = 35 };
 
 // Takes a scalar, a vector, an array or a pointer to one, or an array's length. gocl writes no structures.
 static size_t size_of(const struct module *module, uint32_t id) {
@@ -120,6 +120,10 @@ static size_t size_of(const struct module *module, uint32_t id) {
 static void examine(struct module *module) {
   EACH_INSTRUCTION(w, module) {
     REQUIRE(HAS_64_BIT_ATOMICS || OPCODE(w) != CAPABILITY || w[1] != INT64_ATOMICS);
+    if (OPCODE(w) == EXECUTION_MODE && w[2] == SUBGROUP_SIZE) {
+      REQUIRE(w[3] == 16 || w[3] == 32 || (w[3] == 8 && HAS_SIMD_8));
+      note("sub-groups of %u", w[3]);
+    }
     if (OPCODE(w) == VARIABLE && w[3] == WORKGROUP) module->local_bytes += size_of(module, w[1]);
     module->has_atomics |= OPCODE(w) >= FIRST_ATOMIC && OPCODE(w) <= LAST_ATOMIC;
   }

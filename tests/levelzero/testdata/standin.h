@@ -5,7 +5,7 @@
 //                    chooses the release of Intel's driver to behave like: 22.43, 24.35 or 26.27
 //   STANDIN_VENDORS  the OCL_ICD_VENDORS of the process that runs kernels
 //   STANDIN_HANG     the number of the launch at which the device hangs
-//   STANDIN_LOG      a file that gets a line for each new module, copy of an image and list of the copy engine,
+//   STANDIN_LOG      a file that gets a line for each new module and its sub-group size, copy of an image and list of the copy engine,
 //                    and for whatever is allowed but would be slow or wrong on a GPU
 #pragma once
 #define _GNU_SOURCE
