@@ -37,6 +37,9 @@ const (
 	lunarLake  = "64a0 20.4.4 1"
 )
 
+// complaint matches what the stand-in prints when it is misused.
+var complaint = regexp.MustCompile(`(?m)^stand-in:`)
+
 func posing() bool { return os.Getenv("STANDIN_DEVICE") != "" }
 
 func TestMain(m *testing.M) {
@@ -74,7 +77,7 @@ func pose(t *testing.T, device string, test func(*testing.T), settings ...string
 		out := harness.Run(t, words...)
 		if strings.Contains(out, "--- SKIP: "+t.Name()+" ") {
 			t.Skip(out)
-		} else if !strings.Contains(out, "--- PASS: "+t.Name()+" ") || strings.Contains(out, "stand-in:") {
+		} else if !strings.Contains(out, "--- PASS: "+t.Name()+" ") || complaint.MatchString(out) {
 			t.Fatal(out)
 		}
 		printed = out
@@ -116,7 +119,7 @@ func TestContract(t *testing.T) {
 func TestSelfTest(t *testing.T) {
 	for device, want := range map[string]string{oldSkylake: "family skl,", arcG11: "family acm-g11,.*no double", "ffff 40.1.2 1": "family 40.1.2,"} {
 		out := harness.Run(t, append(environment(t, device), harness.Built(t, "gocl"), "selftest")...)
-		if !regexp.MustCompile(want).MatchString(out) || strings.Contains(out, "stand-in:") {
+		if !regexp.MustCompile(want).MatchString(out) || complaint.MatchString(out) {
 			t.Errorf("want %q in\n%s", want, out)
 		}
 	}
