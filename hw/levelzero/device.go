@@ -24,9 +24,9 @@ type device struct {
 	inOrder bool
 	// discrete says that the GPU has memory of its own.
 	discrete bool
-	// plainAllocation is the largest that needs no relaxed limits.
-	plainAllocation uint64
-	imageLimits     ze.DeviceImageProperties
+	// maxUnrelaxed is the largest allocation that the driver makes without its extension for relaxed limits.
+	maxUnrelaxed uint64
+	imageLimits  ze.DeviceImageProperties
 
 	open func() error
 	// context is set once open has succeeded.
@@ -34,7 +34,7 @@ type device struct {
 
 	clock    clock
 	hangs    hangDetector
-	markers  markerPool
+	events   eventPool
 	shared   sharedMemory
 	modules  sharedModules
 	samplers samplerCache
@@ -70,7 +70,7 @@ func (d *device) AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, err
 	}
 	onDevice := &ze.DeviceMemAllocDesc{Stype: ze.StructureTypeDeviceMemAllocDesc}
 	onHost := &ze.HostMemAllocDesc{Stype: ze.StructureTypeHostMemAllocDesc}
-	if size > d.plainAllocation {
+	if size > d.maxUnrelaxed {
 		relaxed := unsafe.Pointer(&ze.RelaxedAllocationLimitsExpDesc{
 			Stype: ze.StructureTypeRelaxedAllocationLimitsExpDesc, Flags: ze.RelaxedAllocationLimitsExpFlagMaxSize,
 		})

@@ -12,87 +12,87 @@ import (
 	"gocl/hw/levelzero/ze"
 )
 
-// marker is one of Level Zero's events, and a place for its time stamp.
-type marker struct {
+// eventSlot is one of Level Zero's events, and a place for its time stamp.
+type eventSlot struct {
 	handle uintptr
 	stamp  *uint64
 }
 
-// markerPool keeps markers that are reset. It grows by the driver's own pools, and never shrinks.
-type markerPool struct {
+// eventPool keeps slots that are reset. It grows by the driver's own pools, and never shrinks.
+type eventPool struct {
 	mu   sync.Mutex
-	free []marker
+	free []eventSlot
 }
 
-const markersPerPool = 128
+const slotsPerPool = 128
 
-func (d *device) takeMarker() (marker, error) {
-	p := &d.markers
+func (d *device) takeSlot() (eventSlot, error) {
+	p := &d.events
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.free) == 0 {
-		if err := d.addMarkers(); len(p.free) == 0 {
-			return marker{}, err
+		if err := d.addSlots(); len(p.free) == 0 {
+			return eventSlot{}, err
 		}
 	}
-	m := p.free[len(p.free)-1]
+	slot := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
-	return m, nil
+	return slot, nil
 }
 
-func (d *device) addMarkers() error {
-	stamps, err := d.AllocateBlock(hw.HostMemory, 8*markersPerPool)
+func (d *device) addSlots() error {
+	stamps, err := d.AllocateBlock(hw.HostMemory, 8*slotsPerPool)
 	if err != nil {
 		return err
 	}
-	desc := ze.EventPoolDesc{Stype: ze.StructureTypeEventPoolDesc, Flags: ze.EventPoolFlagHostVisible, Count: markersPerPool}
+	desc := ze.EventPoolDesc{Stype: ze.StructureTypeEventPoolDesc, Flags: ze.EventPoolFlagHostVisible, Count: slotsPerPool}
 	events, err := d.eventPoolCreate.create(d.context, uintptr(unsafe.Pointer(&desc)), 1, uintptr(unsafe.Pointer(&d.handle)))
 	if err != nil {
 		return errors.Join(err, d.FreeBlock(hw.Allocation{Base: stamps}))
 	}
-	slots := *(**[markersPerPool]uint64)(unsafe.Pointer(&stamps))
-	for i := range uint32(markersPerPool) {
+	times := *(**[slotsPerPool]uint64)(unsafe.Pointer(&stamps))
+	for i := range uint32(slotsPerPool) {
 		desc := ze.EventDesc{Stype: ze.StructureTypeEventDesc, Index: i, Signal: ze.EventScopeFlagHost, Wait: ze.EventScopeFlagHost}
 		handle, err := d.eventCreate.create(events, uintptr(unsafe.Pointer(&desc)))
 		if err != nil {
 			return err
 		}
-		d.markers.free = append(d.markers.free, marker{handle, &slots[i]})
+		d.events.free = append(d.events.free, eventSlot{handle, &times[i]})
 	}
 	return nil
 }
 
-// recycle drops a marker that cannot be reset, as on a lost device.
-func (d *device) recycle(m marker) {
-	if d.eventHostReset.call(m.handle) == nil {
-		d.markers.mu.Lock()
-		defer d.markers.mu.Unlock()
-		d.markers.free = append(d.markers.free, m)
+// recycle drops a slot that cannot be reset, as on a lost device.
+func (d *device) recycle(slot eventSlot) {
+	if d.eventHostReset.call(slot.handle) == nil {
+		d.events.mu.Lock()
+		defer d.events.mu.Unlock()
+		d.events.free = append(d.events.free, slot)
 	}
 }
 
-// event is an hw.Event. Its marker may be reset only when the device has
+// event is an hw.Event. Its slot may be reset only when the device has
 // signalled it and no command waits for it, so its queue and each queue that
 // awaits it hold it as its user does.
 type event struct {
 	device *device
-	marker
-	holders atomic.Int32
-	done    atomic.Bool
-	timed   bool
+	eventSlot
+	references atomic.Int32
+	done       atomic.Bool
+	timed      bool
 	// cleanups release what the commands before this event use, once it is done.
 	cleanups  []func()
 	submitted time.Time
 }
 
-func (e *event) hold() *event {
-	e.holders.Add(1)
+func (e *event) retain() *event {
+	e.references.Add(1)
 	return e
 }
 
 func (e *event) Release() {
-	if e.holders.Add(-1) == 0 {
-		e.device.recycle(e.marker)
+	if e.references.Add(-1) == 0 {
+		e.device.recycle(e.eventSlot)
 	}
 }
 
@@ -119,10 +119,10 @@ func (e *event) Done() (bool, error) {
 }
 
 func (e *event) Wait() error {
-	const patience = 20 * time.Millisecond // asking after the device takes a system call
+	const statusDelay = 20 * time.Millisecond // asking after the device takes a system call
 	start := time.Now()
 	return poll.Until(func() (bool, error) {
-		if time.Since(start) > patience {
+		if time.Since(start) > statusDelay {
 			return e.Done()
 		}
 		return e.signalled()

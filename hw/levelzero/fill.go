@@ -15,9 +15,9 @@ func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
 	for half := len(pattern) / 2; half > 0 && bytes.Equal(pattern[:half], pattern[half:]); half /= 2 {
 		pattern = pattern[:half]
 	}
-	return q.on(computeEngine, func() error {
+	return q.submit(computeEngine, func() error {
 		if _, own := q.Lookup(dst); !own {
-			q.host.unmarked = true
+			q.host.unrecorded = true
 		}
 		if len(pattern) == 2 {
 			return q.fillHalfWords(dst, pattern, size)
@@ -52,6 +52,6 @@ func (q *queue) fill(dst hw.Address, pattern []byte, size uint64) error {
 		}
 		q.patterns++
 	}
-	return q.ordered(q.appendFill.call(q.list(),
+	return q.keepOrder(q.appendFill.call(q.list(),
 		uintptr(dst), uintptr(unsafe.Pointer(&pattern[0])), uintptr(len(pattern)), uintptr(size), 0, 0, 0))
 }

@@ -37,7 +37,7 @@ func (d *device) checkForHang(pending *event) error {
 	defer h.mu.Unlock()
 	if h.needsProbe && h.lost == nil && time.Since(pending.submitted) > leastAgeForProbe && time.Since(h.lastProbe) > probeInterval {
 		h.lastProbe = time.Now()
-		pending.hold()
+		pending.retain()
 		contain.Go(func() { d.probe(pending) })
 	}
 	return h.lost

@@ -39,7 +39,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	if p.image.Foreign && p.image.Kernel.UsesPrintf {
 		return q.launchAndPrint(launch, l.MeetsHost)
 	}
-	return q.on(computeEngine, func() error { return q.ordered(launch(0)) })
+	return q.submit(computeEngine, func() error { return q.keepOrder(launch(0)) })
 }
 
 // launchAndPrint runs native code that prints through the driver, which does so
@@ -47,9 +47,9 @@ func (q *queue) Launch(l *hw.Launch) error {
 // share one buffer, so this waits, unless the kernel may in turn wait for the host.
 func (q *queue) launchAndPrint(launch func(signal uintptr) error, meetsHost bool) error {
 	var done *event
-	err := q.on(computeEngine, func() (err error) {
-		done, err = q.signal(func(e *event) error { return launch(e.handle) })
-		return q.ordered(err)
+	err := q.submit(computeEngine, func() (err error) {
+		done, err = q.newEvent(func(e *event) error { return launch(e.handle) })
+		return q.keepOrder(err)
 	})
 	if done == nil {
 		return err
@@ -67,15 +67,15 @@ func (p *program) kernelFor(l *hw.Launch) (uintptr, error) {
 	if p.image.FlatGroups {
 		size = [3]uint32{size[0] * size[1] * size[2], 1, 1}
 	}
-	kernel, err := p.sized(plainBuild, size)
+	kernel, err := p.withGroupSize(defaultBuild, size)
 	// A compiler that does not know the group size may give each thread so many registers that a large group does not fit.
 	if errors.Is(err, errGroupSize) && !p.image.Foreign {
-		return p.sized(fewRegisters, size)
+		return p.withGroupSize(fewRegisters, size)
 	}
 	return kernel, err
 }
 
-func (p *program) sized(b build, size [3]uint32) (uintptr, error) {
+func (p *program) withGroupSize(b build, size [3]uint32) (uintptr, error) {
 	kernel, err := p.kernel(b)
 	if err == nil {
 		err = p.device.kernelSetGroupSize.call(kernel, uintptr(size[0]), uintptr(size[1]), uintptr(size[2]))

@@ -152,7 +152,7 @@ func (d *device) describe() error {
 	version, err := d.driverGetAPIVersion.create(d.driver)
 	d.inOrder = version >= ze.APIVersion_1_7 && d.listHostSynchronize.Address != 0
 	d.hangs.needsProbe = version <= ze.APIVersion_1_3
-	d.discrete, d.plainAllocation = p.discrete(), p.core.MaxMemAllocSize
+	d.discrete, d.maxUnrelaxed = p.discrete(), p.core.MaxMemAllocSize
 	// Earlier drivers swap the two clamping modes of samplers. Ponte Vecchio has no samplers at all.
 	d.imageLimits, d.info.Target.Textures = p.images, version >= ze.APIVersion_1_3 && p.images.MaxSamplers > 0
 	d.clock.describe(p.core.TimerResolution, p.core.TimestampValidBits)

@@ -90,8 +90,8 @@ func (d *device) readLog(log uintptr) string {
 	return unix.ByteSliceToString(text)
 }
 
-// entry is one of Level Zero's kernels, and its module.
-type entry struct {
+// builtKernel is one of Level Zero's kernels, and its module.
+type builtKernel struct {
 	*module
 	kernel uintptr
 }
@@ -100,7 +100,7 @@ type entry struct {
 type build uint8
 
 const (
-	plainBuild build = iota
+	defaultBuild build = iota
 	// fewRegisters is slower, but leaves room for the device's largest groups.
 	fewRegisters
 	builds
@@ -115,8 +115,8 @@ type program struct {
 
 	// mu is held from setting a kernel's arguments until its launch is appended.
 	mu sync.Mutex
-	// entries holds the plain code and, once a launch has needed it, the other build.
-	entries [builds]entry
+	// built holds the default build and, once a launch has needed it, the other build.
+	built [builds]builtKernel
 	// offset is the global offset that a foreign kernel was last given.
 	offset [3]uint64
 }
@@ -129,7 +129,7 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 		return nil, err
 	}
 	p := &program{device: d, image: image}
-	if _, err := p.kernel(plainBuild); err != nil {
+	if _, err := p.kernel(defaultBuild); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -138,13 +138,13 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 // kernel returns a build's kernel, which it compiles on first use.
 func (p *program) kernel(b build) (uintptr, error) {
 	var err error
-	if p.entries[b].module == nil {
-		err = p.compile(&p.entries[b], buildOptions[b])
+	if p.built[b].module == nil {
+		err = p.compile(&p.built[b], buildOptions[b])
 	}
-	return p.entries[b].kernel, err
+	return p.built[b].kernel, err
 }
 
-func (p *program) compile(e *entry, options string) error {
+func (p *program) compile(e *builtKernel, options string) error {
 	d, name := p.device, p.image.Kernel.EntryName()
 	if p.image.Foreign {
 		name = p.image.Kernel.Name
@@ -164,13 +164,13 @@ func (p *program) compile(e *entry, options string) error {
 	// Pixels, and whatever shared memory points to, are reached through stored pointers.
 	const anywhere = ze.KernelIndirectAccessFlagHost | ze.KernelIndirectAccessFlagDevice | ze.KernelIndirectAccessFlagShared
 	if err := d.kernelSetIndirectAccess.call(kernel, anywhere); err != nil {
-		return errors.Join(err, d.destroy(entry{m, kernel}))
+		return errors.Join(err, d.destroy(builtKernel{m, kernel}))
 	}
-	*e = entry{m, kernel}
+	*e = builtKernel{m, kernel}
 	return nil
 }
 
-func (d *device) destroy(e entry) error {
+func (d *device) destroy(e builtKernel) error {
 	if e.module == nil {
 		return nil
 	}
@@ -179,7 +179,7 @@ func (d *device) destroy(e entry) error {
 
 func (p *program) Close() error {
 	var err error
-	for _, e := range p.entries {
+	for _, e := range p.built {
 		err = errors.Join(err, p.device.destroy(e))
 	}
 	return err
@@ -193,7 +193,7 @@ func (p *program) Symbol(name string) (hw.Symbol, bool) {
 		return p, true
 	}
 	v := &variable{name: name}
-	found := p.image.Foreign && p.device.moduleGetGlobalPointer.call(p.entries[plainBuild].handle,
+	found := p.image.Foreign && p.device.moduleGetGlobalPointer.call(p.built[defaultBuild].handle,
 		uintptr(unsafe.Pointer(cString(name))), uintptr(unsafe.Pointer(&v.size)), uintptr(unsafe.Pointer(&v.base))) == nil
 	if !found {
 		return nil, false

@@ -35,9 +35,9 @@ type queue struct {
 	unfinished []*event
 	// cleanups release what the commands since the last of those use.
 	cleanups []func()
-	// unmarked says that there are such commands.
-	unmarked bool
-	host     hostWrites
+	// unrecorded says that there are such commands.
+	unrecorded bool
+	host       hostWrites
 	// patterns counts the fill patterns that the compute engine's list keeps.
 	patterns int
 	// staged counts the uploads that hold pinned memory.
@@ -78,7 +78,7 @@ func (q *queue) Close() error {
 	if errors.Is(err, hw.ErrDeviceLost) {
 		err = nil
 	}
-	q.host.forget()
+	q.host.release()
 	for _, list := range q.lists {
 		if list != 0 {
 			err = errors.Join(err, q.listDestroy.call(list))
@@ -89,12 +89,12 @@ func (q *queue) Close() error {
 
 func (q *queue) list() uintptr { return q.lists[q.current] }
 
-// on calls a function that appends commands, with the queue locked and an engine's list in use.
-func (q *queue) on(e engine, appendCommands func() error) error {
+// submit calls a function that appends commands, with the queue locked and an engine's list in use.
+func (q *queue) submit(e engine, appendCommands func() error) error {
 	err := func() error {
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		if err := q.moveTo(e); err != nil {
+		if err := q.switchEngine(e); err != nil {
 			return err
 		}
 		return appendCommands()
@@ -105,8 +105,8 @@ func (q *queue) on(e engine, appendCommands func() error) error {
 	return err
 }
 
-// moveTo has an engine take over, after the work that the other has been given.
-func (q *queue) moveTo(e engine) (err error) {
+// switchEngine has an engine take over, after the work that the other has been given.
+func (q *queue) switchEngine(e engine) (err error) {
 	if e == q.current {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (q *queue) moveTo(e engine) (err error) {
 
 // continueOn holds another list behind the work of the one in use.
 func (q *queue) continueOn(list uintptr) error {
-	handover, err := q.mark(false)
+	handover, err := q.record(false)
 	if err != nil {
 		return err
 	}
@@ -153,9 +153,9 @@ func logFailure(err error) {
 	}
 }
 
-// ordered takes the result of appending a command, and keeps later ones behind it.
-func (q *queue) ordered(err error) error {
-	q.unmarked = true
+// keepOrder takes the result of appending a command, and keeps later ones behind it.
+func (q *queue) keepOrder(err error) error {
+	q.unrecorded = true
 	if err != nil || q.inOrder {
 		return err
 	}
@@ -165,7 +165,7 @@ func (q *queue) ordered(err error) error {
 func (q *queue) Record(timed bool) (hw.Event, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	e, err := q.mark(timed)
+	e, err := q.record(timed)
 	if err != nil {
 		return nil, err
 	}
@@ -182,14 +182,14 @@ func (q *queue) Await(other hw.Event) error {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.host.unmarked = true
+	q.host.unrecorded = true
 	return q.await(q.list(), awaited)
 }
 
 func (q *queue) await(list uintptr, e *event) error {
 	err := q.appendBarrier.call(list, 0, 1, uintptr(unsafe.Pointer(&e.handle)))
 	if err == nil {
-		q.cleanups, q.unmarked = append(q.cleanups, e.hold().Release), true
+		q.cleanups, q.unrecorded = append(q.cleanups, e.retain().Release), true
 	}
 	return err
 }
@@ -203,15 +203,15 @@ func (q *queue) Finish() error {
 	err = e.Wait()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.dropFinished()
+	q.releaseFinished()
 	return err
 }
 
-// mark appends a barrier that signals a new event, which the caller holds.
-func (q *queue) mark(timed bool) (*event, error) {
-	return q.signal(func(e *event) error {
+// record appends a barrier that signals a new event, which the caller holds.
+func (q *queue) record(timed bool) (*event, error) {
+	return q.newEvent(func(e *event) error {
 		if e.timed = timed; timed {
-			if err := q.ordered(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(e.stamp)), 0, 0, 0)); err != nil {
+			if err := q.keepOrder(q.appendWriteGlobalTimestamp.call(q.list(), uintptr(unsafe.Pointer(e.stamp)), 0, 0, 0)); err != nil {
 				return err
 			}
 		}
@@ -219,25 +219,25 @@ func (q *queue) mark(timed bool) (*event, error) {
 	})
 }
 
-// signal returns a new event, which the caller holds, once a command that signals it has been appended.
-func (q *queue) signal(appendCommand func(*event) error) (*event, error) {
-	q.dropFinished()
-	m, err := q.takeMarker()
+// newEvent returns a new event, which the caller holds, once a command that signals it has been appended.
+func (q *queue) newEvent(appendCommand func(*event) error) (*event, error) {
+	q.releaseFinished()
+	slot, err := q.takeSlot()
 	if err != nil {
 		return nil, err
 	}
-	e := &event{device: q.device, marker: m, submitted: time.Now()}
+	e := &event{device: q.device, eventSlot: slot, submitted: time.Now()}
 	if err := appendCommand(e); err != nil {
-		q.recycle(m)
+		q.recycle(slot)
 		return nil, err
 	}
-	e.cleanups, q.cleanups, q.unmarked = q.cleanups, nil, false
-	q.unfinished = append(q.unfinished, e.hold())
-	q.host.note(e)
-	return e.hold(), nil
+	e.cleanups, q.cleanups, q.unrecorded = q.cleanups, nil, false
+	q.unfinished = append(q.unfinished, e.retain())
+	q.host.eventAdded(e)
+	return e.retain(), nil
 }
 
-func (q *queue) dropFinished() {
+func (q *queue) releaseFinished() {
 	finished := 0
 	for _, e := range q.unfinished {
 		if done, err := e.signalled(); !done || err != nil {
@@ -255,6 +255,6 @@ func (q *queue) dropFinished() {
 
 // busy reports whether the queue may have unfinished work.
 func (q *queue) busy() bool {
-	q.dropFinished()
-	return q.unmarked || len(q.unfinished) > 0
+	q.releaseFinished()
+	return q.unrecorded || len(q.unfinished) > 0
 }

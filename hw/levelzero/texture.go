@@ -96,7 +96,7 @@ func (t *texture) fits(limits *ze.DeviceImageProperties) bool {
 	longest := [...]uint32{1: limits.MaxImageDims1D, 2: limits.MaxImageDims2D, 3: limits.MaxImageDims3D}[dimensions]
 	return slices.Max(extent[:dimensions]) <= uint64(longest) &&
 		(!t.desc.Shape.IsLayered() || extent[dimensions] <= uint64(limits.MaxImageArraySlices)) &&
-		extent[1]*extent[2]*t.rowBytes() <= min(t.device.plainAllocation, narrowAllocation)
+		extent[1]*extent[2]*t.rowBytes() <= min(t.device.maxUnrelaxed, narrowAllocation)
 }
 
 func (t *texture) rowBytes() uint64 {
@@ -134,10 +134,10 @@ func (t *texture) eachRegion(on hw.Queue, appendCopy func(list, plain uintptr, r
 			layers = extent[2]
 		}
 	}
-	return q.on(computeEngine, func() (err error) {
+	return q.submit(computeEngine, func() (err error) {
 		for z := uint64(0); z < extent[2]; z += layers {
 			for y := uint64(0); y < extent[1] && err == nil; y += rows {
-				err = q.ordered(appendCopy(q.list(), uintptr(uint64(plain.Address)+y*plain.RowPitch+z*plain.SlicePitch), &ze.ImageRegion{
+				err = q.keepOrder(appendCopy(q.list(), uintptr(uint64(plain.Address)+y*plain.RowPitch+z*plain.SlicePitch), &ze.ImageRegion{
 					OriginY: uint32(y), OriginZ: uint32(z), Width: uint32(extent[0]), Height: uint32(rows), Depth: uint32(layers),
 				}))
 			}

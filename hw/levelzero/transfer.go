@@ -15,20 +15,20 @@ import (
 // Intel's driver may read such memory as a copy from it is appended, ahead of
 // the commands before it, unless that copy has an event to wait for.
 type hostWrites struct {
-	// unmarked says that no event follows the last such work. Otherwise last does, or is nil.
-	unmarked bool
-	last     *event
+	// unrecorded says that no event follows the last such work. Otherwise last does, or is nil.
+	unrecorded bool
+	last       *event
 }
 
-// note takes each new event of the queue.
-func (h *hostWrites) note(e *event) {
-	if h.unmarked {
-		h.forget()
-		h.unmarked, h.last = false, e.hold()
+// eventAdded takes each new event of the queue.
+func (h *hostWrites) eventAdded(e *event) {
+	if h.unrecorded {
+		h.release()
+		h.unrecorded, h.last = false, e.retain()
 	}
 }
 
-func (h *hostWrites) forget() {
+func (h *hostWrites) release() {
 	if h.last != nil {
 		h.last.Release()
 		h.last = nil
@@ -43,8 +43,8 @@ type waitList struct {
 
 // afterHostWrites returns what a copy from ordinary memory must wait for.
 func (q *queue) afterHostWrites() (waitList, error) {
-	if q.host.unmarked {
-		e, err := q.mark(false)
+	if q.host.unrecorded {
+		e, err := q.record(false)
 		if err != nil {
 			return waitList{}, err
 		}
@@ -54,7 +54,7 @@ func (q *queue) afterHostWrites() (waitList, error) {
 	if last == nil || last.done.Load() {
 		return waitList{}, nil
 	}
-	q.cleanups = append(q.cleanups, last.hold().Release)
+	q.cleanups = append(q.cleanups, last.retain().Release)
 	return waitList{1, &last.handle}, nil
 }
 
@@ -85,7 +85,7 @@ func (q *queue) Copy(c *hw.Copy) error {
 	if c.Size[0] == 0 || c.Size[1] == 0 {
 		return nil
 	}
-	return q.on(q.engineFor(c), func() (err error) {
+	return q.submit(q.engineFor(c), func() (err error) {
 		var waits waitList
 		if c.Src.Host {
 			waits, err = q.afterHostWrites()
@@ -93,7 +93,7 @@ func (q *queue) Copy(c *hw.Copy) error {
 		if err == nil && waits.count == 0 && q.wouldBlock(c) {
 			return q.upload(c.Dst.Address, c.Src, c.Size[0])
 		}
-		q.host.unmarked = q.host.unmarked || c.Dst.Host
+		q.host.unrecorded = q.host.unrecorded || c.Dst.Host
 		for dst, src, slice := c.Dst, c.Src, uint64(0); slice < c.Size[2] && err == nil; slice++ {
 			err = q.copyRows(dst, src, c.Size[0], c.Size[1], waits)
 			dst.Address += hw.Address(dst.SlicePitch)
@@ -104,7 +104,7 @@ func (q *queue) Copy(c *hw.Copy) error {
 }
 
 func (q *queue) copyBytes(dst, src hw.Address, size uint64, waits waitList) error {
-	return q.ordered(q.appendCopy.call(q.list(),
+	return q.keepOrder(q.appendCopy.call(q.list(),
 		uintptr(dst), uintptr(src), uintptr(size), 0, waits.count, uintptr(unsafe.Pointer(waits.events))))
 }
 
@@ -123,7 +123,7 @@ func (q *queue) copyRows(dst, src hw.Side, width, rows uint64, waits waitList) e
 			err = q.copyBytes(dst.Address, src.Address, width, waits)
 		} else {
 			region := &ze.CopyRegion{Width: uint32(width), Height: uint32(n), Depth: 1}
-			err = q.ordered(q.appendCopyRegion.call(q.list(),
+			err = q.keepOrder(q.appendCopyRegion.call(q.list(),
 				uintptr(dst.Address), uintptr(unsafe.Pointer(region)), uintptr(dst.RowPitch), uintptr(dst.RowPitch*n),
 				uintptr(src.Address), uintptr(unsafe.Pointer(region)), uintptr(src.RowPitch), uintptr(src.RowPitch*n),
 				0, waits.count, uintptr(unsafe.Pointer(waits.events))))
@@ -157,7 +157,7 @@ func (q *queue) wouldBlock(c *hw.Copy) bool {
 
 // upload leaves a copy to the GPU, which the driver does if the source is pinned and a barrier comes before.
 func (q *queue) upload(dst hw.Address, src hw.Side, size uint64) error {
-	barrier, err := q.mark(false)
+	barrier, err := q.record(false)
 	if err != nil {
 		return err
 	}

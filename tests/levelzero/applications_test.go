@@ -24,7 +24,7 @@ func TestApplicationsTakeTheirPathsForIntel(t *testing.T) {
 			out := harness.Run(t, slices.Concat(settings, []string{"OPENCV_OPENCL_RAISE_ERROR=1", "OPENCV_OPENCL_CACHE_ENABLE=0", "/usr/bin/python3", script})...)
 			log, _ := os.ReadFile(strings.TrimPrefix(settings[len(settings)-1], "STANDIN_LOG="))
 			if !strings.HasSuffix(out, "all right\n") || strings.Contains(out, "error") || !strings.Contains(string(log), subGroups) {
-				t.Errorf("%s on %s printed\n%s\nwith these notes:\n%s", script, device, out, log)
+				t.Errorf("%s on %s printed\n%s\nwith this log:\n%s", script, device, out, log)
 			}
 		}
 	}

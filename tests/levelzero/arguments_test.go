@@ -11,7 +11,7 @@ import (
 
 func TestNullBufferFollowsARealOne(t *testing.T) {
 	for _, device := range []string{oldSkylake, oldArc} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				p, out := d.Build("kernel void k(global int *in, global int *out) { *out += in ? *in : 100; }", ""), []int32{0}
 				p.Run("k", kerneltest.Items(1, 1), []int32{5}, out)
@@ -31,7 +31,7 @@ func TestLocalArgumentTakesAllThatIsLeft(t *testing.T) {
 		barrier(CLK_LOCAL_MEM_FENCE);
 		out[i] = own[1 - i] + rest[i];
 	}`
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			for _, p := range []kerneltest.Program{d.Build(source, ""), d.Load(oracle.Ocloc(t, []byte(source), "tgllp", "--format", "zebin"))} {
 				all, _ := d.Device.Info(cl.DeviceLocalMemSize)

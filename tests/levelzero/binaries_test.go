@@ -50,9 +50,9 @@ func withoutSPIRV(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte{9, 0, 0, 0xff}, []byte{0x99, 0, 0, 0xff})
 }
 
-// intelBinaries has ocloc compile the kernel once, for this process and those that pose.
+// intelBinaries has ocloc compile the kernel once, for this process and its children.
 func intelBinaries(t *testing.T) (archive, legacy []byte) {
-	if !posing() {
+	if !inChild() {
 		t.Setenv("OCLOC_OUTPUT", t.TempDir())
 		dir := os.Getenv("OCLOC_OUTPUT")
 		os.WriteFile(filepath.Join(dir, "archive"), oracle.Ocloc(t, []byte(copyBuffer), "skl,tgllp,acm-g10,pvc", "--format", "zebin"), 0o600)
@@ -86,8 +86,8 @@ func expectSelection(d *kerneltest.Device, data, native []byte, offered ...strin
 	} else {
 		expectRefusal(d, withoutSPIRV(data), append(offered, theDevice(d.T).Info().Target.Family)...)
 	}
-	if !strings.HasPrefix(notes(), want) {
-		d.Errorf("the binary for %v gave the module %q, want %q", offered, notes(), want)
+	if !strings.HasPrefix(driverLog(), want) {
+		d.Errorf("the binary for %v gave the module %q, want %q", offered, driverLog(), want)
 	}
 }
 
@@ -99,7 +99,7 @@ func TestBinariesAreSelectedRebuiltOrRefused(t *testing.T) {
 	}
 	// This ocloc marks a zebin with its product alone, which acm-g10 and acm-g11 share.
 	for device, runs := range map[string]string{oldSkylake: "skl", tigerLake: "tgllp", arcG10: "acm-g10", arcG11: "acm-g10", pvc: "pvc", lunarLake: ""} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				var best []byte
 				for _, m := range members {
@@ -114,7 +114,7 @@ func TestBinariesAreSelectedRebuiltOrRefused(t *testing.T) {
 			})
 		})
 	}
-	if !posing() {
+	if !inChild() {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			for _, data := range [][]byte{archive, legacy, members[1].Data, members[1].SPIRV} {
 				runCopyBuffer(d, data)
@@ -125,7 +125,7 @@ func TestBinariesAreSelectedRebuiltOrRefused(t *testing.T) {
 }
 
 func TestUnusableKernelSparesTheOthers(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		data := oracle.Ocloc(t, []byte("kernel void broken() {}\n"+copyBuffer), "tgllp", "--format", "zebin")
 		data = bytes.Replace(data, []byte("simd_size:       32"), []byte("simd_size:       33"), 1)
 		kerneltest.Each(t, func(d *kerneltest.Device) {
@@ -141,7 +141,7 @@ func TestUnusableKernelSparesTheOthers(t *testing.T) {
 }
 
 func TestNativeCodePrints(t *testing.T) {
-	out := pose(t, tigerLake, func(t *testing.T) {
+	out := onStandIn(t, tigerLake, func(t *testing.T) {
 		data := oracle.Ocloc(t, []byte(`kernel void k(int n) { printf("native %d\n", n); }`), "tgllp", "--format", "zebin")
 		kerneltest.Each(t, func(d *kerneltest.Device) { d.Load(data).Run("k", kerneltest.Items(1, 1), int32(42)) })
 	})
@@ -151,7 +151,7 @@ func TestNativeCodePrints(t *testing.T) {
 }
 
 func TestHostReachesTheVariablesOfNativeCode(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		const source = "global int first = 5, second = 7; kernel void k() { first += second++; }"
 		data := oracle.Ocloc(t, []byte(source), "tgllp", "--format", "zebin", "-options", "-cl-std=CL2.0")
 		kerneltest.Each(t, func(d *kerneltest.Device) {
@@ -162,8 +162,8 @@ func TestHostReachesTheVariablesOfNativeCode(t *testing.T) {
 			d.Check(d.Queue.WriteVariable(program, "first", 0, cl.Slice([]int32{9}), blocking))
 			d.Check(d.Queue.ReadVariable(program, "first", 0, cl.Slice(got[:1]), blocking))
 			d.Check(d.Queue.ReadVariable(program, "second", 0, cl.Slice(got[1:]), blocking))
-			if !slices.Equal(got, []int32{9, 7}) || !strings.HasPrefix(notes(), "native ") {
-				d.Errorf("got %v from\n%s", got, notes())
+			if !slices.Equal(got, []int32{9, 7}) || !strings.HasPrefix(driverLog(), "native ") {
+				d.Errorf("got %v from\n%s", got, driverLog())
 			}
 		})
 	})

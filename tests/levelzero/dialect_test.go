@@ -16,7 +16,7 @@ func TestDeviceSaysWhichOfIntelsItIs(t *testing.T) {
 		id, ip   uint32
 		features uint64
 	}{oldSkylake: {0x1912, 9<<22 | 9, 0}, tigerLake: {0x9a49, 12 << 22, dp4a}, lunarLake: {0x64a0, 20<<22 | 4<<14 | 4, dp4a | dpas}} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				for param, value := range map[uint32]any{
 					cl.DeviceVendor: "Intel(R) Corporation", cl.DeviceVendorID: uint32(0x8086), cl.DeviceIDIntel: want.id,
@@ -39,7 +39,7 @@ func TestDeviceSaysWhichOfIntelsItIs(t *testing.T) {
 }
 
 func TestGPUWithout64BitAtomicsRefusesThemAndStillPrints(t *testing.T) {
-	out := pose(t, geminiLake, func(t *testing.T) {
+	out := onStandIn(t, geminiLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			program, err := d.Context.NewProgram("kernel void k(global long *a) { atom_inc(a); }")
 			d.Own(program, err)
@@ -60,7 +60,7 @@ func TestGPUWithout64BitAtomicsRefusesThemAndStillPrints(t *testing.T) {
 // The GPU gets its own instructions, which the stand-in's executor reads back. The CPU has the portable forms from the start.
 func TestNativeInstructionsAgreeWithPortableForms(t *testing.T) {
 	for device, options := range map[string]string{arcG10: "-DSIZE=8 -DRUN=int", lunarLake: "-DSIZE=16 -DRUN=short"} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			source, err := os.ReadFile("../../compiler/gpu/spirv/testdata/intel.cl")
 			if err != nil {
 				t.Fatal(err)

@@ -10,13 +10,13 @@ import (
 )
 
 func TestLargestGroupFitsCodeForAnySize(t *testing.T) {
-	pose(t, lunarLake, func(t *testing.T) {
+	onStandIn(t, lunarLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			// The last group is smaller, and runs code that is compiled for no size.
 			counts := make([]int32, 2047)
 			d.Build(increment, "-cl-std=CL3.0").Run("increment", kerneltest.Items(len(counts), 1024), counts)
-			if slices.Min(counts) != 1 || !strings.Contains(notes(), "128-GRF") {
-				d.Errorf("the least count is %d, from these modules:\n%s", slices.Min(counts), notes())
+			if slices.Min(counts) != 1 || !strings.Contains(driverLog(), "128-GRF") {
+				d.Errorf("the least count is %d, from these modules:\n%s", slices.Min(counts), driverLog())
 			}
 		})
 	})
@@ -24,7 +24,7 @@ func TestLargestGroupFitsCodeForAnySize(t *testing.T) {
 
 // Intel's CPU runtime ends a sub-group with each row, so this tells most when it runs the kernels.
 func TestSubGroupsSpanRows(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			p := d.Build(`kernel void k(global uint *places) {
 				places[get_global_linear_id()] = work_group_scan_exclusive_add(1) == get_local_linear_id() &&

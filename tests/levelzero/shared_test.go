@@ -16,7 +16,7 @@ import (
 // Go ends the process if its signal arrives on another stack than the one that it set aside.
 func TestFaultsStayRecoverableUnderTheDriversHandler(t *testing.T) {
 	for _, device := range []string{oldArc, arcG10} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			var null *int
 			fault := func() {
 				if contain.Call(func() error { *null = 1; return nil }) == nil {
@@ -35,7 +35,7 @@ func TestFaultsStayRecoverableUnderTheDriversHandler(t *testing.T) {
 
 func TestSVMLiesWhereAtomicsWork(t *testing.T) {
 	for _, device := range []string{oldArc, tigerLake} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				const half = 1 << 16
 				svm, err := d.Context.AllocSVM(0, 2*4*half, 0)
@@ -58,8 +58,8 @@ func TestSVMLiesWhereAtomicsWork(t *testing.T) {
 				d.Check(d.Queue.Launch(p.Kernel("k", first), all, cl.Sync{}))
 				d.Check(d.Queue.Launch(p.Kernel("k", second), all, cl.Sync{}))
 				d.Check(d.Queue.MapSVM(svm, cl.MapRead, blocking))
-				if slices.Min(counts) != 21 || slices.Max(counts) != 21 || strings.Contains(notes(), "atomics") {
-					d.Errorf("got from %d to %d, with these notes:\n%s", slices.Min(counts), slices.Max(counts), notes())
+				if slices.Min(counts) != 21 || slices.Max(counts) != 21 || strings.Contains(driverLog(), "atomics") {
+					d.Errorf("got from %d to %d, with this log:\n%s", slices.Min(counts), slices.Max(counts), driverLog())
 				}
 			})
 		})

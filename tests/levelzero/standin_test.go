@@ -40,10 +40,10 @@ const (
 // complaint matches what the stand-in prints when it is misused.
 var complaint = regexp.MustCompile(`(?m)^stand-in:`)
 
-func posing() bool { return os.Getenv("STANDIN_DEVICE") != "" }
+func inChild() bool { return os.Getenv("STANDIN_DEVICE") != "" }
 
 func TestMain(m *testing.M) {
-	if posing() {
+	if inChild() {
 		m.Run()
 	} else {
 		harness.Main(m)
@@ -60,11 +60,11 @@ func environment(t *testing.T, device string) []string {
 	}
 }
 
-// pose runs a test in a process of its own, since a process finds its devices once.
+// onStandIn runs a test in a process of its own, since a process finds its devices once.
 // It returns what that printed if the test passed there.
-func pose(t *testing.T, device string, test func(*testing.T), settings ...string) (printed string) {
+func onStandIn(t *testing.T, device string, test func(*testing.T), settings ...string) (printed string) {
 	t.Run(strings.ReplaceAll(device, " ", "_"), func(t *testing.T) {
-		if posing() {
+		if inChild() {
 			t.Cleanup(func() { expectNoLeak(t) })
 			test(t)
 			return
@@ -104,15 +104,15 @@ func theDevice(t *testing.T) hw.Device {
 	return result.Devices[0]
 }
 
-// notes returns the lines of STANDIN_LOG.
-func notes() string {
+// driverLog returns the lines of STANDIN_LOG.
+func driverLog() string {
 	log, _ := os.ReadFile(os.Getenv("STANDIN_LOG"))
 	return string(log)
 }
 
 func TestContract(t *testing.T) {
 	for _, device := range []string{oldSkylake, pvc} {
-		pose(t, device, func(t *testing.T) { contract.Run(t, theDevice(t)) })
+		onStandIn(t, device, func(t *testing.T) { contract.Run(t, theDevice(t)) })
 	}
 }
 
@@ -126,7 +126,7 @@ func TestSelfTest(t *testing.T) {
 }
 
 func TestHostStillFindsItsNPU(t *testing.T) {
-	pose(t, lunarLake, func(t *testing.T) {
+	onStandIn(t, lunarLake, func(t *testing.T) {
 		theDevice(t)
 		loader, err := purego.Dlopen("libze_loader.so.1", purego.RTLD_NOW)
 		if err != nil {
@@ -142,13 +142,13 @@ func TestHostStillFindsItsNPU(t *testing.T) {
 }
 
 func TestExactDivisionIsAskedFor(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			const exact = "-cl-fp32-correctly-rounded-divide-sqrt"
 			for _, options := range []string{"", exact} {
 				d.Build("kernel void k(global float *x) { x[0] /= x[1]; }", options).Run("k", kerneltest.Items(1, 1), []float32{1, 3})
-				if strings.Contains(notes(), exact) != (options != "") {
-					d.Errorf("with %q, the modules are\n%s", options, notes())
+				if strings.Contains(driverLog(), exact) != (options != "") {
+					d.Errorf("with %q, the modules are\n%s", options, driverLog())
 				}
 			}
 		})
@@ -157,7 +157,7 @@ func TestExactDivisionIsAskedFor(t *testing.T) {
 
 func TestHangIsALostDevice(t *testing.T) {
 	for _, device := range []string{oldSkylake, tigerLake} {
-		pose(t, device, expectLostDevice, "STANDIN_HANG=1")
+		onStandIn(t, device, expectLostDevice, "STANDIN_HANG=1")
 	}
 }
 
@@ -186,7 +186,7 @@ func expectLostDevice(t *testing.T) {
 }
 
 func TestRefusedModuleGivesItsLog(t *testing.T) {
-	pose(t, pvc, func(t *testing.T) {
+	onStandIn(t, pvc, func(t *testing.T) {
 		device := theDevice(t)
 		image := copyBufferImage(t, device)
 		// This turns the first capability, Addresses, into one that nobody has.

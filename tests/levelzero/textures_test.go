@@ -56,7 +56,7 @@ func (p picture) expect(m *cl.Mem, want ...float32) {
 // expectCopies checks how often pixels went to and from textures since it was last called.
 func (p picture) expectCopies(loads, stores int) {
 	p.Helper()
-	if log := notes(); strings.Count(log, "load\n") != loads || strings.Count(log, "store\n") != stores {
+	if log := driverLog(); strings.Count(log, "load\n") != loads || strings.Count(log, "store\n") != stores {
 		p.Errorf("want %d loads and %d stores in\n%s", loads, stores, log)
 	}
 	os.Remove(os.Getenv("STANDIN_LOG"))
@@ -64,7 +64,7 @@ func (p picture) expectCopies(loads, stores int) {
 
 func TestTexturesAreCopiedOnlyWhenStale(t *testing.T) {
 	for device, copies := range map[string]int{tigerLake: 1, pvc: 0} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				p, program := picture{d}, d.Build(shift, "")
 				a, b := p.image(floats, nil, 0), p.image(floats, nil, 0)
@@ -87,7 +87,7 @@ func TestTexturesAreCopiedOnlyWhenStale(t *testing.T) {
 }
 
 func TestPlainMemoryServesWhatTexturesCannot(t *testing.T) {
-	pose(t, arcG10, func(t *testing.T) {
+	onStandIn(t, arcG10, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			p, program := picture{d}, d.Build(shift, "")
 			a, b, unwritable := p.image(floats, nil, 0), p.image(floats, nil, 0), p.image(cl.Format{Order: cl.Luminance, Type: cl.Float}, nil, 0)
@@ -104,7 +104,7 @@ func TestPlainMemoryServesWhatTexturesCannot(t *testing.T) {
 }
 
 func TestTexturesFollowAnImageBetweenDevices(t *testing.T) {
-	pose(t, arcG10, func(t *testing.T) {
+	onStandIn(t, arcG10, func(t *testing.T) {
 		devices, _ := cl.Default().Devices(cl.DeviceTypeAll)
 		context, err := cl.Default().NewContext(devices, nil, nil)
 		var on [2]picture
@@ -127,7 +127,7 @@ func TestTexturesFollowAnImageBetweenDevices(t *testing.T) {
 }
 
 func TestNativeCodeTakesImagesAndSamplers(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		data := oracle.Ocloc(t, []byte(shift), "tgllp", "--format", "zebin")
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			// An image with padded rows in a buffer, which only copying can give to such code.
@@ -138,8 +138,8 @@ func TestNativeCodeTakesImagesAndSamplers(t *testing.T) {
 			p.write(a, 10, 20, 30, 40, 50, 60)
 			program.Run("shift", allPixels, a, border, b)
 			d.Check(d.Queue.Read(buffer, 0, cl.Slice(padded), blocking))
-			if want := fmt.Sprintf("native %d ", len(data)); !strings.HasPrefix(notes(), want) || !slices.Equal(padded, []float32{21, 31, 1, -1, 51, 61, 1, -1}) {
-				d.Errorf("got %v from\n%s", padded, notes())
+			if want := fmt.Sprintf("native %d ", len(data)); !strings.HasPrefix(driverLog(), want) || !slices.Equal(padded, []float32{21, 31, 1, -1, 51, 61, 1, -1}) {
+				d.Errorf("got %v from\n%s", padded, driverLog())
 			}
 
 			commands, err := d.Queue.NewCommandBuffer(nil)
@@ -162,7 +162,7 @@ func TestNativeCodeTakesImagesAndSamplers(t *testing.T) {
 }
 
 func TestEveryFormatReadsAsOnTheCPU(t *testing.T) {
-	pose(t, tigerLake, func(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
 		var results [][][4]uint32
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			program := d.Build(`#define READ(f) kernel void f(read_only image1d_t in, global uint4 *out) { *out = as_uint4(read_image##f(in, 0)); }

@@ -16,7 +16,7 @@ const increment = "kernel void increment(global int *a) { a[get_global_id(0)]++;
 
 func TestLargeTransfersKeepTheirOrderOnTheCopyEngine(t *testing.T) {
 	for device, wanted := range map[string]bool{arcG10: true, tigerLake: false} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				const count, rounds = 1 << 17, 20
 				host := make([]int32, count)
@@ -30,8 +30,8 @@ func TestLargeTransfersKeepTheirOrderOnTheCopyEngine(t *testing.T) {
 					d.Check(d.Queue.Read(buffer, 0, cl.Slice(host), cl.Sync{}))
 				}
 				d.Check(d.Queue.Finish())
-				if slices.Min(host) != rounds || slices.Max(host) != rounds || strings.Contains(notes(), "copy engine") != wanted {
-					d.Errorf("got from %d to %d, with these notes:\n%s", slices.Min(host), slices.Max(host), notes())
+				if slices.Min(host) != rounds || slices.Max(host) != rounds || strings.Contains(driverLog(), "copy engine") != wanted {
+					d.Errorf("got from %d to %d, with this log:\n%s", slices.Min(host), slices.Max(host), driverLog())
 				}
 			})
 		})
@@ -40,7 +40,7 @@ func TestLargeTransfersKeepTheirOrderOnTheCopyEngine(t *testing.T) {
 
 func TestEveryByteOfTheLargestBufferIsReached(t *testing.T) {
 	for device, over4GiB := range map[string]bool{arcG10: false, pvc: true} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				size := theDevice(t).Info().MaxAllocation
 				largest, err := d.Context.NewBuffer(0, size, cl.Data{}, nil)
@@ -59,7 +59,7 @@ func TestEveryByteOfTheLargestBufferIsReached(t *testing.T) {
 
 func TestFillsLeaveNoPatternsBehind(t *testing.T) {
 	for _, device := range []string{oldSkylake, arcG10} {
-		pose(t, device, func(t *testing.T) {
+		onStandIn(t, device, func(t *testing.T) {
 			kerneltest.Each(t, func(d *kerneltest.Device) {
 				got, want := make([]int32, 2500), make([]int32, 2500)
 				buffer, err := d.Context.NewBuffer(0, uint64(4*len(got)), cl.Data{}, nil)
@@ -77,7 +77,7 @@ func TestFillsLeaveNoPatternsBehind(t *testing.T) {
 }
 
 func TestTwoBytePatternsFillAnyRange(t *testing.T) {
-	pose(t, oldSkylake, func(t *testing.T) {
+	onStandIn(t, oldSkylake, func(t *testing.T) {
 		kerneltest.Each(t, func(d *kerneltest.Device) {
 			const count = 6
 			for first := range uint64(count) {
@@ -98,7 +98,7 @@ func TestTwoBytePatternsFillAnyRange(t *testing.T) {
 
 // The kernel hangs, so the queue is sure to be busy.
 func TestSmallUploadsDoNotWaitForTheQueue(t *testing.T) {
-	pose(t, arcG10, func(t *testing.T) {
+	onStandIn(t, arcG10, func(t *testing.T) {
 		device := theDevice(t)
 		image := copyBufferImage(t, device)
 		program, _ := device.Load(&image)
@@ -114,8 +114,8 @@ func TestSmallUploadsDoNotWaitForTheQueue(t *testing.T) {
 		for _, size := range []uint64{4, 100 << 10, 4 << 20, 4} {
 			upload(hw.Side{Address: hw.Address(unsafe.Pointer(&pageable[0])), Host: true}, size)
 		}
-		if err = errors.Join(err, queue.Close(), program.Close()); err != nil || strings.Contains(notes(), "waits") {
-			t.Errorf("got %v, with these notes:\n%s", err, notes())
+		if err = errors.Join(err, queue.Close(), program.Close()); err != nil || strings.Contains(driverLog(), "waits") {
+			t.Errorf("got %v, with this log:\n%s", err, driverLog())
 		}
 	}, "STANDIN_HANG=1")
 }

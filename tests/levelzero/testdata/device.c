@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <time.h>
 
-struct pose pose = {0x0bd5, 12 << 22 | 60 << 14 | 7, 1, 26};
+struct model model = {0x0bd5, 12 << 22 | 60 << 14 | 7, 1, 26};
 atomic_bool hung;
 static struct object the_driver, the_device, npu_driver, npu;
 static bool has_npu;
@@ -15,7 +15,7 @@ void misuse(const char *function, const char *rule) {
   _Exit(70);
 }
 
-void note(const char *format, ...) {
+void log_line(const char *format, ...) {
   FILE *log = getenv("STANDIN_LOG") ? fopen(getenv("STANDIN_LOG"), "a") : NULL;
   if (!log) return;
   va_list arguments;
@@ -57,11 +57,11 @@ static ze_result_t init(ze_init_flags_t flags) {
   unsigned architecture, release, revision;
   const char *text = getenv("STANDIN_DEVICE");
   if (text) {
-    REQUIRE(sscanf(text, "%x %u.%u.%u %d %d", &pose.id, &architecture, &release, &revision, &pose.fp64, &pose.year) >= 5);
-    pose.ip = architecture << 22 | release << 14 | revision;
+    REQUIRE(sscanf(text, "%x %u.%u.%u %d %d", &model.id, &architecture, &release, &revision, &model.fp64, &model.year) >= 5);
+    model.ip = architecture << 22 | release << 14 | revision;
   }
   has_npu = flags != ZE_INIT_FLAG_GPU_ONLY;
-  if (pose.year <= 24) install_fault_handler();
+  if (model.year <= 24) install_fault_handler();
   return 0;
 }
 
@@ -78,7 +78,7 @@ static ze_result_t get_drivers(uint32_t *count, ze_driver_handle_t *drivers) {
 }
 
 static ze_result_t get_version(ze_driver_handle_t driver, ze_api_version_t *version) {
-  *version = ZE_MAKE_VERSION(1, pose.year == 22 ? 3 : pose.year == 24 ? 5 : 15);
+  *version = ZE_MAKE_VERSION(1, model.year == 22 ? 3 : model.year == 24 ? 5 : 15);
   return 0;
 }
 
@@ -106,14 +106,14 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
   REQUIRE(device == (void *)&the_device && (IS(p, DEVICE_PROPERTIES) || IS(p, DEVICE_PROPERTIES_1_2)));
   struct { uint32_t stype; void *next; uint32_t version; } *ip = p->pNext;
   REQUIRE(!ip || (ip->stype == 0x1000f && !ip->next));
-  if (ip && pose.year > 22) ip->version = pose.ip;
+  if (ip && model.year > 22) ip->version = model.ip;
   *p = (ze_device_properties_t){
-      .stype = p->stype, .pNext = ip, .type = ZE_DEVICE_TYPE_GPU, .vendorId = 0x8086, .deviceId = pose.id,
+      .stype = p->stype, .pNext = ip, .type = ZE_DEVICE_TYPE_GPU, .vendorId = 0x8086, .deviceId = model.id,
       .flags = IS_DISCRETE ? 0 : ZE_DEVICE_PROPERTY_FLAG_INTEGRATED,
       .coreClockRate = 1000, .maxMemAllocSize = MAX_PLAIN_ALLOCATION, .numEUsPerSubslice = 8,
       .numSubslicesPerSlice = 3, .numSlices = 1, .numThreadsPerEU = 7, .timestampValidBits = TIMESTAMP_BITS,
       .timerResolution = IS(p, DEVICE_PROPERTIES_1_2) ? 1000000000 / TICK_NS : TICK_NS,
-      .uuid = {{0x86, 0x80, pose.id, pose.id >> 8}}, .name = "Level Zero stand-in"};
+      .uuid = {{0x86, 0x80, model.id, model.id >> 8}}, .name = "Level Zero stand-in"};
   return 0;
 }
 
@@ -129,7 +129,7 @@ static ze_result_t get_module(ze_device_handle_t device, ze_device_module_proper
   p->maxArgumentsSize = 4 * MAX_PARAMETERS;
   p->spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
   p->flags = ZE_DEVICE_MODULE_FLAG_FP16 | (HAS_64_BIT_ATOMICS ? ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS : 0) |
-             (pose.fp64 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
+             (model.fp64 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
   return 0;
 }
 
@@ -175,10 +175,10 @@ static ze_result_t get_images(ze_device_handle_t device, ze_device_image_propert
 static ze_result_t get_pci(ze_device_handle_t device, ze_pci_ext_properties_t *p) {
   REQUIRE(IS(p, PCI_EXT_PROPERTIES));
   p->address.device = 2;
-  return pose.year > 22 ? 0 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  return model.year > 22 ? 0 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
-static ze_result_t get_status(ze_device_handle_t device) { return hung && pose.year > 22 ? ZE_RESULT_ERROR_DEVICE_LOST : 0; }
+static ze_result_t get_status(ze_device_handle_t device) { return hung && model.year > 22 ? ZE_RESULT_ERROR_DEVICE_LOST : 0; }
 
 static ze_result_t get_timestamps(ze_device_handle_t device, uint64_t *host, uint64_t *own) {
   *host = 0;

@@ -100,7 +100,7 @@ void copy_pixels(struct image *image, const ze_image_region_t *r, char *memory, 
   for (size_t z = r->originZ; z < r->originZ + r->depth; z++) {
     for (size_t y = r->originY; y < r->originY + r->height; y++, memory += size) {
       size_t first = (z * image->extent[1] + y) * image->extent[0] + r->originX;
-      char *own = reach((char *)image->value.pixels + first * image->pixel_size, size), *other = reach(memory, size);
+      char *own = driver_address((char *)image->value.pixels + first * image->pixel_size, size), *other = driver_address(memory, size);
       memcpy(to_image ? own : other, to_image ? other : own, size);
     }
   }

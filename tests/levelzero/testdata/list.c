@@ -48,15 +48,15 @@ static void run(struct command *c) {
   switch (c->verb) {
     case COPY:
       for (size_t row = 0; row < c->rows; row++)
-        memcpy(reach(c->dst + row * c->dst_pitch, c->size), reach(c->src + row * c->src_pitch, c->size), c->size);
+        memcpy(driver_address(c->dst + row * c->dst_pitch, c->size), driver_address(c->src + row * c->src_pitch, c->size), c->size);
       break;
     case FILL: {
-      char *dst = memcpy(reach(c->dst, c->size), c->pattern, c->pattern_size);
+      char *dst = memcpy(driver_address(c->dst, c->size), c->pattern, c->pattern_size);
       for (size_t done = c->pattern_size; done < c->size; done *= 2)
         memcpy(dst + done, dst, done < c->size - done ? done : c->size - done);
       break;
     }
-    case STAMP: *(uint64_t *)reach(c->dst, 8) = ticks(); break;
+    case STAMP: *(uint64_t *)driver_address(c->dst, 8) = ticks(); break;
     case KERNEL_LAUNCH: run_launch(c->launch); break;
     case TO_IMAGE:
     case FROM_IMAGE: copy_pixels(c->image, &c->region, c->dst, c->verb == TO_IMAGE); break;
@@ -134,7 +134,7 @@ static void check_upload(struct list *list, const void *dst, const void *src, si
   if (!IS_DISCRETE || memory_type(dst) != ZE_MEMORY_TYPE_DEVICE || !(pinned || pageable)) return;
   list->has_dependencies = false;
   pthread_mutex_lock(&lock);
-  if (list->first || hung) note("the host waits for an upload");
+  if (list->first || hung) log_line("the host waits for an upload");
   pthread_mutex_unlock(&lock);
 }
 
@@ -154,13 +154,13 @@ static struct image *claim(ze_image_handle_t handle, const ze_image_region_t *re
 
 static ze_result_t to_image(ze_command_list_handle_t list, ze_image_handle_t image, const void *src,
                             const ze_image_region_t *region, EVENTS) {
-  note("load");
+  log_line("load");
   return APPEND(.verb = TO_IMAGE, .image = claim(image, region), .region = *region, .dst = (char *)src);
 }
 
 static ze_result_t from_image(ze_command_list_handle_t list, void *dst, ze_image_handle_t image,
                               const ze_image_region_t *region, EVENTS) {
-  note("store");
+  log_line("store");
   return APPEND(.verb = FROM_IMAGE, .image = claim(image, region), .region = *region, .dst = dst);
 }
 
@@ -178,7 +178,7 @@ static ze_result_t fill(ze_command_list_handle_t list, void *dst, const void *pa
   REQUIRE(pattern_size <= sizeof c.pattern && !(pattern_size & (pattern_size - 1)));
   REQUIRE(size > 0 && size % pattern_size == 0);
   // The old release stores longer patterns as whole words.
-  REQUIRE(pose.year > 22 || pattern_size == 1 || ((uintptr_t)dst | size) % 4 == 0);
+  REQUIRE(model.year > 22 || pattern_size == 1 || ((uintptr_t)dst | size) % 4 == 0);
   enum { TOO_MANY_PATTERNS = 1000 };
   REQUIRE(pattern_size == 1 || ++((struct list *)LIVE(list, LIST))->patterns < TOO_MANY_PATTERNS);
   memcpy(c.pattern, pattern, pattern_size);
@@ -200,11 +200,11 @@ static ze_result_t create_list(ze_context_handle_t context, ze_device_handle_t d
   enum { IN_ORDER = 2 };
   (void)LIVE(context, CONTEXT);
   REQUIRE(IS(desc, COMMAND_QUEUE_DESC) && desc->ordinal <= COMPUTE_ENGINE && desc->index == 0);
-  REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && (desc->flags == 0 || (pose.year > 24 && desc->flags == IN_ORDER)));
+  REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && (desc->flags == 0 || (model.year > 24 && desc->flags == IN_ORDER)));
   struct list *list = new_object(LIST, sizeof *list);
   list->in_order = desc->flags == IN_ORDER;
   list->computes = desc->ordinal == COMPUTE_ENGINE;
-  if (!list->computes) note("copy engine");
+  if (!list->computes) log_line("copy engine");
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);

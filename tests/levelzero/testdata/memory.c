@@ -59,7 +59,7 @@ static struct block block_at(const char *address) {
 
 size_t allocation_size(const void *address) { return in_arena(address) ? block_at(address).size : 0; }
 
-char *reach(const void *pointer, size_t size) {
+char *driver_address(const void *pointer, size_t size) {
   char *address = (char *)pointer;
   if (!in_arena(address)) return address;
   struct block b = block_at(address);
@@ -111,7 +111,7 @@ void install_fault_handler(void) {
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &replaced);
 }
 
-static void *carve(ze_memory_type_t type, size_t size) {
+static void *allocate_block(ze_memory_type_t type, size_t size) {
   bool for_host = type != ZE_MEMORY_TYPE_DEVICE;
   char *base = NULL;
   pthread_mutex_lock(&lock);
@@ -126,7 +126,7 @@ static void *carve(ze_memory_type_t type, size_t size) {
   return base;
 }
 
-void *allocate_own(size_t size) { return carve(ZE_MEMORY_TYPE_DEVICE, size); }
+void *allocate_own(size_t size) { return allocate_block(ZE_MEMORY_TYPE_DEVICE, size); }
 
 static ze_result_t allocate(ze_context_handle_t context, ze_memory_type_t type, const void *next, size_t size, size_t align,
                             void **out) {
@@ -135,7 +135,7 @@ static ze_result_t allocate(ze_context_handle_t context, ze_memory_type_t type, 
   REQUIRE(!relaxed || (IS(relaxed, RELAXED_ALLOCATION_LIMITS_EXP_DESC) && relaxed->flags));
   REQUIRE(align <= 4096 && (align & (align - 1)) == 0);
   if (size == 0 || (size > MAX_PLAIN_ALLOCATION && !relaxed)) return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-  *out = carve(type, size);
+  *out = allocate_block(type, size);
   return *out ? 0 : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 

@@ -122,7 +122,7 @@ static void examine(struct module *module) {
     REQUIRE(HAS_64_BIT_ATOMICS || OPCODE(w) != CAPABILITY || w[1] != INT64_ATOMICS);
     if (OPCODE(w) == EXECUTION_MODE && w[2] == SUBGROUP_SIZE) {
       REQUIRE(w[3] == 16 || w[3] == 32 || (w[3] == 8 && HAS_SIMD_8));
-      note("sub-groups of %u", w[3]);
+      log_line("sub-groups of %u", w[3]);
     }
     if (OPCODE(w) == VARIABLE && w[3] == WORKGROUP) module->local_bytes += size_of(module, w[1]);
     module->has_atomics |= OPCODE(w) >= FIRST_ATOMIC && OPCODE(w) <= LAST_ATOMIC;
@@ -133,7 +133,7 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
                                  ze_module_handle_t *out, ze_module_build_log_handle_t *log_out) {
   (void)LIVE(context, CONTEXT);
   REQUIRE(IS(desc, MODULE_DESC) && desc->pBuildFlags && log_out);
-  note("%s %zu %s", desc->format == ZE_MODULE_FORMAT_NATIVE ? "native" : "spirv", desc->inputSize, desc->pBuildFlags);
+  log_line("%s %zu %s", desc->format == ZE_MODULE_FORMAT_NATIVE ? "native" : "spirv", desc->inputSize, desc->pBuildFlags);
   struct request request = {.verb = BUILD, .size = desc->inputSize};
   const uint8_t *code = desc->format == ZE_MODULE_FORMAT_NATIVE ? find_spirv(desc->pInputModule, &request.size) : desc->pInputModule;
   snprintf(request.text, sizeof request.text, "%s", desc->pBuildFlags);
@@ -151,7 +151,7 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
   if (desc->format == ZE_MODULE_FORMAT_NATIVE) {
     module->zebin = memcpy(malloc(desc->inputSize), desc->pInputModule, desc->inputSize);
     module->device_copy = allocate_own(desc->inputSize);
-    memcpy(reach(module->device_copy, desc->inputSize), module->zebin, desc->inputSize);
+    memcpy(driver_address(module->device_copy, desc->inputSize), module->zebin, desc->inputSize);
   }
   *out = (void *)module;
   return 0;
@@ -264,7 +264,7 @@ static ze_result_t set_argument(ze_kernel_handle_t handle, uint32_t index, size_
   if (value) memcpy(p->value, value, size);
   // A null buffer is a null value. The old release refuses other unknown addresses, and later ones keep the last buffer resident.
   if (p->kind == BY_ADDRESS && value && !allocation_size(p->address)) {
-    if (pose.year == 22) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    if (model.year == 22) return ZE_RESULT_ERROR_INVALID_ARGUMENT;
     REQUIRE(!previous);
   }
   return 0;
@@ -322,7 +322,7 @@ struct launch *capture_launch(ze_kernel_handle_t handle, const ze_group_count_t 
     if (k->parameters[i].kind != BY_ADDRESS) continue;
     count_users(k->parameters[i].address, 1);
     if (k->module->has_atomics && !HAS_HOST_ATOMICS && memory_type(k->parameters[i].address) == ZE_MEMORY_TYPE_HOST)
-      note("atomics may meet host memory");
+      log_line("atomics may meet host memory");
   }
   move_to_card(NULL);
   const uint32_t counts[] = {groups->groupCountX, groups->groupCountY, groups->groupCountZ};

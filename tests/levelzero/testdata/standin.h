@@ -34,11 +34,11 @@ void *new_object(enum kind kind, size_t size);
 void end_object(void *object, enum kind kind);
 #define LIVE(handle, wanted) (REQUIRE((handle) && ((struct object *)(handle))->kind == (wanted)), (void *)(handle))
 
-struct pose {
+struct model {
   uint32_t id, ip;
   int fp64, year;
 };
-extern struct pose pose;
+extern struct model model;
 extern atomic_bool hung;
 enum { TIMESTAMP_BITS = 32 };
 #define MAX_GROUP (ARCHITECTURE < 12 ? 256u : 1024u)
@@ -46,8 +46,8 @@ enum { TIMESTAMP_BITS = 32 };
 enum { MAX_LOCAL = 64 << 10 };
 uint64_t ticks(void);
 enum { COPY_ENGINE, COMPUTE_ENGINE };
-#define ARCHITECTURE (pose.ip >> 22)
-#define RELEASE_OF(architecture, release) (pose.ip >> 14 == ((architecture) << 8 | (release)))
+#define ARCHITECTURE (model.ip >> 22)
+#define RELEASE_OF(architecture, release) (model.ip >> 14 == ((architecture) << 8 | (release)))
 #define IS_DISCRETE (RELEASE_OF(12, 55) || RELEASE_OF(12, 56) || RELEASE_OF(12, 60) || RELEASE_OF(20, 1))
 #define HAS_HOST_ATOMICS (!IS_DISCRETE || ARCHITECTURE >= 20)
 #define HAS_64_BIT_ATOMICS (!RELEASE_OF(9, 3) && !RELEASE_OF(9, 4) && !RELEASE_OF(11, 1) && !RELEASE_OF(11, 2))
@@ -57,14 +57,14 @@ enum { COPY_ENGINE, COMPUTE_ENGINE };
 #define HAS_IMAGES (!RELEASE_OF(12, 60))
 enum { MAX_IMAGE = 16384, MAX_IMAGE_3D = 2048, MAX_LAYERS = 2048 };
 // Adds a line to STANDIN_LOG.
-__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
 
 // memory.c
 void open_arena(void);
 extern char *arena;
 extern int arena_fd;
 // Checks that a range in the arena is allocated, and returns where the driver reaches it.
-char *reach(const void *address, size_t size);
+char *driver_address(const void *address, size_t size);
 size_t allocation_size(const void *address);
 ze_memory_type_t memory_type(const void *address);
 // A discrete GPU's driver moves shared memory to the card, whole, as a command that may use it is appended.
