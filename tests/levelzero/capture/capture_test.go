@@ -53,7 +53,8 @@ var checks = []struct {
 }{
 	{"MemoryStaysFlat", testMemoryStaysFlat}, // first, since driver 24.35 writes out all memory at each launch
 	{"Transfers", testTransfers}, {"Fills", testFills}, {"Events", testEvents}, {"Allocations", testAllocations},
-	{"Arguments", testArguments}, {"Images", testImages}, {"Kernels", testKernels}, {"Binaries", testBinaries},
+	{"Arguments", testArguments}, {"Images", testImages}, {"Kernels", testKernels}, {"Dialect", testDialect},
+	{"Binaries", testBinaries},
 }
 
 func TestDriverTakesEveryCall(t *testing.T) {

@@ -3,6 +3,7 @@ package capture
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gocl/cl"
@@ -176,6 +177,16 @@ func testKernels(r rig) {
 		}
 	}
 	r.Logf("%d kernels", count)
+}
+
+func testDialect(r rig) {
+	source := r.source("compiler/gpu/spirv/testdata/intel.cl")
+	ip := discover.Devices()[0].Info().Target.IntelIP
+	if ip.HasSIMD8() {
+		source = "#define SIZE 8\n#define RUN int\n" + source
+	}
+	kernels := slices.DeleteFunc(r.signatures(source), func(k *target.Kernel) bool { return k.Name == "matrices" && ip.MatrixColumns() == 0 })
+	r.launchEach(r.Build(source, language), kernels)
 }
 
 // ocloc compiles with the current release, or with the system's for a GPU that the current one has dropped.
