@@ -128,7 +128,7 @@ func (r rig) residentBytes() int {
 	return usage.resident * unix.Getpagesize()
 }
 
-// Rounds that each kept two pages would exceed the margin.
+// Without the replacing of lists, the fill patterns alone exceed the margin.
 func testMemoryStaysFlat(r rig) {
 	rounds := 400
 	if *long {
@@ -151,7 +151,7 @@ func testMemoryStaysFlat(r rig) {
 		}
 		return r.residentBytes()
 	}
-	const margin = 2 << 20
+	const margin = 4 << 20 // Go's runtime takes up to 3 MiB as it settles
 	before := run(200)
 	growth := run(rounds) - before
 	if r.Logf("%d rounds added %d KiB", rounds, growth>>10); growth > margin {
