@@ -65,6 +65,9 @@ func (q *Queue) mapBox(c *command, m *Mem, flags uint64, b box, s Sync) (Data, e
 	data := dataAt(address+hw.Address(b.offset), b.span().size())
 	// It is on record first, because a callback of the command's may unmap it.
 	entry := mapping{data.pointer, b.span(), allowed&writes != 0 && m.allows(writes) == nil}
+	if m.storage.shared.isMirrored() {
+		c.operation = &mirrorMap{data, needed}
+	}
 	m.addMapping(entry)
 	if err := q.enqueue(c, nil, s); err != nil {
 		m.takeMapping(func(other mapping) bool { return other == entry })
@@ -105,6 +108,9 @@ func (q *Queue) Unmap(mem *Mem, p unsafe.Pointer, s Sync) error {
 	if entry.written {
 		a = writes
 		c.affect(mem, entry.span, writes|inPart)
+	}
+	if mem.storage.shared.isMirrored() {
+		c.operation = &mirrorUnmap{Raw(p, 0).address()}
 	}
 	_, err := c.locate(mem, hostSpace, entry.span, a)
 	if err = q.enqueue(c, err, s); err != nil {

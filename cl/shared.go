@@ -28,6 +28,8 @@ type sharedAllocation struct {
 	// owner allocated the memory at base, which alignment may put before the span.
 	owner *Device
 	base  hw.Address
+	// mirrored says that the memory is hw.MirroredMemory.
+	mirrored bool
 	// mapped is the part that was mapped last, which returns to the device when it is unmapped.
 	mapped atomic.Pointer[Data]
 	taint  taint
@@ -128,6 +130,7 @@ func (c *Context) allocateShared(a *sharedAllocation, kind hw.MemoryKind, size u
 	if a.base, err = c.allocate(a.owner.driver, kind, size+max(align, baseAlignment)-baseAlignment); err != nil {
 		return Data{}, &Error{OutOfResources, err}
 	}
+	a.mirrored = kind == hw.MirroredMemory
 	a.span, a.self = spanOf(target.AlignUp(uint64(a.base), align), size), a
 	a.holdAgain()
 	c.shared.add(a)

@@ -33,7 +33,11 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) (Data, error) {
 	if atomics {
 		c.shared.atomics.Store(true)
 	}
-	return c.allocateShared(&sharedAllocation{}, hw.SharedMemory, size, alignment)
+	kind := hw.SharedMemory
+	if !fine && c.mirrors(size) {
+		kind = hw.MirroredMemory
+	}
+	return c.allocateShared(&sharedAllocation{}, kind, size, alignment)
 }
 
 // FreeSVM frees what AllocSVM returned, once the commands enqueued so far have ended.
@@ -66,7 +70,7 @@ func (q *Queue) FillSVM(dst, pattern Data, s Sync) error {
 
 // MapSVM gives the host coarse-grained memory, from the end of the command until UnmapSVM.
 func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
-	_, err := mapAccess(flags)
+	allowed, err := mapAccess(flags)
 	if region.size == 0 {
 		err = Errorf(InvalidValue, "size is zero")
 	}
@@ -77,6 +81,10 @@ func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
 			how = writes
 		}
 		c.effects = append(c.effects, effect{&a.taint, spanOf(uint64(region.address()), region.size), how})
+		if a.mirrored {
+			c.operation = &mirrorMap{region, how | allowed}
+			return q.enqueue(c, firstError(err, c.checkShared("the pointer", region, true)), s)
+		}
 	}
 	if err = q.mapShared(c, err, true, s, region); a != nil && err == nil {
 		a.mapped.Store(&region)
@@ -86,13 +94,16 @@ func (q *Queue) MapSVM(region Data, flags uint64, s Sync) error {
 
 // UnmapSVM ends the mapping that starts at p.
 func (q *Queue) UnmapSVM(p unsafe.Pointer, s Sync) error {
-	region := Raw(p, 0)
-	if a := q.context.shared.find(region.address()); a != nil {
+	c, region := q.newCommand(CommandSVMUnmap), Raw(p, 0)
+	if a := q.context.shared.find(region.address()); a.isMirrored() {
+		c.operation = &mirrorUnmap{region.address()}
+		return q.enqueue(c, nil, s)
+	} else if a != nil {
 		if last := a.mapped.Load(); last != nil && last.pointer == p {
 			region = *last
 		}
 	}
-	return q.mapShared(q.newCommand(CommandSVMUnmap), nil, false, s, region)
+	return q.mapShared(c, nil, false, s, region)
 }
 
 // mapShared enqueues the start or the end of a mapping, which to most devices is only a hint.

@@ -50,9 +50,10 @@ type MemoryKind uint8
 
 // The kinds of memory. All are alike on a device with Info.HostMemory.
 const (
-	DeviceMemory MemoryKind = iota // the device alone
-	HostMemory                     // pinned in the host; the device reaches it at the same address
-	SharedMemory                   // moves on demand; one address for both
+	DeviceMemory   MemoryKind = iota // the device alone
+	HostMemory                       // pinned in the host; the device reaches it at the same address
+	SharedMemory                     // moves on demand; one address for both
+	MirroredMemory                   // on the device, with a copy at the same address in the host; see Mirrorer
 )
 
 // Allocation is one result of Device.Allocate.

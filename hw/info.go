@@ -40,6 +40,8 @@ type Info struct {
 	SharedMemory, ConcurrentShared bool
 	// CoarseShared says that, short of that, the host may meanwhile touch the allocations that those kernels do not use.
 	CoarseShared bool
+	// MirroredMemory says that Allocate offers that kind.
+	MirroredMemory bool
 
 	TimerResolution time.Duration
 }

@@ -54,24 +54,20 @@ func (r *runner) run(t *task, first, end uint64) error {
 }
 
 // runTimed is run, in timed turns while the task's selector asks for them.
-func (r *runner) runTimed(t *task, first, end uint64) error {
+func (r *runner) runTimed(t *task, first, end uint64) (err error) {
 	if t.supervisor != nil {
 		return contain.Call(func() error {
 			return t.supervisor(t.arguments, func(group uint64) error { return r.runCode(t.kernel, t, group, group+1) })
 		})
 	}
-	for first < end {
+	for count := uint64(0); first < end && err == nil; first += count {
 		s := t.selection()
 		if !s.Timed {
 			return r.runCode(t.code(s.Best), t, first, end)
 		}
-		count, err := r.turn(t, s, first, end-first)
-		if err != nil {
-			return err
-		}
-		first += count
+		count, err = r.turn(t, s, first, end-first)
 	}
-	return nil
+	return err
 }
 
 // turn runs some of the groups that are left, and returns how many.

@@ -30,13 +30,19 @@ func (Driver) Name() string { return "cuda" }
 
 // Devices describes the GPUs, and makes no context on them.
 func (d Driver) Devices() ([]hw.Device, error) {
-	l, err := load(cmp.Or(d.Library, "libcuda.so.1"))
+	file := cmp.Or(d.Library, "libcuda.so.1")
+	l, err := load(file)
 	if err != nil {
 		return nil, err
 	}
 	return l.Devices(&l.init, &l.deviceCount, func(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
 		g := &gpu{library: l}
-		return g, &g.info, g.describe(ordinal)
+		err := g.describe(ordinal)
+		mirroring := &mirroringGPU{g, loadVirtualMemory(file)}
+		if g.info.MirroredMemory = mirroring.works(); g.info.MirroredMemory {
+			return mirroring, &g.info, err
+		}
+		return g, &g.info, err
 	})
 }
 

@@ -79,6 +79,13 @@ func (d *device) pageable(s hw.Side) bool {
 // Copy is done with pageable memory when it returns. So no unfinished command
 // writes such memory, and a source may be read ahead of its turn.
 func (q *queue) Copy(c *hw.Copy) error {
+	if read, written := q.mappedPartsOf(c.Src, c.Size), q.mappedPartsOf(c.Dst, c.Size); read != nil || written != nil {
+		return q.keepingMappings(read, written, func() error { return q.copyOnce(c) })
+	}
+	return q.copyOnce(c)
+}
+
+func (q *queue) copyOnce(c *hw.Copy) error {
 	q.feeder.interrupt()
 	planes := appendPlanes(make([]Rows, 0, 1), c)
 	toHost, fromHost := q.pageable(c.Dst), q.pageable(c.Src)

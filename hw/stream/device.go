@@ -31,6 +31,7 @@ type device struct {
 	flags   flagPool
 	clock   clock
 	staging staging
+	mirrors mirrors
 }
 
 // Devices starts the library, with its function like cuInit, and returns those

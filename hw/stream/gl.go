@@ -43,7 +43,7 @@ func (g *glImport) Copy(on hw.Queue, plain hw.Address, toGL bool) error {
 		return errors.New("the queue is not one of this device's")
 	}
 	q.feeder.interrupt()
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	return g.vendor.CopyGL(g.context, q.stream, g.resource, &g.object, plain, toGL)
 }
 

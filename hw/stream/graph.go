@@ -86,7 +86,7 @@ func (c *capture) endGraph() error {
 func (c *capture) Copy(original *hw.Copy) error {
 	kept := *original
 	command := func(q *queue) error { return q.Copy(&kept) }
-	if c.queue.pageable(kept.Dst) || c.queue.pageable(kept.Src) {
+	if q := c.queue; q.pageable(kept.Dst) || q.pageable(kept.Src) || q.isMirrored(kept.Dst.Address) || q.isMirrored(kept.Src.Address) {
 		return c.betweenGraphs(command)
 	}
 	return c.inGraph(command)
@@ -95,7 +95,7 @@ func (c *capture) Copy(original *hw.Copy) error {
 func (c *capture) Fill(dst hw.Address, pattern []byte, size uint64) error {
 	kept := slices.Clone(shortest(pattern))
 	command := func(q *queue) error { return q.Fill(dst, kept, size) }
-	if len(kept) > widestSet {
+	if len(kept) > widestSet || c.queue.isMirrored(dst) {
 		return c.betweenGraphs(command)
 	}
 	return c.inGraph(command)

@@ -12,6 +12,9 @@ func (d *device) AllocateBlock(kind hw.MemoryKind, size uint64) (hw.Address, err
 	if err := d.open(); err != nil {
 		return 0, err
 	}
+	if kind == hw.MirroredMemory {
+		return d.allocateMirrored(size)
+	}
 	base, err := d.askVendor(kind, size)
 	return hw.Address(base), err
 }
@@ -42,6 +45,9 @@ func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
 }
 
 func (d *device) FreeBlock(block hw.Allocation) error {
+	if block.Kind == hw.MirroredMemory {
+		return d.freeMirrored(block.Base)
+	}
 	free := &d.api.DeviceFree
 	if block.Kind == hw.HostMemory {
 		free = &d.api.HostFree

@@ -153,6 +153,13 @@ func shortest(pattern []byte) []byte {
 const widestSet = 4
 
 func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
+	if written := q.mappedParts(dst, dst+hw.Address(size)); written != nil {
+		return q.keepingMappings(nil, written, func() error { return q.fillOnce(dst, pattern, size) })
+	}
+	return q.fillOnce(dst, pattern, size)
+}
+
+func (q *queue) fillOnce(dst hw.Address, pattern []byte, size uint64) error {
 	q.feeder.interrupt()
 	defer q.noteWork()
 	pattern = shortest(pattern)

@@ -27,7 +27,8 @@ type uploadSlot struct {
 // uploadRow takes up to slotBytes.
 func (q *queue) uploadRow(r Rows) error {
 	isWord := r.Width == widestSet && r.Dst%widestSet == 0
-	if r.Width > q.habits.InlineBytes && !isWord {
+	// The vendor would take an address in another GPU's mirrored memory for that GPU's copy.
+	if !isWord && (r.Width > q.habits.InlineBytes || liveMappings.Load() > 0) {
 		return q.uploadThroughSlot(r)
 	}
 	return contain.Call(func() error {

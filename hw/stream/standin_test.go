@@ -152,6 +152,7 @@ func testInfo(r *rig) {
 		MaxGroupSize: [3]uint32{1024, 512, 64}, MaxGroups: [3]uint32{r.maxGroupsX, 65535, 65534},
 		MemoryBytes: 512 << 20, MaxAllocation: 256 << 20, CacheBytes: 4 << 20, CacheLine: got.CacheLine,
 		ErrorCorrection: true, SharedMemory: true, ConcurrentShared: r.name == "cuda", CoarseShared: r.name == "hip",
+		MirroredMemory:  r.name == "cuda",
 		TimerResolution: got.TimerResolution,
 	}
 	if got != want || *got.Target != r.target || *got.PCI != (hw.PCIAddress{Domain: 2, Bus: 3, Device: 4}) {
