@@ -43,7 +43,18 @@ func (k *Kernel) GroupLimit() uint64 {
 }
 
 // PreferredMultiple is the number that an application should make its group sizes a multiple of.
-func (k *Kernel) PreferredMultiple() uint64 { return cmp.Or(uint64(k.LockStep), Lanes(k.info)) }
+func (k *Kernel) PreferredMultiple() uint64 {
+	return cmp.Or(uint64(k.LockStep), PreferredMultiple(k.info))
+}
+
+// PreferredMultiple is that of most kernels. On a CPU it is no more than runs in step, even for a kernel with
+// no local memory, since applications ask such a kernel for the device's "warp" and then count on it in others.
+func PreferredMultiple(d *hw.Info) uint64 {
+	if isCPU(d) {
+		return target.CPULockStep
+	}
+	return uint64(d.Target.SubGroupSize)
+}
 
 // DefaultGroupSize is the size that a kernel which can see its groups gets on d, its
 // device or a part of that, when the application gives none.

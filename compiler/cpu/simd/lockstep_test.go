@@ -45,15 +45,19 @@ func TestThePreferredMultipleRunsInStep(t *testing.T) {
 		int seen = CELLS[id ^ (run - 1)];
 		CELLS[id] = -1;
 		out[id] = seen;
-	}`
+	}
+	kernel void probe(global int *out) { out[get_local_id(0)] = 0; }`
 	kerneltest.Each(t, func(d *kerneltest.Device) {
 		for _, cells := range []string{"variable", "argument"} {
 			for _, tuning := range []string{"", "1", "8r", "32u"} {
 				d.Setenv(settings.CPUTuning.Name, tuning)
 				p := d.Build(source, "-DCELLS="+cells)
-				multiple, err := p.Kernel("k").GroupInfo(d.Device, cl.KernelPreferredWorkGroupSizeMultiple)
-				d.Check(err)
-				run := int32(multiple.(uint64))
+				run := int32(0)
+				for _, name := range []string{"k", "probe"} { // GROMACS asks a kernel like the second
+					multiple, err := p.Kernel(name).GroupInfo(d.Device, cl.KernelPreferredWorkGroupSizeMultiple)
+					d.Check(err)
+					run = max(run, int32(multiple.(uint64)))
+				}
 				for _, group := range [][]uint64{{4, 4, 16}, {256, 1, 1}, {8, 32, 1}, {24, 4, 1}, {16, 16, 1}, {1, 64, 1}} {
 					out := make([]int32, group[0]*group[1]*group[2])
 					p.Run("k", cl.NDRange{Global: group, Local: group}, out, cl.LocalMemory(1024), run)
