@@ -13,6 +13,7 @@ import (
 	"gocl/compiler/ir"
 	"gocl/compiler/link"
 	"gocl/compiler/options"
+	"gocl/internal/settings"
 	"gocl/target"
 )
 
@@ -29,8 +30,14 @@ func Compile(in Input, o options.Options, t *target.Target) (*Program, error) {
 
 func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Program, err error) {
 	defer survive(&err)
+	defer func() {
+		if p != nil {
+			p.texts = func() []string { return retranslate(in, kind, o, t) }
+		}
+	}()
 	store := cache.FromSettings()
-	key := keyFor(t, kind.String(), append(in.contents(), []byte(o.Text))...)
+	o.Source.Annotated = settings.Checking()
+	key := keyFor(t, kind.String(), append(in.contents(), []byte(o.Text), fmt.Append(nil, o.Source.Annotated))...)
 	if p := restoreCached(store, key, kind, t); p != nil {
 		return p, nil
 	}
@@ -39,8 +46,11 @@ func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Pro
 		return nil, err
 	}
 	for _, f := range unit.module.Functions {
-		if o.OptDisable {
+		if o.Source.OptDisable {
 			f.Hints |= ir.NoOptimize
+		}
+		if o.Source.Debug {
+			f.Hints |= ir.Debug
 		}
 	}
 	if kind == Executable {
@@ -62,6 +72,11 @@ func translate(in Input, kind Kind, o options.Options, t *target.Target) (p *Pro
 // options ask for one. It also serves to build a loaded object or library.
 func Link(inputs []*Program, o options.Options, t *target.Target) (p *Program, err error) {
 	defer survive(&err)
+	defer func() {
+		if p != nil {
+			p.texts = func() []string { return joinTexts(inputs) }
+		}
+	}()
 	if !o.Library {
 		return linkPrograms(inputs, Executable, o.Source.Maths()&linkMaths, t)
 	}

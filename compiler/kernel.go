@@ -7,6 +7,7 @@ import (
 
 	"gocl/compiler/cache"
 	"gocl/compiler/cpu/amd64"
+	"gocl/compiler/debug"
 	"gocl/compiler/gpu/amdgpu"
 	"gocl/compiler/gpu/ptx"
 	"gocl/compiler/gpu/spirv"
@@ -132,7 +133,7 @@ func (k *Kernel) keyOf(kind string, v target.Variant) cache.Key {
 // adopt completes an image that was made or loaded for the kernel.
 func (k *Kernel) adopt(image *target.Image) *target.Image {
 	if image.Kernel = k.Kernel; k.program.target.ISA.IsCPU() {
-		image.Map = k.mapOnDemand(image.Variant, image.Code)
+		image.Map = k.mapOnDemand(k.optimize, image.Variant, image.Code)
 	}
 	return image
 }
@@ -148,7 +149,8 @@ func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error
 		return nil, nil, err
 	}
 	t := k.program.target.ForSubGroups(k.SubGroupSize)
-	f, err := opt.Specialize(e.kernels[k.index], opt.Config{Target: t, Variant: v, Segment: e.offsets, Verify: verifying()})
+	source, _ := forDebugger(e.kernels[k.index], t)
+	f, err := opt.Specialize(source, opt.Config{Target: t, Variant: v, Segment: e.offsets, Verify: verifying()})
 	return f, t, err
 }
 
@@ -157,10 +159,14 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	debugged, inspected := debug.Wanted(f), f.IsInspected() && t.ISA.IsCPU()
 	telling := opt.TellingWords(f) // first, since a back end may change the function
 	image, err := runBackEnd(f, t, v)
 	if err == nil {
-		image.Hints.Words = telling
+		image.Hints.Words, image.Debug, image.Inspected = telling, debugged, inspected
+	}
+	if err == nil && inspected {
+		image.Hints = target.Hints{} // no other code is wanted
 	}
 	return image, err
 }

@@ -46,6 +46,8 @@ type Program struct {
 	// withTextures is executable for the variants whose images are textures.
 	withTextures func() (*executable, error)
 	binary       func() []byte
+	// texts, unless nil, recovers the contents of the source files, where the module lacks them.
+	texts func() []string
 	// takesLinkOptions marks a library that was made with -enable-link-options.
 	takesLinkOptions bool
 	// foreignCode is a vendor's native program, which stands in for the portable form.

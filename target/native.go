@@ -12,6 +12,8 @@ type Image struct {
 	StackBytes int
 	Interface
 	Hints Hints
+	// Debug says that the kernel was built with -g, and Inspected that it is also not optimised.
+	Debug, Inspected bool
 	// Map is set for CPU code. Its first call takes as long as compiling did.
 	Map func() (*CodeMap, error)
 }

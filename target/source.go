@@ -40,6 +40,11 @@ type CodeMap struct {
 	Lines []CodeLine
 	// Functions is in that order too. The kernel is the last.
 	Functions []CodeFunction
+	Frame     Frame
+	// Scopes is set for a kernel that was built with -g. The first is the last function itself.
+	Scopes []Scope
+	// TableAt is where in local memory the address lies of the table that the scopes' variables are in.
+	TableAt int
 	// Blame says what code that faulted was doing.
 	Blame func(*Stopped) Culprit
 }
@@ -49,6 +54,8 @@ type CodeLine struct {
 	Offset int
 	File   uint16
 	Line   uint32
+	// Scope is an index into CodeMap.Scopes, if that is set.
+	Scope uint16
 }
 
 // LineAt returns the line of the code at an offset.
@@ -63,6 +70,27 @@ func (m *CodeMap) LineAt(offset int) CodeLine {
 type CodeFunction struct {
 	Name       string
 	Start, End int
+	// From Body on, the function has pushed the registers with the numbers Pushed, and has its Frame.
+	Body   int
+	Pushed []uint8
+}
+
+// Frame gives offsets from the stack pointer: of that pointer as it was after the
+// pushes, and in the kernel, of the address of local memory.
+type Frame struct{ CallerAt, LocalAt int }
+
+// Scope is an inlined copy of a function.
+type Scope struct {
+	Name            string
+	Parent          int
+	Defined, Called CodeLine
+	Variables       []ScopeVariable
+}
+
+// ScopeVariable has its address in an entry of the table.
+type ScopeVariable struct {
+	Declaration
+	Entry int
 }
 
 // Stopped is a thread at a fault.

@@ -7,7 +7,7 @@ SECTIONS {
 } INSERT AFTER .data.rel.ro;
 ASSERT(SIZEOF(.gocl_go_constructor) == 8, "the Go runtime's constructor was not found")
 
-/* The runtime's own symbols would collide with those of a host written in Go. */
+/* The runtime's own symbols would collide with those of a host written in Go. A debugger looks for the last two. */
 VERSION {
-	{ global: cl[A-Z]*; gocl_adopt; local: *; };
+	{ global: cl[A-Z]*; gocl_adopt; __jit_debug_descriptor; __jit_debug_register_code; local: *; };
 }

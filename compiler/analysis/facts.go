@@ -47,7 +47,7 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 	k.Waits, k.HasAssembly = ff.waits(f), s.assembly
 	usesLocal := len(s.locals) > 0 || k.HasLocalArgs()
 	// Which work-items may wait for which depends on their groups.
-	k.SeesGroups = s.groups || s.subGroups || usesLocal || k.Waits
+	k.SeesGroups = s.groups || s.subGroups || usesLocal || k.Waits || f.IsInspected()
 	for i := range k.Args {
 		switch arg := &k.Args[i]; arg.Kind {
 		case target.GlobalArg, target.ConstantArg:
@@ -59,17 +59,17 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 	if k.LockStep, k.MaxGroupItems = 0, 0; ff.target.ISA.IsCPU() {
 		k.MaxGroupItems = maxGroupItems(s, s.barriers || k.Waits)
 		if usesLocal {
-			k.LockStep = lockStep(k, ff.target)
+			k.LockStep = lockStep(f, ff.target)
 		}
 	}
 	return s.values
 }
 
-func lockStep(k *target.Kernel, t *target.Target) int {
-	switch {
+func lockStep(f *ir.Function, t *target.Target) int {
+	switch k := f.Kernel; {
 	case k.UsesSubGroups:
 		return t.ForSubGroups(k.SubGroupSize).SubGroupSize
-	case k.Waits:
+	case k.Waits, f.IsInspected(): // a debugger steps through one work-item at a time
 		return 1
 	}
 	return target.CPULockStep

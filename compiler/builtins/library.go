@@ -88,7 +88,7 @@ func (l *Library) compileBody(key instance, d match) (*ir.Function, error) {
 		case f.Linkage != ir.Builtin:
 			f.Name = prefix + "." + f.Name
 		}
-		forgetPositions(f)
+		f.ForgetPositions()
 	}
 	for _, variable := range m.Variables {
 		variable.Name = "__gocl." + variable.Name
@@ -97,17 +97,4 @@ func (l *Library) compileBody(key instance, d match) (*ir.Function, error) {
 		return nil, fmt.Errorf("the built-in %s has no body", key.symbol)
 	}
 	return body, nil
-}
-
-// forgetPositions drops what would point into the files of another module.
-func forgetPositions(f *ir.Function) {
-	f.Pos = ir.Pos{}
-	for _, param := range f.Params {
-		param.Pos = ir.Pos{}
-	}
-	for _, b := range f.Blocks {
-		for v := range b.All {
-			v.Pos = ir.Pos{}
-		}
-	}
 }

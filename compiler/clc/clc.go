@@ -61,7 +61,7 @@ func Compile(name string, text []byte, config Config) (result Result, err error)
 	if result.Log = log.String(); !ok {
 		return result, ErrFailed
 	}
-	result.Module = lower.Unit(&checker.Unit, &log.Files, lower.Config{Maths: config.Maths() | ir.Contract, WholeProgram: config.WholeProgram})
+	result.Module = lower.Unit(&checker.Unit, &log.Files, lower.Config{Maths: config.Maths() | ir.Contract, WholeProgram: config.WholeProgram, Detail: config.detail()})
 	return result, nil
 }
 

@@ -37,8 +37,9 @@ type Config struct {
 	// UniformGroups is -cl-uniform-work-group-size, which versions before 2.0 imply.
 	UniformGroups bool
 
-	// Debug is -g, under which enqueue_kernel says why it fails.
-	Debug bool
+	// Debug is -g, under which enqueue_kernel says why it fails, and OptDisable is -cl-opt-disable.
+	// They and Annotated, which is for the checker, decide the lower.Detail.
+	Debug, OptDisable, Annotated bool
 
 	// NoWarnings is -w, and WarningsAreErrors is -Werror.
 	NoWarnings, WarningsAreErrors bool

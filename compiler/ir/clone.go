@@ -172,7 +172,7 @@ func (f *Function) Relink(callee func(*Function) *Function, variable func(*Varia
 // Clone returns a copy that shares only layouts and the bytes of Variable.Data.
 // References to anything outside the module stay as they are.
 func (m *Module) Clone() *Module {
-	clone := &Module{Files: slices.Clone(m.Files)}
+	clone := &Module{Files: slices.Clone(m.Files), Texts: slices.Clone(m.Texts)}
 	variables, functions := renaming[Variable]{}, renaming[Function]{}
 	for _, variable := range m.Variables {
 		c := *variable

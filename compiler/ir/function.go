@@ -8,6 +8,8 @@ type Module struct {
 	// Variables holds those that are not Private, a kernel's Local ones too.
 	Variables []*Variable
 	Files     []string
+	// Texts is empty, or has the contents of Files, of which some may be missing.
+	Texts []string
 }
 
 // Linkage says whether other modules see a name.
@@ -33,6 +35,8 @@ type Variable struct {
 	// Data holds the first bytes of a Global or Constant variable; the rest are zero.
 	Data     []byte
 	Pointers []Relocation
+	// Declaration is empty, or a target.Declaration in package wire's form.
+	Declaration []byte
 }
 
 // GroupSlots names the Local variable through which the work-group functions pass values.
@@ -53,6 +57,7 @@ const (
 	AlwaysInline Hints = 1 << iota
 	NoInline
 	NoOptimize // -cl-opt-disable; a kernel's hint holds for all that it calls
+	Debug      // -g
 )
 
 // Function is a kernel, a function or the declaration of one.
@@ -173,6 +178,22 @@ func (f *Function) Undef(t Type) *Value { return f.leaf(leafKey{op: OpUndef, typ
 func (f *Function) AddressOf(variable *Variable) *Value {
 	return f.leaf(leafKey{op: OpVariable, typ: Pointer(variable.Space), variable: variable})
 }
+
+// ForgetPositions makes the function's code that of no source line.
+func (f *Function) ForgetPositions() {
+	f.Pos = Pos{}
+	for _, param := range f.Params {
+		param.Pos = Pos{}
+	}
+	for _, b := range f.Blocks {
+		for v := range b.All {
+			v.Pos = Pos{}
+		}
+	}
+}
+
+// IsInspected reports whether a kernel was built for a debugger to step through.
+func (f *Function) IsInspected() bool { return f.Hints&(Debug|NoOptimize) == Debug|NoOptimize }
 
 // Sweep carries out the replacements and removals made since the last one.
 func (f *Function) Sweep() {

@@ -39,7 +39,7 @@ var (
 	orderNames   = [...]string{"relaxed", "acquire", "release", "acqrel", "seqcst"}
 	scopeNames   = [...]string{"workitem", "subgroup", "workgroup", "device", "system"}
 	exitNames    = [...]string{"unreachable", "jump", "branch", "switch", "return"}
-	hintNames    = [...]string{"alwaysinline", "noinline", "nooptimize"}
+	hintNames    = [...]string{"alwaysinline", "noinline", "nooptimize", "debug"}
 	linkageNames = [...]string{"internal", "exported", "weak", "imported", "builtin"}
 )
 

@@ -71,6 +71,20 @@ func (c *codec) module(m *Module) {
 			c.writeBody(f)
 		}
 	}
+	c.details(m)
+}
+
+// details end a module of version 2 or later that has the texts of its source.
+func (c *codec) details(m *Module) {
+	if c.version < 2 || c.reading && len(c.data) == 0 || !c.reading && len(m.Texts) == 0 {
+		return
+	}
+	if list(&c.wire, &m.Texts, func(text *string) { texts(&c.wire, text) }); len(m.Texts) != len(m.Files) || len(m.Texts) == 0 {
+		c.refuse("%d files have %d texts", len(m.Files), len(m.Texts))
+	}
+	for _, v := range c.variables.items {
+		texts(&c.wire, &v.Declaration)
+	}
 }
 
 func (c *codec) opTable(m *Module) {

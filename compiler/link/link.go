@@ -97,7 +97,12 @@ func (l *linker) link(modules []*ir.Module) (*ir.Module, error) {
 
 func (l *linker) declare(m *ir.Module) {
 	first := uint16(len(l.out.Files))
-	l.out.Files = append(l.out.Files, m.Files...)
+	if l.out.Files = append(l.out.Files, m.Files...); m.Texts != nil || l.out.Texts != nil {
+		texts := make([]string, len(l.out.Files))
+		copy(texts, l.out.Texts)
+		copy(texts[first:], m.Texts)
+		l.out.Texts = texts
+	}
 	for _, f := range m.Functions {
 		l.firstFile[f] = first
 		if !l.functions.declare(f.Name, f.Linkage, f) {

@@ -33,8 +33,6 @@ type Options struct {
 	Library, EnableLinkOptions bool
 	// KernelArgInfo asks for the names and types of kernels' arguments.
 	KernelArgInfo bool
-	// OptDisable asks for the least optimisation that a back end needs.
-	OptDisable bool
 }
 
 // Parse reads the options of a step. An error names the option at fault.
@@ -157,7 +155,7 @@ func (o *Options) flag(word string) (field *bool, steps Step) {
 	case "-enable-link-options":
 		return &o.EnableLinkOptions, Link
 	case "-cl-opt-disable":
-		return &o.OptDisable, anyStep
+		return &c.OptDisable, anyStep
 	case "-cl-denorms-are-zero", "-cl-no-subgroup-ifp", "-cl-mad-enable", "-cl-strict-aliasing":
 		return nil, anyStep
 	}

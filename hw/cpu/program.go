@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"gocl/hw"
+	"gocl/internal/gdb"
 	"gocl/internal/logging"
 	"gocl/internal/settings"
 	"gocl/target"
@@ -27,6 +28,9 @@ type kernel struct {
 	code mapping
 	// codeMap is target.Image.Map.
 	codeMap func() (*target.CodeMap, error)
+	// announced is set for code that was built with -g, and inTurn if a debugger can step through it.
+	announced gdb.Entry
+	inTurn    bool
 	// itemTime holds the bits of a float64: the nanoseconds that a work-item
 	// took in recent launches, or zero before the first.
 	itemTime atomic.Uint64
@@ -48,6 +52,13 @@ func (d *device) Load(image *target.Image) (hw.Program, error) {
 	}
 	k := &kernel{name: image.Kernel.Name, entry: code.base, stackBytes: image.StackBytes, localBytes: image.LocalBytes, code: code}
 	k.waits, k.codeMap = image.Kernel.Waits, image.Map
+	if k.inTurn = image.Inspected; image.Debug {
+		if m, err := image.Map(); err == nil {
+			k.announced = gdb.Register(m, k.entry, len(image.Code))
+		} else {
+			logging.Logger().Error("cannot describe a kernel to debuggers", "error", err)
+		}
+	}
 	if settings.PerfMap.Value() == "1" {
 		if err := k.tellPerf(image); err != nil {
 			logging.Logger().Error("cannot write the perf map", "error", err)
@@ -79,6 +90,7 @@ func (k *kernel) Symbol(name string) (hw.Symbol, bool) {
 }
 
 func (k *kernel) Close() error {
+	k.announced.Remove()
 	k.code.unmap()
 	return nil
 }

@@ -64,6 +64,16 @@ func (t *task) prepare(k *kernel, width, height, depth uint64, argumentBytes int
 	return t.arguments
 }
 
+// inTurn runs groups in their order on one thread, so that others do not stop at a breakpoint meanwhile.
+func inTurn(groups uint64) hw.Supervisor {
+	return func(_ []byte, run func(uint64) error) (err error) {
+		for group := uint64(0); group < groups && err == nil; group++ {
+			err = run(group)
+		}
+		return err
+	}
+}
+
 // Launch implements hw.Queue.
 func (q *queue) Launch(l *hw.Launch) error {
 	k, ok := l.Kernel.(*kernel)
@@ -82,7 +92,10 @@ func (q *queue) Launch(l *hw.Launch) error {
 	t.groupItems = float64(max(1, l.GroupSize[0]*l.GroupSize[1]*l.GroupSize[2]))
 	t.nanoseconds, t.selector = k.predict(t.items()), l.Selector
 	t.localRoom = q.info.Target.MaxLocalBytes - int(l.LocalArgumentBytes)
-	if t.supervisor = l.Supervisor; t.supervisor != nil {
+	if t.supervisor = l.Supervisor; t.supervisor == nil && k.inTurn && !k.waits {
+		t.supervisor = inTurn(t.end)
+	}
+	if t.supervisor != nil {
 		t.end, t.nanoseconds = 1, math.Inf(1)
 	}
 	if k.waits {

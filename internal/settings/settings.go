@@ -24,6 +24,7 @@ var (
 	Cache     = declare("GOCL_CACHE", "the build cache's folder, or off; by default under the user's cache folder")
 	CacheSize = declare("GOCL_CACHE_SIZE", "the build cache's size in MiB; 512 by default")
 	Log       = declare("GOCL_LOG", "error, info or debug, to standard error; silent by default")
+	Check     = declare("GOCL_CHECK", "1 checks kernels as they run, on the CPU; fail also ends the process after a report")
 	Stats     = declare("GOCL_STATS", "1 prints a summary to standard error at exit")
 	Trace     = declare("GOCL_TRACE", "a file that receives builds, transfers and kernels as a Chrome trace")
 	Record    = declare("GOCL_RECORD", "the folder in which gocl profile and gocl compare collect their measurements")
@@ -47,6 +48,9 @@ func (s Setting) Value() string {
 	}
 	return os.Getenv(s.Name)
 }
+
+// Checking reports whether GOCL_CHECK is on.
+func Checking() bool { return Check.Value() != "" && Check.Value() != "0" }
 
 // Privileged reports whether the process has more rights than the user who
 // chose its environment, as a setuid program does.

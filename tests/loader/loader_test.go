@@ -108,7 +108,7 @@ func TestLibraryNeedsOnlyLibcAndExportsOnlyOpenCL(t *testing.T) {
 	symbols, _ := library.DynamicSymbols()
 	symbols = slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return s.Section == elf.SHN_UNDEF })
 	for _, symbol := range symbols {
-		if !strings.HasPrefix(symbol.Name, "cl") && symbol.Name != "gocl_adopt" {
+		if !strings.HasPrefix(symbol.Name, "cl") && !strings.HasPrefix(symbol.Name, "__jit_debug_") && symbol.Name != "gocl_adopt" {
 			t.Errorf("it exports %s", symbol.Name)
 		}
 	}

@@ -31,7 +31,7 @@ func (f *function) value(e *tree.Expr) *ir.Value {
 	case tree.Swizzle:
 		return f.swizzle(e)
 	case tree.AddressOf:
-		return f.place(e.X).address
+		return forgetLengths(f.place(e.X).address)
 	case tree.Advance:
 		return f.advance(f.value(e.X), e, e.Type.Elem.Stride())
 	case tree.Convert, tree.Bitcast, tree.Splat, tree.Negate:

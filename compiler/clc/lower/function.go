@@ -23,6 +23,9 @@ type function struct {
 	onBreak, onContinue *ir.Block
 	// maths is Config.Maths, less what a pragma forbids.
 	maths ir.Flags
+	// open lists the inspected variables that are in scope, and lastLine is the furthest that code has come from.
+	open     []inspected
+	lastLine uint32
 }
 
 func (m *module) define(out *ir.Function, from *tree.Function) {
@@ -36,9 +39,10 @@ func (m *module) define(out *ir.Function, from *tree.Function) {
 		f.result, params = place{address: params[0], align: result.Align()}, params[1:]
 	}
 	for i, v := range from.Params {
-		f.parameter(v, params[i])
+		f.parameter(v, params[i], i+1)
 	}
 	f.stmt(from.Body)
+	f.closeScope(0)
 	if out.Result == ir.Void {
 		f.b.Return(nil)
 	} else {
@@ -47,12 +51,14 @@ func (m *module) define(out *ir.Function, from *tree.Function) {
 	out.RemoveUnreachable()
 }
 
-func (f *function) parameter(v *tree.Variable, param *ir.Value) {
+func (f *function) parameter(v *tree.Variable, param *ir.Value, number int) {
 	param.Pos = f.position(v.Pos)
 	if f.b.Kernel != nil && v.Type.Restrict {
 		param.Flags |= ir.NoAlias
 	}
-	switch {
+	switch inspected := f.inspect(v, number); {
+	case inspected && v.Type.Kind.IsAggregate():
+		f.copy(f.placeOf(v), place{address: param, align: v.Type.Plain().Align()}, v.Type.Size())
 	case v.Type.Kind.IsAggregate():
 		f.addresses[v.Slot], v.Align = param, v.Type.Plain().Align()
 	case !v.Varies || v.Type.Kind == types.Image:
@@ -62,7 +68,10 @@ func (f *function) parameter(v *tree.Variable, param *ir.Value) {
 	}
 }
 
-func (f *function) at(pos source.Pos) { f.b.Pos = f.position(pos) }
+func (f *function) at(pos source.Pos) {
+	f.b.Pos = f.position(pos)
+	f.lastLine = max(f.lastLine, f.b.Pos.Line)
+}
 
 // enter jumps to a block and goes on there.
 func (f *function) enter(block *ir.Block) {

@@ -14,6 +14,7 @@ import (
 	"gocl/compiler/clc/tree"
 	"gocl/compiler/clc/types"
 	"gocl/compiler/ir"
+	"gocl/internal/wire"
 	"gocl/target"
 )
 
@@ -24,6 +25,7 @@ type Config struct {
 	Maths ir.Flags
 	// WholeProgram drops the functions and constants that no kernel reaches.
 	WholeProgram bool
+	Detail       Detail
 }
 
 // module lowers one translation unit.
@@ -82,6 +84,9 @@ func Unit(unit *tree.Unit, files *source.Set, config Config) *ir.Module {
 			m.define(m.functions[from], from)
 			m.listUsed(m.functions[from])
 		}
+	}
+	if config.Detail >= Annotated {
+		m.out.Texts = files.Texts(m.out.Files)
 	}
 	return new(m.out)
 }
@@ -162,6 +167,9 @@ func (m *module) variable(from *tree.Variable) *ir.Variable {
 	if from.Linkage == ir.Internal {
 		v.Name = cmp.Or(from.Name, "literal") + "." + strconv.Itoa(m.names[from.Name])
 		m.names[from.Name]++
+	}
+	if m.Detail >= Inspected && from.Name != "" {
+		v.Declaration = wire.Append(nil, &target.Declaration{Name: from.Name, Types: describe(from.Type)})
 	}
 	if isString {
 		m.strings[string(from.Data)] = v

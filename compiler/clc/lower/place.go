@@ -55,6 +55,9 @@ func (f *function) place(e *tree.Expr) place {
 		return p
 	case tree.Element:
 		p, stride := f.place(e.X), e.Type.Size()
+		if element, noted := f.noteLength(p, e); noted {
+			return element
+		}
 		if e.Y.Op == tree.Const {
 			return f.offset(p, int64(e.Y.Bits)*stride)
 		}

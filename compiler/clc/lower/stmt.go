@@ -17,12 +17,15 @@ func (f *function) stmt(s *tree.Stmt) {
 	f.at(s.Pos)
 	switch s.Kind {
 	case tree.Block:
+		outer := len(f.open)
 		for _, inner := range s.List {
 			f.stmt(inner)
 		}
+		f.closeScope(outer)
 	case tree.Evaluate:
 		f.discard(s.X)
 	case tree.Declare:
+		f.inspect(s.Var, 0)
 		f.declare(s.Var)
 	case tree.If:
 		f.ifStmt(s)

@@ -10,6 +10,7 @@ import (
 	"gocl/compiler/cpu/amd64/x86"
 	"gocl/compiler/cpu/regalloc"
 	"gocl/compiler/cpu/simd"
+	"gocl/compiler/debug"
 	"gocl/compiler/ir"
 	"gocl/target"
 )
@@ -25,7 +26,12 @@ func Map(f *ir.Function, t *target.Target, variant target.Variant) ([]byte, *tar
 	e := &emitter{mapper: m}
 	e.OnAddress = func(operand x86.Operand) { m.touches = append(m.touches, touch{e.Offset(), operand, e.doing}) }
 	code, _ := e.assemble(functions)
-	m.isa, m.Blame = e.isa, m.blame
+	m.isa, m.Blame, m.Frame = e.isa, m.blame, target.Frame{CallerAt: frameCaller, LocalAt: frameParams + 8*simd.ParamLocal}
+	for variable, offset := range vectorised.Cover.Locals {
+		if variable.Name == debug.TableVariable {
+			m.TableAt = int(offset)
+		}
+	}
 	return code, &m.CodeMap, nil
 }
 
@@ -122,14 +128,21 @@ func (e *emitter) resume(a activity) {
 	if n := len(m.Lines); n > 0 && m.Lines[n-1].Offset == a.offset {
 		m.Lines = m.Lines[:n-1]
 	}
-	if n := len(m.Lines); n == 0 || m.Lines[n-1].Line != a.pos.Line || m.Lines[n-1].File != a.pos.File {
-		m.Lines = append(m.Lines, target.CodeLine{Offset: a.offset, File: a.pos.File, Line: a.pos.Line})
+	if n := len(m.Lines); n == 0 || m.Lines[n-1].Line != a.pos.Line || m.Lines[n-1].File != a.pos.File || m.Lines[n-1].Scope != a.pos.Column {
+		m.Lines = append(m.Lines, target.CodeLine{Offset: a.offset, File: a.pos.File, Line: a.pos.Line, Scope: a.pos.Column})
 	}
 }
 
 func (e *emitter) mapFunction(start int) {
 	if m := e.mapper; m != nil {
-		m.Functions = append(m.Functions, target.CodeFunction{Name: e.Source.Name, Start: start, End: e.Offset()})
+		f := target.CodeFunction{Name: e.Source.Name, Start: start, Body: e.Offset(), End: e.Offset()}
+		if i := slices.IndexFunc(m.steps, func(s step) bool { return s.offset > start }); i >= 0 {
+			f.Body = m.steps[i].offset
+		}
+		for _, r := range e.preserved() {
+			f.Pushed = append(f.Pushed, uint8(r))
+		}
+		m.Functions = append(m.Functions, f)
 	}
 	e.resume(activity{})
 }

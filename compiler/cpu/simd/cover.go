@@ -10,6 +10,8 @@ type Cover struct {
 	Width    int
 	// Flat has the accesses whose lanes are not work-items, but consecutive parts of their records.
 	Flat map[*ir.Value]FlatAccess
+	// Locals has the offset of each local variable.
+	Locals map[*ir.Variable]int64
 
 	plan *plan
 	rows int

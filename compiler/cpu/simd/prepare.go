@@ -21,6 +21,7 @@ const (
 // memoryMap is where placeMemory put a kernel's variables.
 type memoryMap struct {
 	localBytes int
+	locals     map[*ir.Variable]int64
 	// privateBytes is the size of one gang's private memory.
 	privateBytes int64
 	// interleaved says that each word of it lies beside that word of the other lanes.
@@ -38,7 +39,7 @@ func placeMemory(functions []*ir.Function, p *plan, t *target.Target, variant ta
 	for _, f := range functions {
 		addInputs(f)
 	}
-	memory := memoryMap{localBytes: int(locals.Size)}
+	memory := memoryMap{localBytes: int(locals.Size), locals: locals.Offsets}
 	memory.privateBytes, memory.interleaved = placePrivates(functions, p.width)
 	placeVariables(kernel, ir.Local, locals, func(b *ir.Builder, offset int64) *ir.Value { return b.Offset(kernel.Params[inputLocal], offset) })
 	return memory

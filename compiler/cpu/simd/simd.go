@@ -65,6 +65,9 @@ type Result struct {
 
 // Vectorize consumes a kernel that opt.Specialize made, and the functions that it calls.
 func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m Machine) (*Result, error) {
+	if kernel.IsInspected() {
+		variant.Tuning = target.Tuning{Width: 1}
+	}
 	z := &vectorizer{Machine: m, program: newProgram(kernel), target: t, variant: variant}
 	r, sources := pass.NewRunner(), z.sources()
 	r.Run(lowering, sources...)
@@ -81,7 +84,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	for _, n := range z.widen() {
 		r.Run(z.finishing(n), n.Function)
 	}
-	z.Func, z.LocalBytes = z.kernel().vectorized, z.memory.localBytes
+	z.Func, z.LocalBytes, z.Cover.Locals = z.kernel().vectorized, z.memory.localBytes, z.memory.locals
 	return &z.Result, r.Finish(kernel.Name)
 }
 

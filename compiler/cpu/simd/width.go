@@ -25,7 +25,7 @@ func (p *plan) chooseWidth(routines []*routine, m Machine, asked target.Tuning) 
 	var regions []*region
 	size := 0
 	for _, r := range slices.Backward(routines) {
-		if p.waits && r.shapes.waitsWithinGang() {
+		if p.waits && r.shapes.waitsWithinGang() || p.inStep == 0 && r.source.IsInspected() {
 			p.width = 1
 			return nil
 		}
