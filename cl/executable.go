@@ -1,12 +1,14 @@
 package cl
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"gocl/compiler"
 	"gocl/internal/jit"
+	"gocl/internal/settings"
 )
 
 // executable is a built program on one device: its loaded code and its
@@ -17,13 +19,15 @@ type executable struct {
 	device   *Device
 	compiled *compiler.Program
 	kernels  []kernelCode
+	// checked says that the kernels run under GOCL_CHECK.
+	checked bool
 	// taint is that of the variables, by their offsets.
 	taint   taint
 	segment segment
 }
 
 func newExecutable(c *Context, d *Device, compiled *compiler.Program, fromBinary bool) *executable {
-	x := &executable{context: c, device: d, compiled: compiled}
+	x := &executable{context: c, device: d, compiled: compiled, checked: settings.Checking() && d.info.Target.ISA.IsCPU()}
 	x.kernels = make([]kernelCode, len(compiled.Kernels))
 	for i, k := range compiled.Kernels {
 		x.kernels[i].Kernel, x.kernels[i].executable = k, x
@@ -43,7 +47,7 @@ func (*executable) invalid() Code { return InvalidProgramExecutable }
 func (x *executable) destroy() {
 	x.freeSegment()
 	for i := range x.kernels {
-		logFailure("unloading a kernel", x.kernels[i].jit.Close())
+		logFailure("unloading a kernel", errors.Join(x.kernels[i].jit.Close(), x.kernels[i].unloadChecked()))
 	}
 }
 
@@ -63,6 +67,9 @@ type kernelCode struct {
 	jit           *jit.Kernel
 	takesTextures func() bool
 	plans         [1 << planBits]atomic.Pointer[plan]
+
+	checkedMu sync.Mutex
+	checked   *checkedCode
 }
 
 func reportVariant(kernel string, start time.Time, err error) {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"gocl/hw"
+	"gocl/internal/checker"
 	"gocl/internal/jit"
 	"gocl/target"
 )
@@ -25,7 +26,9 @@ type launch struct {
 	// textures says that the images are textures; staged lists those that the launch itself copies.
 	textures bool
 	staged   []stagedTexture
-	hw       hw.Launch
+	// checked is set under GOCL_CHECK.
+	checked *checker.Launch
+	hw      hw.Launch
 }
 
 // Launch runs a kernel, with its present arguments, over a range.
@@ -88,7 +91,12 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	request.SharesMemory = len(l.pointers) > 0 || k.indirect != 0
 	v.AlignedBuffers = l.hasAlignedBuffers()
 	l.noteFormats(k, v)
-	if err := l.chooseCode(r, &request); err != nil {
+	if l.checked = nil; code.executable.checked {
+		err = l.useCheckedCode(k)
+	} else {
+		err = l.chooseCode(r, &request)
+	}
+	if err != nil {
 		return err
 	}
 	*l.implicit() = l.plan.implicit
@@ -237,6 +245,9 @@ func (c *command) bindMem(m *Mem, p *target.Arg) (value uint64, data span, err e
 
 func (l *launch) submit(q hw.Queue, printf hw.Address) error {
 	l.implicit().Printf = uint64(printf)
+	if l.checked != nil {
+		q = supervisedQueue{q, l.checked.NewRun()}
+	}
 	if l.staged != nil {
 		return l.submitStaged(q)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"gocl/hw"
 	"gocl/hw/discover"
+	"gocl/internal/settings"
 )
 
 // Version is gocl's own version.
@@ -43,9 +44,11 @@ func (p *Platform) Devices(types uint64) ([]*Device, error) {
 	if types == 0 || types&^known != 0 && uint32(types) != DeviceTypeAll {
 		return nil, Errorf(InvalidDeviceType, "device_type %#x is not a set of device types", types)
 	}
+	// An application that asks for a GPU is checked on the CPU.
+	standsIn := settings.Checking() && types&(DeviceTypeGPU|DeviceTypeAccelerator) != 0
 	var found []*Device
 	for i, d := range p.devices {
-		if types&d.deviceType() != 0 || i == 0 && types&DeviceTypeDefault != 0 {
+		if types&d.deviceType() != 0 || standsIn || i == 0 && types&DeviceTypeDefault != 0 {
 			found = append(found, d)
 		}
 	}

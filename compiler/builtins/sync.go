@@ -6,8 +6,9 @@ func (c *call) synchronisation() *ir.Value {
 	switch c.name {
 	case "barrier", "work_group_barrier":
 		v := c.barrier(ir.OpBarrier, max(c.scope(1, ir.ScopeWorkGroup), ir.ScopeWorkGroup))
-		if c.args[0].IsInt(LocalMemFence) {
-			v.Space = ir.Local
+		if flags := c.args[0]; flags.IsConst() {
+			// Only the checker tells the last two from all memory. No barrier orders constant memory.
+			v.Space = map[uint64]ir.Space{LocalMemFence: ir.Local, GlobalMemFence: ir.Global, 0: ir.Constant}[flags.Bits]
 		}
 		return v
 	case "sub_group_barrier":

@@ -30,7 +30,13 @@ type Result struct {
 }
 
 // Results asks each driver once. Those that GOCL_DEVICES chooses come first, in its order.
-var Results = sync.OnceValue(func() []Result { return search(drivers(), settings.Devices.Value()) })
+// Only the CPU can check kernels.
+var Results = sync.OnceValue(func() []Result {
+	if settings.Checking() {
+		return search([]hw.Driver{cpu.Driver{}}, "")
+	}
+	return search(drivers(), settings.Devices.Value())
+})
 
 // Devices returns the devices of all Results, in order.
 func Devices() []hw.Device {

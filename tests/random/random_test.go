@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"gocl/cl"
+	"gocl/internal/checker"
 	"gocl/internal/kerneltest"
 	"gocl/internal/oracle"
 	"gocl/internal/settings"
@@ -23,6 +24,7 @@ var (
 	kernelCount = flag.Uint64("kernels", 150, "the number of kernels")
 	answersPath = flag.String("answers", "", "a file that keeps the oracle's answers")
 	sequences   = flag.Uint64("sequences", 3, "one kernel in this many gets the whole sequence of launches, and several tunings")
+	checked     = flag.Uint64("checked", 25, "one kernel in this many also runs under the checker, which must have nothing to say")
 	emulated    = flag.Bool("emulated", false, "skip the kernels that meet an illegal instruction")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
 )
@@ -75,6 +77,7 @@ func TestDefaultSeedsNeedNoOracle(t *testing.T) {
 type trial struct {
 	tuning   string
 	launches []int
+	checked  bool
 }
 
 // Any tuning may come to run a hot kernel. The empty one lets them compete.
@@ -84,13 +87,13 @@ func trialsOf(k *kernel, onCPU bool) []trial {
 	tuning := func(i uint64) string { return tunings[(k.seed+4*i)%uint64(len(tunings))] }
 	switch {
 	case k.seed%*sequences != 0 && k.relaxed == "":
-		return []trial{{tuning(0), []int{0}}}
+		return []trial{{tuning: tuning(0), launches: []int{0}}}
 	case k.seed%*sequences != 0:
-		return []trial{{tuning(0), []int{0}}, {tuning(1), []int{0}}}
+		return []trial{{tuning: tuning(0), launches: []int{0}}, {tuning: tuning(1), launches: []int{0}}}
 	case !onCPU:
-		return []trial{{"", sequence}}
+		return []trial{{tuning: "", launches: sequence}}
 	}
-	return []trial{{tuning(0), sequence}, {tuning(1), []int{0}}, {tuning(2), []int{5}}}
+	return []trial{{tuning: tuning(0), launches: sequence}, {tuning: tuning(1), launches: []int{0}}, {tuning: tuning(2), launches: []int{5}}}
 }
 
 // A mismatch is a launch that failed or gave a wrong result. It is the last of its trial.
@@ -109,15 +112,21 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 	}
 	for _, tr := range trials {
 		t.Setenv(settings.CPUTuning.Name, tr.tuning)
-		entry, err := build(d, k)
+		t.Setenv(settings.Check.Name, map[bool]string{true: "1"}[tr.checked])
+		var reports strings.Builder
+		checker.Output = &reports
+		entry, err := build(d, k, isCPU(d) && !tr.checked)
 		if err != nil {
 			return &mismatch{tr, nil, err}
 		}
 		defer entry.Release()
 		for step, i := range tr.launches {
 			got, err := run(d, entry, k.launches[i])
+			if reports.Len() > 0 {
+				err = errors.New(reports.String())
+			}
 			if want[i] = cmp.Or(want[i], digestOf(got...)); err != nil || want[i] != digestOf(got...) {
-				return &mismatch{trial{tr.tuning, tr.launches[:step+1]}, got, err}
+				return &mismatch{trial{tr.tuning, tr.launches[:step+1], tr.checked}, got, err}
 			}
 		}
 	}
@@ -126,6 +135,9 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 
 func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	trials := trialsOf(k, isCPU(d))
+	if isCPU(d) && want != nil && k.seed%*checked == 0 {
+		trials = append(trials, trial{launches: []int{0, 1, 2}, checked: true})
+	}
 	first := firstMismatch(t, d, k, trials, want)
 	if first == nil {
 		return
@@ -133,11 +145,11 @@ func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	if *emulated && first.err != nil && strings.Contains(first.err.Error(), syscall.SIGILL.String()) {
 		t.Skip("the emulator cannot run it:", first.err)
 	}
-	t.Errorf("the last of the launches %v under tuning %q differs (options %s; error: %v)", first.launches, first.tuning, k.options, first.err)
+	t.Errorf("the last launch of %+v differs (options %s; error: %v)", first.trial, k.options, first.err)
 	if !*reducing {
 		return
 	}
-	if alone := []trial{{first.tuning, []int{first.launch()}}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
+	if alone := []trial{{tuning: first.tuning, launches: []int{first.launch()}, checked: first.checked}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
 		trials = alone
 	}
 	folder, last := t.TempDir(), ""
@@ -192,14 +204,14 @@ func isCPU(d *kerneltest.Device) bool {
 }
 
 // build and run, unlike kerneltest, survive a failure, which may then be reduced.
-func build(d *kerneltest.Device, k *kernel) (*cl.Kernel, error) {
+func build(d *kerneltest.Device, k *kernel, misaligns bool) (*cl.Kernel, error) {
 	program, err := d.Context.NewProgram(common + k.source())
 	if err != nil {
 		return nil, err
 	}
 	defer program.Release()
 	options := k.options
-	if isCPU(d) {
+	if misaligns {
 		options += " -DON_CPU"
 	}
 	if err := program.Build(nil, options); err != nil {

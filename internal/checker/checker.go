@@ -1,0 +1,128 @@
+// Package checker is GOCL_CHECK. It runs the kernels that package compiler/check has
+// instrumented, reads their logs, finds races and divergent barriers there, and reports.
+//
+// A launch's groups run one after another on one thread, so the log is in an order in which
+// things happened. Another goroutine reads one log while the kernel fills the next.
+package checker
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"gocl/compiler/check"
+	"gocl/hw"
+	"gocl/internal/contain"
+	"gocl/target"
+)
+
+// Kernel is a kernel that checks itself.
+type Kernel struct {
+	*check.Kernel
+	Signature *target.Kernel
+	Source    *target.Source
+	// SubGroupSize is the one that the kernel sees.
+	SubGroupSize int
+}
+
+// Memory is a buffer or an allocation. Of a local argument it has only the size.
+type Memory struct {
+	// Kind is what reports call it.
+	Kind       string
+	Base, Size uint64
+	ReadOnly   bool
+	// Foreign says that the application allocated it, so what follows may be the kernel's to use.
+	Foreign bool
+}
+
+// Launch is a kernel with its arguments. It never changes.
+type Launch struct {
+	*Kernel
+	// Arguments has an entry for each. A pointer into memory that no object describes has no Kind.
+	Arguments []Memory
+	// Others are the allocations that the kernel may find pointers to.
+	Others []Memory
+	// GroupItems is the size of the largest group, and Groups their number.
+	GroupItems int
+	Groups     uint64
+}
+
+// Run is one execution of a launch, which may come in several pieces.
+type Run struct {
+	*Launch
+	groupsLeft uint64
+	// The rest is set while groups are left, once some have run.
+	*workspace
+	analysis *analysis
+	pieces   []piece
+}
+
+// piece is a grid of equal groups.
+type piece struct {
+	target.Implicit
+	groups [3]uint32
+}
+
+// NewRun returns an execution that has not begun.
+func (l *Launch) NewRun() *Run { return &Run{Launch: l, groupsLeft: l.Groups} }
+
+// Supervisor returns what runs the next piece. Its argument block has room for the state's address at the end.
+func (r *Run) Supervisor(groups [3]uint32) hw.Supervisor {
+	return func(arguments []byte, runGroup func(uint64) error) (err error) {
+		if r.workspace == nil {
+			if r.workspace, err = newWorkspace(r.Launch); err != nil {
+				return fmt.Errorf("%w: checking kernel %s: %w", hw.ErrOutOfMemory, r.Signature.Name, err)
+			}
+			r.analysis = newAnalysis(r)
+		}
+		binary.LittleEndian.PutUint64(arguments[len(arguments)-8:], addressOf(r.state))
+		r.pieces = append(r.pieces, piece{*(*target.Implicit)(unsafe.Pointer(&arguments[0])), groups})
+		count := uint64(groups[0]) * uint64(groups[1]) * uint64(groups[2])
+		err = r.whileReading(func() (err error) {
+			for group := uint64(0); group < count && err == nil; group++ {
+				r.startGroup(group, len(r.pieces)-1)
+				err = runGroup(group)
+			}
+			return err
+		})
+		r.analysis.read(r.swapLogs())
+		if err == nil {
+			r.analysis.endGroup()
+		}
+		if r.groupsLeft -= count; r.groupsLeft == 0 || err != nil {
+			r.release()
+			r.workspace, r.analysis = nil, nil
+		}
+		failIfAsked()
+		return err
+	}
+}
+
+// whileReading takes each log that fills while a function runs the kernel.
+func (r *Run) whileReading(run func() error) error {
+	const patience = 200 * time.Microsecond
+	ended, failure := make(chan struct{}), make(chan error, 1)
+	contain.Go(func() {
+		var err error
+		for ticker := time.NewTicker(patience); ; {
+			for atomic.LoadUint32(&r.state.Waiting) != 0 {
+				records := r.swapLogs()
+				if atomic.StoreUint32(&r.state.Waiting, 0); err == nil {
+					err = contain.Call(func() error { r.analysis.read(records); return nil })
+				}
+			}
+			select {
+			case <-ticker.C:
+			case <-ended:
+				failure <- err
+				return
+			}
+		}
+	})
+	err := run()
+	close(ended)
+	return cmp.Or(<-failure, err)
+}

@@ -1,0 +1,4 @@
+package checker
+
+// Forget lets every place be reported again.
+func Forget() { reported.places = nil }
