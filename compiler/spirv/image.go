@@ -43,13 +43,32 @@ func (b *body) image(o operation) *ir.Value {
 			refuse("%v needs a sampled image", o.op)
 		}
 		sampler := argument{pair.leaves[1], builtins.Scalar(builtins.Sampler)}
-		return b.readImage(o, imageArgument(pair.leaves[0], pair.typ.members[0]), sampler, b.coordinates(o.word(1)))
+		args := []argument{imageArgument(pair.leaves[0], pair.typ.members[0]), sampler, b.coordinates(o.word(1))}
+		return b.readImage(o, append(args, b.levelOfDetail(o.from(2))...)...)
+	case spv.OpImageQueryLevels:
+		return b.Resize(ir.OpZExt, o.typ.ir, b.builtin("get_image_num_mip_levels", b.imageOperand(o.word(0))))
 	case spv.OpImageQueryFormat:
 		return b.channelType(b.imageOperand(o.word(0)))
 	case spv.OpImageQueryOrder:
 		return b.BinaryInt(ir.OpSub, b.builtin("get_image_channel_order", b.imageOperand(o.word(0))), firstChannelOrder)
-	case spv.OpImageQuerySize, spv.OpImageQuerySizeLod:
-		return b.imageSize(o.typ.ir, b.imageOperand(o.word(0)))
+	case spv.OpImageQuerySize:
+		return b.imageSize(o.typ.ir, b.imageOperand(o.word(0)), nil)
+	case spv.OpImageQuerySizeLod:
+		return b.imageSize(o.typ.ir, b.imageOperand(o.word(0)), b.leaf(o.word(1)))
+	}
+	return nil
+}
+
+// levelOfDetail returns the arguments that some image operands add for a mipmap. Level zero needs none.
+func (b *body) levelOfDetail(operands instruction) []argument {
+	switch {
+	case len(operands.words) == 0:
+	case operands.word(0)&spv.ImageOperandsGrad != 0:
+		return []argument{b.coordinates(operands.word(1)), b.coordinates(operands.word(2))}
+	case operands.word(0)&spv.ImageOperandsLod != 0:
+		if lod := b.leaf(operands.word(1)); !lod.IsConst() || lod.Bits != 0 {
+			return []argument{signed(lod)}
+		}
 	}
 	return nil
 }
@@ -62,7 +81,8 @@ func (b *body) holdsUnsigned(image argument) *ir.Value {
 	return b.BinaryInt(ir.OpLeU, b.BinaryInt(ir.OpSub, b.channelType(image), spv.ImageChannelDataTypeUnsignedInt8), 2)
 }
 
-func (b *body) imageSize(t ir.Type, image argument) *ir.Value {
+// imageSize takes a level that may be nil.
+func (b *body) imageSize(t ir.Type, image argument, level *ir.Value) *ir.Value {
 	queries := []string{"width"}
 	switch image.typ.Shape {
 	case target.Image1DArray:
@@ -77,6 +97,10 @@ func (b *body) imageSize(t ir.Type, image argument) *ir.Value {
 	lanes := make([]*ir.Value, len(queries))
 	for i, query := range queries {
 		lanes[i] = b.Resize(ir.OpZExt, t.Elem(), b.builtin("get_image_"+query, image))
+		if level != nil && !level.IsInt(0) && query != "array_size" {
+			halved := b.Emit(ir.OpShrU, t.Elem(), lanes[i], b.Resize(ir.OpZExt, t.Elem(), level))
+			lanes[i] = b.Select(b.BinaryInt(ir.OpEq, halved, 0), b.Int(t.Elem(), 1), halved)
+		}
 	}
 	return b.join(lanes)
 }
@@ -114,22 +138,29 @@ func (b *body) readImage(o operation, args ...argument) *ir.Value {
 
 func (b *body) writeImage(in instruction) {
 	image, place, texel := b.imageOperand(in.word(0)), b.coordinates(in.word(1)), b.leaf(in.word(2))
+	args := append([]argument{image, place}, b.levelOfDetail(in.from(3))...)
 	if suffix := texelSuffix(texel.Type, in.from(3)); suffix != "" {
-		b.builtin("write_image"+suffix, image, place, argument{texel, builtinType(texel.Type, suffix != "ui")})
+		b.builtin("write_image"+suffix, append(args, argument{texel, builtinType(texel.Type, suffix != "ui")})...)
 		return
 	}
 	// The choice needs blocks, which a function of its own keeps apart from the module's labels.
-	f := ir.NewFunction("write_image", ir.Void, ir.Image, place.value.Type, texel.Type)
+	values, types := []*ir.Value{texel}, []ir.Type{texel.Type}
+	for _, arg := range args {
+		values, types = append(values, arg.value), append(types, arg.value.Type)
+	}
+	f := ir.NewFunction("write_image", ir.Void, types...)
 	b.out.Functions = append(b.out.Functions, f)
-	b.Call(f, image.value, place.value, texel)
+	b.Call(f, values...)
 	w := newBody(b.reader, f)
-	image.value, place.value, texel = f.Params[0], f.Params[1], f.Params[2]
+	for i := range args {
+		args[i].value = f.Params[1+i]
+	}
 	ifUnsigned, ifSigned := f.NewBlock(), f.NewBlock()
-	w.Branch(w.holdsUnsigned(image), ifUnsigned, ifSigned)
+	w.Branch(w.holdsUnsigned(args[0]), ifUnsigned, ifSigned)
 	w.Block = ifUnsigned
-	w.builtin("write_imageui", image, place, unsigned(texel))
+	w.builtin("write_imageui", append(args, unsigned(f.Params[0]))...)
 	w.Return(nil)
 	w.Block = ifSigned
-	w.builtin("write_imagei", image, place, signed(texel))
+	w.builtin("write_imagei", append(args, signed(f.Params[0]))...)
 	w.Return(nil)
 }

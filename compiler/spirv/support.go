@@ -30,7 +30,7 @@ func Supported(double bool) Support {
 			spv.CapabilityAddresses, spv.CapabilityLinkage, spv.CapabilityKernel, spv.CapabilityVector16,
 			spv.CapabilityFloat16Buffer, spv.CapabilityFloat16, spv.CapabilityInt8, spv.CapabilityInt16,
 			spv.CapabilityInt64, spv.CapabilityInt64Atomics, spv.CapabilityGenericPointer,
-			spv.CapabilityImageBasic, spv.CapabilityImageReadWrite, spv.CapabilityLiteralSampler,
+			spv.CapabilityImageBasic, spv.CapabilityImageReadWrite, spv.CapabilityImageMipmap, spv.CapabilityLiteralSampler,
 			spv.CapabilitySampled1D, spv.CapabilityImage1D, spv.CapabilitySampledBuffer, spv.CapabilityImageBuffer,
 			spv.CapabilityGroups, spv.CapabilitySubgroupDispatch, spv.CapabilityGroupNonUniform,
 			spv.CapabilityGroupNonUniformVote, spv.CapabilityGroupNonUniformArithmetic, spv.CapabilityGroupNonUniformBallot,

@@ -37,8 +37,6 @@ static uint4 load_pixel(IMAGE image, int level, uint sampler, int4 place) {
         pixel.x = ((global ushort *)slice)[index];
     else
         pixel.x = ((global uchar *)slice)[index];
-    if (get_image_channel_order(image) == CLK_RGBx)
-        pixel.y = 1;
     return (ADDRESSING(sampler) == CLK_ADDRESS_CLAMP) & is_outside(image, level, place) ? (uint4)0 : pixel;
 }
 

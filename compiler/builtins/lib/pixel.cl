@@ -22,6 +22,7 @@ static uint4 colour_of(int order, uint4 c, uint one) {
     case CLK_ARGB: return c.yzwx;
     case CLK_ABGR: return c.wzyx;
     case CLK_DEPTH_STENCIL: return (uint4)(c.x, 0, 0, one);
+    case CLK_RGBx:
     case CLK_RGB: return (uint4)(c.xyz, one);
     case CLK_A: return (uint4)(0, 0, 0, c.x);
     case CLK_RA: return (uint4)(c.x, 0, 0, c.y);
@@ -108,8 +109,6 @@ static float4 decode_float(int order, int type, uint4 pixel) {
     } else if (is_packed(type)) {
         uint4 levels = packed_levels(type);
         c = convert_float4(as_int4(pixel.xxxx >> packed_shifts(type) & levels)) / convert_float4(as_int4(max(levels, 1u)));
-        if (order == CLK_RGBx) // whose border alone is transparent
-            c.w = (int)pixel.y;
     } else {
         bool bytes = type == CLK_SNORM_INT8;
         c = convert_float4(bytes ? signed_bytes_of(pixel) : signed_shorts_of(pixel));

@@ -82,6 +82,7 @@ const (
 	OpImageQueryOrder                 Op = 102
 	OpImageQuerySizeLod               Op = 103
 	OpImageQuerySize                  Op = 104
+	OpImageQueryLevels                Op = 106
 	OpConvertFToU                     Op = 109
 	OpConvertFToS                     Op = 110
 	OpConvertSToF                     Op = 111
@@ -288,6 +289,7 @@ const (
 // The values of operands, each after the name of its kind.
 const (
 	ImageOperandsLod                          = 0x0002
+	ImageOperandsGrad                         = 0x0004
 	ImageOperandsSignExtend                   = 0x1000
 	ImageOperandsZeroExtend                   = 0x2000
 	FPFastMathModeNotNaN                      = 0x0001
@@ -406,6 +408,7 @@ const (
 	CapabilityInt64Atomics                    = 12
 	CapabilityImageBasic                      = 13
 	CapabilityImageReadWrite                  = 14
+	CapabilityImageMipmap                     = 15
 	CapabilityGroups                          = 18
 	CapabilityLiteralSampler                  = 20
 	CapabilityInt16                           = 22
