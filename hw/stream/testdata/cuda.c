@@ -35,6 +35,8 @@ static int retained;
 void standin_occupy(void) { taken_by_another = true; }
 void standin_vacate(void) { taken_by_another = false; }
 
+static int last_priority;
+int standin_priority(void) { return last_priority; }
 int standin_retained(void) { return retained; }
 
 static bool is_current(void) { return current == PRIMARY && retained; }
@@ -213,13 +215,67 @@ CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream s
   return copy(stream, (char *)dst, size, (char *)src, size, size, 1);
 }
 
+// OpenGL has one object, which is both a buffer and the second level of a 2D array texture.
+enum { GL_NAME = 7, GL_ARRAY_TARGET = 0x8C1A, GL_PITCH = 32, GL_LAYER = 4 * GL_PITCH, GL_BYTES = 3 * GL_LAYER };
+static char *gl_bytes;
+static bool gl_mapped;
+
+CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource *out, unsigned name, unsigned flags) {
+  REQUIRE(name == GL_NAME && flags == CU_GRAPHICS_REGISTER_FLAGS_NONE);
+  CUresult result = allocate((void **)&gl_bytes, GL_BYTES, DEVICE);
+  *out = (CUgraphicsResource)gl_bytes;
+  return result;
+}
+
+CUresult cuGraphicsGLRegisterImage(CUgraphicsResource *out, unsigned name, unsigned target, unsigned flags) {
+  REQUIRE(target == GL_ARRAY_TARGET);
+  return cuGraphicsGLRegisterBuffer(out, name, flags);
+}
+
+CUresult cuGraphicsUnregisterResource(CUgraphicsResource resource) {
+  REQUIRE(!gl_mapped);
+  return cuMemFree((CUdeviceptr)resource);
+}
+
+CUresult cuGraphicsMapResources(unsigned count, CUgraphicsResource *resources, CUstream stream) {
+  REQUIRE(count == 1 && (char *)*resources == gl_bytes && stream && !gl_mapped);
+  gl_mapped = true;
+  return OK;
+}
+
+CUresult cuGraphicsUnmapResources(unsigned count, CUgraphicsResource *resources, CUstream stream) {
+  REQUIRE(count == 1 && (char *)*resources == gl_bytes && stream && gl_mapped);
+  gl_mapped = false;
+  return OK;
+}
+
+CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr *out, size_t *size, CUgraphicsResource resource) {
+  REQUIRE(gl_mapped);
+  *out = (CUdeviceptr)resource, *size = GL_BYTES;
+  return OK;
+}
+
+CUresult cuGraphicsSubResourceGetMappedArray(CUarray *out, CUgraphicsResource resource, unsigned layer, unsigned level) {
+  REQUIRE(gl_mapped && level == 1);
+  *out = (CUarray)((char *)resource + layer * GL_LAYER);
+  return OK;
+}
+
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *c, CUstream stream) {
+  if (c->srcMemoryType == CU_MEMORYTYPE_ARRAY)
+    return copy(stream, (char *)c->dstDevice, c->dstPitch, (char *)c->srcArray, GL_PITCH, c->WidthInBytes, c->Height);
+  if (c->dstMemoryType == CU_MEMORYTYPE_ARRAY)
+    return copy(stream, (char *)c->dstArray, GL_PITCH, (char *)c->srcDevice, c->srcPitch, c->WidthInBytes, c->Height);
   REQUIRE(c->srcMemoryType == CU_MEMORYTYPE_UNIFIED && c->dstMemoryType == CU_MEMORYTYPE_UNIFIED);
   REQUIRE(!c->srcXInBytes && !c->srcY && !c->dstXInBytes && !c->dstY);
   return copy(stream, (char *)c->dstDevice, c->dstPitch, (char *)c->srcDevice, c->srcPitch, c->WidthInBytes, c->Height);
 }
 
 CUresult cuStreamCreate(CUstream *out, unsigned flags) { return create_stream(out, flags == CU_STREAM_NON_BLOCKING); }
+CUresult cuStreamCreateWithPriority(CUstream *out, unsigned flags, int priority) {
+  last_priority = priority;
+  return cuStreamCreate(out, flags);
+}
 CUresult cuStreamDestroy(CUstream stream) { return destroy(stream, STREAM); }
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) { return wait_event(stream, event, flags); }
 
