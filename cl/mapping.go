@@ -27,6 +27,15 @@ func mapAccess(flags uint64) (access, error) {
 	return 0, Errorf(InvalidValue, "map_flags %#x is not a valid set of map flags", flags)
 }
 
+// CheckMapFlags says whether the object may be mapped so.
+func (m *Mem) CheckMapFlags(flags uint64) error {
+	allowed, err := mapAccess(flags)
+	if err == nil && flags != 0 {
+		err = m.allowsHost(allowed)
+	}
+	return err
+}
+
 // Map gives the host a part of a buffer, from the end of the command until Unmap.
 func (q *Queue) Map(buffer *Mem, flags, offset, size uint64, s Sync) (Data, error) {
 	c := q.newCommand(CommandMapBuffer)
@@ -41,13 +50,10 @@ func (q *Queue) Map(buffer *Mem, flags, offset, size uint64, s Sync) (Data, erro
 }
 
 func (q *Queue) mapBox(c *command, m *Mem, flags uint64, b box, s Sync) (Data, error) {
-	allowed, err := mapAccess(flags)
-	if err == nil && flags != 0 {
-		err = m.allowsHost(allowed)
-	}
-	if err != nil {
+	if err := m.CheckMapFlags(flags); err != nil {
 		return Data{}, q.enqueue(c, err, s)
 	}
+	allowed, _ := mapAccess(flags)
 	needed := allowed | reads
 	if m.allows(writes) != nil {
 		needed = reads

@@ -80,6 +80,9 @@ func clEnqueueFillImage(queue *cl.Queue, image *cl.Mem, color unsafe.Pointer, or
 }
 
 func clEnqueueMapImage(queue *cl.Queue, image *cl.Mem, block bool, flags uint64, origin pixelOrigin, region [3]uint64, rowPitchOut, slicePitchOut *uint64, s cl.Sync) (cl.Data, error) {
+	if err := image.CheckMapFlags(flags); err != nil {
+		return cl.Data{}, err
+	}
 	kind, _ := image.Info(cl.MemType) // a failure shows again below
 	layered := kind == uint32(cl.MemObjectImage3D) || kind == uint32(cl.MemObjectImage2DArray) || kind == uint32(cl.MemObjectImage1DArray)
 	if rowPitchOut == nil || layered && slicePitchOut == nil {
