@@ -23,7 +23,8 @@ linters:
     - wastedassign
   settings:
     depguard:
-      # Imports run one way: icd -> cl -> hw and compiler -> target and internal.
+      # Imports run one way: icd -> cl -> internal/jit -> hw and compiler -> target. Within the
+      # compiler: front ends and back ends -> opt -> analysis and pass -> ir.
       rules:
         icd:
           files: ["**/icd/**", "!$test"]
@@ -34,11 +35,24 @@ linters:
           files: ["**/cl/**"]
           deny:
             - {pkg: gocl/icd, desc: cl knows nothing of the C boundary}
+        schedule:
+          files: ["**/cl/internal/schedule/**", "!$test"]
+          deny:
+            - {pkg: gocl/cl$, desc: the scheduler knows nothing of what a command does}
+            - {pkg: gocl/compiler, desc: the scheduler knows nothing of what a command does}
+            - {pkg: gocl/internal/jit, desc: the scheduler knows nothing of what a command does}
+        jit:
+          files: ["**/internal/jit/**", "!$test"]
+          deny:
+            - {pkg: gocl/icd, desc: the JIT policy knows nothing of OpenCL's objects}
+            - {pkg: gocl/cl, desc: the JIT policy knows nothing of OpenCL's objects}
+            - {pkg: gocl/compiler/, desc: the JIT policy asks package compiler for code}
         hw:
           files: ["**/hw/**", "!$test", "!**/hw/contract/**"]
           deny:
             - {pkg: gocl/icd, desc: drivers know nothing of OpenCL}
             - {pkg: gocl/cl, desc: drivers know nothing of OpenCL}
+            - {pkg: gocl/internal/jit, desc: drivers run the code that they are given}
             - {pkg: gocl/compiler, desc: hw and compiler share only package target}
         compiler:
           files: ["**/compiler/**", "!$test"]
@@ -46,8 +60,39 @@ linters:
             - {pkg: gocl/icd, desc: the compiler knows nothing of the runtime}
             - {pkg: gocl/cl, desc: the compiler knows nothing of the runtime}
             - {pkg: gocl/hw, desc: hw and compiler share only package target}
+        middle:
+          files: ["**/compiler/opt/**", "**/compiler/analysis/**", "**/compiler/link/**", "**/compiler/pass/**", "**/compiler/ir/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler$, desc: the middle knows no front end or back end}
+            - {pkg: gocl/compiler/clc, desc: the middle knows no front end or back end}
+            - {pkg: gocl/compiler/spirv, desc: the middle knows no front end or back end}
+            - {pkg: gocl/compiler/cpu, desc: the middle knows no front end or back end}
+            - {pkg: gocl/compiler/gpu, desc: the middle knows no front end or back end}
+        below-opt:
+          files: ["**/compiler/analysis/**", "**/compiler/link/**", "**/compiler/pass/**", "**/compiler/ir/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler/opt$, desc: the optimiser builds on these}
+        front-ends:
+          files: ["**/compiler/clc/**", "**/compiler/spirv/**", "**/compiler/builtins/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler/cpu, desc: front ends know no back end}
+            - {pkg: gocl/compiler/gpu, desc: front ends know no back end}
+        cpu:
+          files: ["**/compiler/cpu/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler/clc, desc: back ends read only the IR}
+            - {pkg: gocl/compiler/gpu, desc: back ends know nothing of each other}
+        portable-cpu:
+          files: ["**/compiler/cpu/simd/**", "**/compiler/cpu/codegen/**", "**/compiler/cpu/regalloc/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler/cpu/amd64, desc: these know no instruction set}
+        gpu:
+          files: ["**/compiler/gpu/**", "!$test"]
+          deny:
+            - {pkg: gocl/compiler/clc, desc: back ends read only the IR}
+            - {pkg: gocl/compiler/cpu, desc: back ends know nothing of each other}
         leaves:
-          files: ["**/target/**", "**/internal/settings/**", "**/internal/logging/**", "**/internal/futex/**"]
+          files: ["**/target/**", "**/internal/{settings,logging,futex,record,exitguard,vendors,wire}/**"]
           deny:
             - {pkg: gocl/icd, desc: this package is a leaf}
             - {pkg: gocl/cl, desc: this package is a leaf}
