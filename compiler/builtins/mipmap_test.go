@@ -86,7 +86,7 @@ func TestPackedFormats(t *testing.T) {
 			pixels, read, row := slices.Repeat(c.green, 3), make([][4]float32, 2), [3]uint64{3, 1, 1}
 			image := newImage(d, c.format, cl.ImageDesc{Type: cl.MemObjectImage2D, Width: 3, Height: 1}, cl.Slice(pixels))
 			program.Run("k", cl.NDRange{Global: []uint64{1}}, image, border, image, read)
-			d.Check(d.Queue.FillImage(image, cl.Slice([]float32{2, -1, 1, 0.34}), [3]uint64{2}, [3]uint64{1, 1}, cl.Sync{}))
+			d.Check(d.Queue.FillImage(image, cl.Slice([]float32{2, -1, 1, 0.34}), [3]uint64{2}, [3]uint64{1, 1, 1}, cl.Sync{}))
 			d.Check(d.Queue.ReadImage(image, [3]uint64{}, row, 0, 0, cl.Slice(pixels), cl.Sync{Block: true}))
 			if !slices.Equal(read, [][4]float32{{0, 1, 0, c.alpha}, {3: c.alpha}}) || !slices.Equal(pixels, slices.Concat(c.green, c.magenta, c.magenta)) {
 				d.Errorf("format %#x: read %v, and left % x", c.format, read, pixels)
