@@ -323,6 +323,30 @@ CUresult cuModuleLoadDataEx(CUmodule *out, const void *text, unsigned count, CUj
 }
 
 CUresult cuModuleGetFunction(CUfunction *out, CUmodule module, const char *name) { return get_function(out, module, name); }
+
+// A library is its module, which it marks with itself as the capture, so that only cuLibraryUnload can destroy it.
+// The variant for WSL stands for the drivers that have no libraries.
+#if !WSL
+CUresult cuLibraryLoadData(CUlibrary *out, const void *text, CUjit_option *options, void **values, unsigned count,
+                           CUlibraryOption *library_options, void **library_values, unsigned library_count) {
+  REQUIRE(count == 0 && library_count == 0);
+  char log[100];
+  CUresult result = cuModuleLoadDataEx((CUmodule *)out, text, 2, (CUjit_option[]){CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
+                                       (void *[]){log, (void *)sizeof log});
+  if (result == OK)
+    ((struct object *)*out)->capture = (struct object *)*out;
+  return result;
+}
+
+CUresult cuLibraryGetModule(CUmodule *out, CUlibrary library) { return *out = (CUmodule)library, OK; }
+
+CUresult cuLibraryUnload(CUlibrary library) {
+  REQUIRE(((struct object *)library)->capture);
+  ((struct object *)library)->capture = NULL;
+  return destroy(library, MODULE);
+}
+#endif
+
 CUresult cuModuleUnload(CUmodule module) { return destroy(module, MODULE); }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
