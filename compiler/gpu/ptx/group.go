@@ -7,7 +7,7 @@ func (m *module) isWarpOperation(v *ir.Value) bool {
 	return v.Op == ir.OpShuffle || v.Op == ir.OpBallot || v.Op == ir.OpSubGroupBarrier || v.Op == ir.OpCall && m.callees[v.Callee].takesLanes
 }
 
-// group writes ids, barriers and warp operations.
+// group writes ids, clocks, barriers and warp operations.
 func (e *emitter) group(v *ir.Value) string {
 	switch v.Op {
 	case ir.OpLocalID:
@@ -34,6 +34,11 @@ func (e *emitter) group(v *ir.Value) string {
 		return ""
 	case ir.OpBallot:
 		return e.define(long, "cvt.u64.u32", e.ballot(e.register(v.Args[0]), e.active))
+	case ir.OpClock:
+		if v.Scope > ir.ScopeWorkGroup { // each multiprocessor counts its own cycles
+			return e.define(long, "mov.u64", "%globaltimer")
+		}
+		return e.define(long, "mov.u64", "%clock64")
 	case ir.OpShuffle:
 		return e.shuffle(v)
 	}
