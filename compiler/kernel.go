@@ -162,13 +162,21 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 	debugged, inspected := debug.Wanted(f), f.IsInspected() && t.ISA.IsCPU()
 	telling := opt.TellingWords(f) // first, since a back end may change the function
 	image, err := runBackEnd(f, t, v)
-	if err == nil {
-		image.Hints.Words, image.Debug, image.Inspected = telling, debugged, inspected
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && inspected {
+	image.Hints.Words, image.Debug, image.Inspected = telling, debugged, inspected
+	if inspected {
 		image.Hints = target.Hints{} // no other code is wanted
 	}
-	return image, err
+	if debugged && t.ISA == target.PTX {
+		m, err := k.program.module()
+		if err != nil {
+			return nil, err
+		}
+		image.Code = ptx.AppendFiles(image.Code, m.Files)
+	}
+	return image, nil
 }
 
 func runBackEnd(f *ir.Function, t *target.Target, v target.Variant) (*target.Image, error) {

@@ -58,7 +58,7 @@ func (g *gpu) UnloadModule(c *stream.Context, module uintptr) error {
 // LoadModule gives inline assembly a second chance under the driver's newest PTX. The
 // oldest comes first, since later versions also withdraw instructions.
 func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error) {
-	module, err := g.compile(c, image.Code)
+	module, err := g.compile(c, image.Code, image.Debug)
 	if !image.Kernel.HasAssembly || !errors.Is(err, hw.ErrInvalidImage) {
 		return module, err
 	}
@@ -67,7 +67,7 @@ func (g *gpu) LoadModule(c *stream.Context, image *target.Image) (uintptr, error
 		return 0, err
 	}
 	_, body, _ := bytes.Cut(image.Code, []byte("\n"))
-	return g.compile(c, fmt.Appendf(nil, ".version %s\n%s", newestPTX(int(release)), body))
+	return g.compile(c, fmt.Appendf(nil, ".version %s\n%s", newestPTX(int(release)), body), image.Debug)
 }
 
 // newestPTX takes a release of CUDA as the driver gives it: 12040 is 12.4.
@@ -82,18 +82,22 @@ func newestPTX(release int) string {
 	return fmt.Sprintf("%d.%d", major-4, minor)
 }
 
-func (g *gpu) compile(c *stream.Context, code []byte) (uintptr, error) {
+func (g *gpu) compile(c *stream.Context, code []byte, hasLines bool) (uintptr, error) {
+	const generateLineInfo = 13
 	text, log := append(slices.Clip(code), 0), make([]byte, 4096)
-	if module, ok := g.loadAsLibrary(c, text); ok {
+	count := uintptr(2)
+	if hasLines {
+		count++
+	} else if module, ok := g.loadAsLibrary(c, text); ok {
 		return module, nil
 	}
 	var pinner runtime.Pinner
 	pinner.Pin(&log[0])
 	defer pinner.Unpin()
-	options := [...]uint32{jitErrorLogBuffer, jitErrorLogBufferSizeBytes}
-	values := [len(options)]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log))}
+	options := [...]uint32{jitErrorLogBuffer, jitErrorLogBufferSizeBytes, generateLineInfo}
+	values := [len(options)]uintptr{uintptr(unsafe.Pointer(&log[0])), uintptr(len(log)), 1}
 	module, err := c.Create(&g.loadModule, uintptr(unsafe.Pointer(&text[0])),
-		uintptr(len(options)), uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
+		count, uintptr(unsafe.Pointer(&options)), uintptr(unsafe.Pointer(&values)))
 	if err != nil && log[0] != 0 {
 		err = fmt.Errorf("%w\n%s", err, unix.ByteSliceToString(log))
 	}

@@ -25,6 +25,12 @@ func TestResultsMatchAPeer(t *testing.T) {
 	}
 }
 
+func TestCheckerChangesAndReportsNothing(t *testing.T) {
+	if report := check(t, "-only", "^kernel", "-platform", "^$", "-type", "cpu", "-with", "GOCL_CHECK=fail"); !strings.Contains(report, "GOCL_CHECK=fail: gocl") {
+		t.Errorf("the checker was not run:\n%s", report)
+	}
+}
+
 func TestSPIRVMatchesSource(t *testing.T) {
 	modules := t.TempDir()
 	for _, w := range kernelWorkloads() {

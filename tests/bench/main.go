@@ -18,7 +18,7 @@ type options struct {
 	only, platform        *regexp.Regexp
 	deviceType            string
 	rounds                int
-	check, cpuTime        bool
+	check, small, cpuTime bool
 }
 
 func main() {
@@ -49,6 +49,7 @@ func parseFlags() options {
 	flag.StringVar(&o.spirv, "spirv", "", "also race gocl on the modules NAME.spv in this `folder`")
 	flag.IntVar(&o.rounds, "rounds", 5, "the rounds of each row")
 	flag.BoolVar(&o.check, "check", false, "only check results, at small sizes")
+	flag.BoolVar(&o.small, "small", false, "time the small sizes of -check, as an interpreter needs")
 	flag.BoolVar(&o.cpuTime, "cputime", false, "time the processor's work, not the clock: steadier for CPU kernels on a busy machine")
 	flag.Parse()
 	return o

@@ -54,7 +54,7 @@ func (r *race) stopAll() {
 
 func (r *race) scale() scale {
 	switch {
-	case r.check:
+	case r.check, r.small:
 		return checkScale
 	case r.contenders[0].info.IsCPU:
 		return cpuScale

@@ -24,6 +24,7 @@ var (
 	kernelCount = flag.Uint64("kernels", 150, "the number of kernels")
 	answersPath = flag.String("answers", "", "a file that keeps the oracle's answers")
 	sequences   = flag.Uint64("sequences", 3, "one kernel in this many gets the whole sequence of launches, and several tunings")
+	calls       = flag.Uint64("calls", 2, "one kernel in this many, if it has helpers, also runs with none inlined")
 	checked     = flag.Uint64("checked", 25, "one kernel in this many also runs under the checker, which must have nothing to say")
 	emulated    = flag.Bool("emulated", false, "skip the kernels that meet an illegal instruction")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
@@ -34,7 +35,7 @@ const batchSize = 100
 
 func TestMain(m *testing.M) {
 	os.Setenv(settings.Cache.Name, "off")
-	os.Setenv("GOCL_JIT", "eager")
+	os.Setenv(settings.JIT.Name, "eager")
 	os.Exit(m.Run())
 }
 
@@ -77,7 +78,8 @@ func TestDefaultSeedsNeedNoOracle(t *testing.T) {
 type trial struct {
 	tuning   string
 	launches []int
-	checked  bool
+	// calls keeps functions from being inlined.
+	calls, checked bool
 }
 
 // Any tuning may come to run a hot kernel. The empty one lets them compete.
@@ -113,6 +115,7 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 	for _, tr := range trials {
 		t.Setenv(settings.CPUTuning.Name, tr.tuning)
 		t.Setenv(settings.Check.Name, map[bool]string{true: "1"}[tr.checked])
+		t.Setenv(settings.Inline.Name, map[bool]string{true: "off"}[tr.calls])
 		var reports strings.Builder
 		checker.Output = &reports
 		entry, err := build(d, k, isCPU(d) && !tr.checked)
@@ -126,7 +129,7 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 				err = errors.New(reports.String())
 			}
 			if want[i] = cmp.Or(want[i], digestOf(got...)); err != nil || want[i] != digestOf(got...) {
-				return &mismatch{trial{tr.tuning, tr.launches[:step+1], tr.checked}, got, err}
+				return &mismatch{trial{tr.tuning, tr.launches[:step+1], tr.calls, tr.checked}, got, err}
 			}
 		}
 	}
@@ -135,6 +138,9 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 
 func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	trials := trialsOf(k, isCPU(d))
+	if want != nil && len(k.functions) > 1 && k.seed%*calls == 0 {
+		trials = append(trials, trial{tuning: trials[0].tuning, launches: []int{0}, calls: true})
+	}
 	if isCPU(d) && want != nil && k.seed%*checked == 0 {
 		trials = append(trials, trial{launches: []int{0, 1, 2}, checked: true})
 	}
@@ -149,7 +155,7 @@ func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	if !*reducing {
 		return
 	}
-	if alone := []trial{{tuning: first.tuning, launches: []int{first.launch()}, checked: first.checked}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
+	if alone := []trial{{tuning: first.tuning, launches: []int{first.launch()}, calls: first.calls, checked: first.checked}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
 		trials = alone
 	}
 	folder, last := t.TempDir(), ""

@@ -17,6 +17,7 @@ import (
 	"gocl/compiler/gpu/amdgpu/comgr"
 	"gocl/compiler/options"
 	"gocl/internal/kerneltest/sampler"
+	"gocl/internal/oracle"
 	"gocl/target"
 )
 
@@ -26,7 +27,7 @@ var families = []string{"gfx90a", "gfx1030", "gfx942", "gfx1100", "gfx900", "gfx
 
 func forFamilies(t *testing.T, test func(t *testing.T, on *target.Target, turn int)) {
 	if err := comgr.Available(); err != nil {
-		t.Skip(err)
+		oracle.Missing(t, "%v", err)
 	}
 	t.Setenv("GOCL_CACHE", "off")
 	for turn, family := range families {
@@ -86,7 +87,7 @@ func TestEveryOperationCompiles(t *testing.T) {
 // Version numbers alone are too coarse: comgr has been 3.0 since ROCm 6.4.
 func TestIdentityNamesVersionAndFiles(t *testing.T) {
 	if err := comgr.Available(); err != nil {
-		t.Skip(err)
+		oracle.Missing(t, "%v", err)
 	}
 	if id := comgr.Identity(); !regexp.MustCompile(`^comgr-[23]\.\d+(-[0-9a-f]+-[0-9a-f]+){1,2}$`).MatchString(id) {
 		t.Errorf("the identity is %q", id)

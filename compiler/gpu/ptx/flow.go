@@ -137,6 +137,7 @@ func (w *flow) write() {
 			w.results[phi.ID].register = w.define(c, "mov"+c.suffix(), w.inputs[phi.ID])
 		}
 		for _, v := range b.Values {
+			w.locate(v.Pos)
 			w.value(v)
 		}
 		w.leave(b)

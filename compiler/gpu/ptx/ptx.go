@@ -50,7 +50,7 @@ func Compile(f *ir.Function, t *target.Target, v target.Variant) (*target.Image,
 	if err != nil {
 		return nil, err
 	}
-	m := &module{dialect: d, constants: map[*ir.Variable]string{}, callees: map[*ir.Function]callee{}}
+	m := &module{dialect: d, constants: map[*ir.Variable]string{}, callees: map[*ir.Function]callee{}, hasLines: f.Hints&ir.Debug != 0}
 	image := &target.Image{Kernel: f.Kernel, Variant: v}
 	if err := m.prepareAssembly(f, t.Family); err != nil {
 		return nil, fmt.Errorf("ptx: kernel %s: %w", f.Name, err)
@@ -89,12 +89,16 @@ type module struct {
 	constants               map[*ir.Variable]string // their symbols
 	callees                 map[*ir.Function]callee
 	packing                 *packing
+	// hasLines is set under -g; line is then the last that was named.
+	hasLines bool
+	line     ir.Pos
 }
 
 // writeFunction needs the function's callees written.
 func (m *module) writeFunction(f *ir.Function, memory *gpu.Memory, t *target.Target, v target.Variant) error {
 	e := &emitter{module: m, results: make([]result, f.NumValues()), loadSigns: chooseLoadSigns(f), partialSums: findPartialSums(f)}
-	if f.Kernel != nil {
+	m.line = ir.Pos{}
+	if e.locate(f.Pos); f.Kernel != nil {
 		e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
 		m.functions = fmt.Appendf(m.functions, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n",
 			f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
