@@ -44,17 +44,12 @@ func expectError(t *testing.T, err error, parts ...string) {
 }
 
 func TestBuildFindsEveryError(t *testing.T) {
-	doubling := "int f0(int x) { return x * x; }\n"
-	for i := range 30 {
-		doubling += fmt.Sprintf("int f%d(int x) { return f%d(f%[2]d(x)); }\n", i+1, i)
-	}
 	for want, source := range map[string]string{
-		"program.cl:1:":              "kernel void k() { nonsense }",
-		"undefined function 'g'":     "int g(int); kernel void k(global int *o) { *o = g(1); }",
-		"'odd'":                      "int odd(int); int even(int n) { return odd(n); } int odd(int n) { return even(n); } kernel void k() { odd(1); }",
-		"once its calls are inlined": doubling + "kernel void k(global int *o) { *o = f30(*o); }",
-		"bytes of private memory":    "kernel void k(global int *o) { int a[1 << 23]; a[*o] = 1; *o = a[o[1]]; }",
-		"with 'big'":                 "global char big[1L << 31]; kernel void k() { big[1] = 2; }",
+		"program.cl:1:":           "kernel void k() { nonsense }",
+		"undefined function 'g'":  "int g(int); kernel void k(global int *o) { *o = g(1); }",
+		"'odd'":                   "int odd(int); int even(int n) { return odd(n); } int odd(int n) { return even(n); } kernel void k() { odd(1); }",
+		"bytes of private memory": "kernel void k(global int *o) { int a[1 << 23]; a[*o] = 1; *o = a[o[1]]; }",
+		"with 'big'":              "global char big[1L << 31]; kernel void k() { big[1] = 2; }",
 	} {
 		_, err := build(source, "-cl-std=CL3.0", avx2)
 		expectError(t, err, want)

@@ -17,10 +17,8 @@ import (
 
 // Limits on a program, which docs/limits.md states.
 const (
-	// maxInlinedValues bounds a kernel's operations once all its calls are inlined, on a target that takes none.
-	maxInlinedValues = 1 << 23
-	maxPrivateBytes  = 16 << 20
-	maxLocalBytes    = 1 << 30
+	maxPrivateBytes = 16 << 20
+	maxLocalBytes   = 1 << 30
 	// minGroupItems is the widest gang that a kernel can need.
 	minGroupItems = 32
 )
@@ -73,10 +71,9 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 			continue
 		}
 		e.kernels = append(e.kernels, f)
-		size, k, at := facts.FillIn(f), f.Kernel, link.Place(m, f.Pos)
+		facts.FillIn(f)
+		k, at := f.Kernel, link.Place(m, f.Pos)
 		switch {
-		case size > maxInlinedValues && !t.Profile().Calls:
-			found.Add(at, "kernel '%s' has more than %d operations once its calls are inlined", k.Name, maxInlinedValues)
 		case k.PrivateBytes > maxPrivateBytes:
 			found.Add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
 		case k.MaxGroupItems != 0 && k.MaxGroupItems < max(minGroupItems, requiredItems(k)):

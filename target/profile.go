@@ -24,8 +24,6 @@ type Profile struct {
 	Approximates bool
 	// SegmentedMemory says that the bits of a local or private pointer differ from those of the generic one.
 	SegmentedMemory bool
-	// Calls says that the back end takes calls, and BarriersInCalls that a callee may then hold a barrier.
-	Calls, BarriersInCalls bool
 	// CalleesSeeLaunch says that a callee can read the argument block and its ids by itself.
 	CalleesSeeLaunch bool
 }
@@ -38,6 +36,6 @@ func (t *Target) Profile() Profile {
 	}
 	return Profile{
 		VendorOptimizes: t.ISA == SPIRV, HidesLatency: true, UnrolledSize: 640, SelectedElements: 8,
-		RealignsBytes: t.ISA == PTX, Approximates: true, SegmentedMemory: true, Calls: true, BarriersInCalls: true,
+		RealignsBytes: t.ISA == PTX, Approximates: true, SegmentedMemory: true,
 	}
 }

@@ -93,8 +93,7 @@ var reclean = pass.List(clean, pass.Where(hasBranches, pass.If(do(lowerSmallSwit
 func (in *inliner) expand(n *callNode) {
 	f := n.f
 	if n.isOwn {
-		share := pass.New("shareCalls", func(f *ir.Function) bool { return shareCalls(f, sizeWithCallees(f)) })
-		in.Run(pass.List(pass.When(!in.Calls, share), do(in.inlineCalls)), f)
+		in.Run(do(in.inlineCalls), f)
 	}
 	switch {
 	case n.inlined:
@@ -107,16 +106,6 @@ func (in *inliner) expand(n *callNode) {
 		n.f = f.Clone()
 		n.f.Kernel, n.f.Pointees, in.nodes[n.f] = nil, nil, n
 	}
-}
-
-func sizeWithCallees(f *ir.Function) int {
-	total := size(f.Blocks)
-	for v := range eachValue(f.Blocks) {
-		if isCall(v) {
-			total += v.Callee.NumValues()
-		}
-	}
-	return total
 }
 
 // inlineCalls also leads the other calls to their callees' final copies.

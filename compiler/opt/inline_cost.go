@@ -25,7 +25,7 @@ const (
 	// hintedBudget is how far always_inline is obeyed.
 	hintedBudget = 1 << 19
 	// maxInlinedSize bounds what cannot be left as calls, and so the compiler's memory.
-	maxInlinedSize = 1 << 23
+	maxInlinedSize = 1 << 22
 )
 
 type inlineFacts struct {
@@ -68,7 +68,7 @@ func (in *inliner) choose() error {
 func (in *inliner) measure(n *callNode) {
 	isImage := func(v *ir.Value) bool { return v.Type == ir.Image }
 	// Each use of an image must lead to an argument of the kernel.
-	n.mustInline = !in.Calls || n.f.Result == ir.Image || slices.ContainsFunc(n.f.Params, isImage)
+	n.mustInline = n.f.Result == ir.Image || slices.ContainsFunc(n.f.Params, isImage)
 	live := n.f.Live(ir.IsObserved, nil)
 	for _, b := range n.f.Blocks {
 		n.own++
@@ -78,7 +78,7 @@ func (in *inliner) measure(n *callNode) {
 			}
 			// Statements of assembly pass a carry to one another, and may need constants from any caller.
 			n.mustInline = n.mustInline || v.Assembly != nil
-			n.infectsCallers = n.infectsCallers || v.Op == ir.OpBarrier && !in.BarriersInCalls || lacksConstant(v)
+			n.infectsCallers = n.infectsCallers || lacksConstant(v)
 		}
 	}
 	n.infectsCallers = n.infectsCallers || slices.ContainsFunc(n.callees, func(callee *callNode) bool { return callee.infectsCallers })

@@ -29,7 +29,7 @@ type Config struct {
 }
 
 // Specialize turns a kernel of a linked module, which it only reads, into an optimised
-// function for a back end. Its calls, if the target takes any, lead to optimised copies
+// function for a back end. The calls that it keeps lead to optimised copies
 // that nothing else shares; ir.Function.Reachable lists them. Each function has:
 //
 //   - no OpWorkItem, copies or fills, no variable of the segment, and no images unless they are textures;

@@ -55,7 +55,7 @@ func TestCallsThatCannotBeInlinedAreNamed(t *testing.T) {
 	for want, text := range map[string]string{
 		"'f0' is recursive":   calling(0, "call @f1", 1) + calling(1, "call @f0", 1),
 		"'f0' is not defined": "func @f0() void imported\n",
-		"'k' has more than":   calling(0, "call @f1", 3000) + calling(1, "fence", 3000),
+		"'k' has more than":   calling(0, "call @f1", 2100) + calling(1, `assembly (ptx "" "n"), undef:i32 volatile`, 2100),
 	} {
 		if _, err := Specialize(parse(t, text+kernel), Config{Target: cpu}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -114,14 +114,23 @@ func (p *program) survey(plan *plan, kernel *shapes) {
 	}
 }
 
-// returnThroughMemory gives a function that has a result a last parameter, which points
-// to where that is to go. It needs its callees done.
-func returnThroughMemory(f *ir.Function) bool {
+// returnThroughMemory gives each function that has a result a last parameter, which points to where that is to go.
+func (p *program) returnThroughMemory(*ir.Function) bool {
+	if len(p.routines) == 1 {
+		return false
+	}
+	for _, r := range p.routines {
+		moveResultsToMemory(r.source)
+	}
+	return true
+}
+
+func moveResultsToMemory(f *ir.Function) {
 	laneAt := func(b *ir.Builder, place *ir.Value, t ir.Type, lane int) (*ir.Value, int64) {
 		return b.Offset(place, int64(lane*t.Elem().Size())), int64(t.Elem().Size())
 	}
 	var place *ir.Value
-	changed := f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.OpCall || v.Type == ir.Void {
 			return nil
 		}
@@ -145,7 +154,7 @@ func returnThroughMemory(f *ir.Function) bool {
 	})
 	t := f.Result
 	if t == ir.Void {
-		return changed
+		return
 	}
 	f.Result, f.Params, f.Pointees = ir.Void, append(f.Params, newParam(f, ir.Pointer(ir.Private), len(f.Params))), nil
 	for _, block := range f.Blocks {
@@ -157,7 +166,6 @@ func returnThroughMemory(f *ir.Function) bool {
 			block.Control = nil
 		}
 	}
-	return true
 }
 
 func newParam(f *ir.Function, t ir.Type, index int) *ir.Value {

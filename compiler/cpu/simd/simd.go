@@ -70,6 +70,7 @@ func Vectorize(kernel *ir.Function, t *target.Target, variant target.Variant, m 
 	}
 	z := &vectorizer{Machine: m, program: newProgram(kernel), target: t, variant: variant}
 	r, sources := pass.NewRunner(), z.sources()
+	r.Run(do(z.returnThroughMemory), kernel)
 	r.Run(lowering, sources...)
 	r.Run(z.planning(), kernel)
 	if r.Err() != nil {
@@ -106,7 +107,7 @@ var (
 	do = pass.Of
 	// canonical is the form that the analysis of shapes needs.
 	canonical = do(isolateEnds, opt.CanonicalizeLoops)
-	lowering  = pass.Stage("simd-lower", do(opt.PromoteHalf, opt.LowerSwitches, returnThroughMemory, confineVectors, opt.MakeReducible), canonical)
+	lowering  = pass.Stage("simd-lower", do(opt.PromoteHalf, opt.LowerSwitches, confineVectors, opt.MakeReducible), canonical)
 )
 
 // planning works on the kernel, and looks at its callees.

@@ -111,11 +111,16 @@ func TestPackedSumsReachTheCodeAfterTheirLoop(t *testing.T) {
 // hotOperations counts, by name and type, the operations outside cold blocks.
 func hotOperations(t *testing.T, body string, tuning target.Tuning) map[string]int {
 	t.Helper()
+	return hotOperationsOf(t, kernel("uint", body), tuning)
+}
+
+func hotOperationsOf(t *testing.T, source string, tuning target.Tuning) map[string]int {
+	t.Helper()
 	parsed, err := options.Parse("-cl-std=CL3.0", options.Build)
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := compiler.Build(compiler.Source{Text: []byte(kernel("uint", body))}, parsed, target.X86(target.AVX2))
+	program, err := compiler.Build(compiler.Source{Text: []byte(source)}, parsed, target.X86(target.AVX2))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,8 +128,11 @@ func hotOperations(t *testing.T, body string, tuning target.Tuning) map[string]i
 	if err != nil {
 		t.Fatal(err)
 	}
-	counts := map[string]int{}
-	for _, b := range f.Blocks {
+	counts, blocks := map[string]int{}, []*ir.Block{}
+	for _, each := range f.Reachable() {
+		blocks = append(blocks, each.Blocks...)
+	}
+	for _, b := range blocks {
 		for _, v := range b.Values {
 			if !b.Cold {
 				counts[v.Op.String()]++
