@@ -52,8 +52,9 @@ type Function struct {
 	pool      map[Constant]regalloc.Value
 	constants map[regalloc.Value]Constant
 	// prologue computes the leaves that are not constants.
-	prologue regalloc.Block
-	operands []regalloc.Operand // a slab
+	prologue       regalloc.Block
+	variablesTaken int
+	operands       []regalloc.Operand // a slab
 }
 
 // NewFunction prepares to lower a function for a processor's register banks.
@@ -73,6 +74,7 @@ func (f *Function) Lower(s Selector) {
 		f.Code.Blocks = append(f.Code.Blocks, f.Current)
 		f.lowerBlock(b)
 	}
+	f.Block = nil
 	for _, b := range order {
 		block := &blocks[b.ID]
 		for _, pred := range b.Preds {
@@ -127,11 +129,20 @@ func (f *Function) linkPhis(b *ir.Block, block *regalloc.Block) {
 	}
 }
 
+// maxKeptAddresses bounds the addresses of variables that the prologue computes, each of which is live in
+// nearly every block. Further ones, such as the formats of many calls of printf, are computed at each use.
+const maxKeptAddresses = 64
+
 // PartsOf returns the registers of a leaf, or of a value that is lowered already.
 func (f *Function) PartsOf(v *ir.Value) Parts {
 	if f.values[v.ID] == nil {
 		if !v.Op.IsLeaf() {
 			panic("codegen: " + v.Op.String() + " is used before it is lowered")
+		}
+		if v.Op == ir.OpVariable && f.Block != nil {
+			if f.variablesTaken++; f.variablesTaken > maxKeptAddresses {
+				return f.selector.Select(v)
+			}
 		}
 		resume := f.Current
 		f.Current = &f.prologue
