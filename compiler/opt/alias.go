@@ -2,6 +2,11 @@ package opt
 
 import "gocl/compiler/ir"
 
+// Alias analysis gives each pointer a set of regions: those of the variables and arguments that it
+// may be derived from, found by a fixed point over address arithmetic, phis and selections. Accesses
+// whose sets are disjoint cannot meet; nor can those at disjoint constant offsets of one base.
+// It needs parameters lowered, and is right for any program: what it cannot follow may be anywhere in its space.
+
 // regions is a set of parts of memory that do not overlap. Each variable, local
 // argument and NoAlias buffer is one, until a space's share of the bits runs out
 // and they are used again.
@@ -104,15 +109,14 @@ func isUnchanging(v *ir.Value) bool {
 	return v.Op == ir.OpLoad && (v.Has(ir.Invariant) || v.Args[0].Type.Space == ir.Constant)
 }
 
-// touches returns the changing memory that v may read, write or order. Any atomic
-// counts as a fence, since old kernels build locks from relaxed ones.
+// touches returns the changing memory that v may read, write or order.
 func (a aliases) touches(v *ir.Value) regions {
 	switch {
 	case !v.Op.Reads() && !v.Op.Writes() || isUnchanging(v) || v.Op == ir.OpTextureRead || v.Op == ir.OpTextureWrite || v.Op == ir.OpFilter:
 		return 0
 	case isPlainAccess(v):
 		return a.reach(v.Args[0])
-	case v.Op == ir.OpAtomic:
+	case ordersAccesses(v):
 		return sharedRegions | a.reach(v.Args[0])
 	case len(v.Args) == 0 && !isCall(v):
 		return sharedRegions

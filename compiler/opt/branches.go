@@ -6,6 +6,10 @@ import (
 	"gocl/compiler/ir"
 )
 
+// If-conversion visits blocks from last to first, so that inner conditionals are flat before the
+// outer ones are weighed. An arm is run unconditionally only if it is cheap and none of it can
+// fault or be seen; the phis at its join become selections. It takes any graph.
+
 // The work, in cheap operations, that is worth doing for nothing to save a branch.
 const (
 	maxArmCost    = 10

@@ -2,6 +2,10 @@ package opt
 
 import "gocl/compiler/ir"
 
+// SSA construction, after Cytron and others: phis go on the iterated dominance frontier of a
+// cell's stores, pruned by liveness, and one walk of the dominator tree renames all cells at once.
+// It takes any graph, changes no edge, and leaves no access to a cell. It may leave dead phis.
+
 // cells builds SSA form. A pass loads and stores cells as it likes, and finish
 // turns those accesses into values and phis. Besides promoting variables, this
 // is how passes mend the uses of values that they have copied or bypassed.

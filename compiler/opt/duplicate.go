@@ -6,6 +6,10 @@ import (
 	"gocl/compiler/ir"
 )
 
+// Loop rotation and jump threading are both tail duplication: an edge gets its own copy of the
+// block that it leads to. All copies are made first, and then cells.go gives each later use the
+// copy that reaches it. Neither copies an effect or an operation that converges, and the graph stays reducible.
+
 // duplicator gives edges their own copies of the blocks that they lead to.
 type duplicator struct {
 	*ir.Copier
@@ -95,9 +99,8 @@ const maxThreadedValues = 3
 // threadJumps leads an edge past a small block whose branch it decides, as
 // those from && and || and from inlined returns do.
 //
-// It does not where that could be seen. A lock's holder that left a loop early
-// would wait there for the lanes that still spin on the lock, and sub-group
-// operations depend on where paths meet.
+// It does not where that could be seen: in a loop that may spin, or where
+// sub-group operations depend on where paths meet.
 func threadJumps(f *ir.Function) (changed bool) {
 	if holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && v.Op != ir.OpBarrier }) {
 		return false
@@ -105,7 +108,7 @@ func threadJumps(f *ir.Function) (changed bool) {
 	forest := dominators(f).Loops()
 	spins := make([]bool, f.NumBlocks())
 	for _, loop := range forest.Loops {
-		if loop.Parent == nil && holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpAtomic || v.Has(ir.Volatile) }) {
+		if loop.Parent == nil && maySpin(loop) {
 			for _, b := range loop.Blocks {
 				spins[b.ID] = true
 			}

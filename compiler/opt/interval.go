@@ -139,15 +139,9 @@ func unwrapped(op ir.Op, t ir.Type, x, y Range) (r Range, proved ir.Flags) {
 }
 
 // arithmeticRange bounds an OpAdd, OpSub, OpMul or OpShl.
-//
-// It does not take a product's word that it will not wrap. Programs hash ids
-// with signed products and then clear the sign; that is undefined, but works with
-// compilers that do not know ids to be positive.
 func arithmeticRange(v *ir.Value, x, y Range) Range {
 	r, flags := unwrapped(v.Op, v.Type, x, y)
-	if v.Op == ir.OpAdd || v.Op == ir.OpSub {
-		flags |= v.Flags
-	}
+	flags |= trustedWrapFlags(v)
 	if flags&ir.NoSignedWrap == 0 {
 		r.Min, r.Max = minSigned(v.Type), maxSigned(v.Type)
 	}

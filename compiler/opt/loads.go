@@ -2,6 +2,11 @@ package opt
 
 import "gocl/compiler/ir"
 
+// Redundant loads are found in one walk of the dominator tree. Memory's history along the walk is a
+// chain of states, one for each write, and one at each join or loop header for all that the other
+// paths may write. A load takes an earlier access's value if no state between the two conflicts with it.
+// It needs equal addresses to be one value, and barriers still in place, which are writes to it.
+
 // maxMemorySteps bounds each search through earlier accesses.
 const maxMemorySteps = 128
 

@@ -8,6 +8,11 @@ import (
 	"gocl/target"
 )
 
+// Neighbouring accesses become vector ones, within each block. A scan keeps open runs of loads, or
+// of stores, from one base, and ends a run where an access could not move past another. A closed
+// run is sorted by offset and cut into the widest vectors that its alignment allows. It needs
+// addresses in Simplify's form. No store writes a byte more than before, and no wider load can fault.
+
 const (
 	maxVectorBytes = 16
 	// maxOpenRuns and maxRunLength keep the work for each access constant.

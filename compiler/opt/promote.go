@@ -8,6 +8,12 @@ import (
 	"gocl/compiler/ir"
 )
 
+// Scalar replacement of aggregates. privates.go follows each private variable's address to its
+// accesses. If all have constant offsets, copies and fills are taken apart, the variable is cut
+// into slices along the accesses, and each slice becomes a cell of cells.go. Accesses that straddle
+// slices are assembled by shifts, so unions and casts of pointers need nothing special. It needs
+// constant indices folded, and frees more after each round of Simplify or unrolling.
+
 // maxPromotedBytes bounds the memory that is worth freeing by unrolling loops or
 // by taking copies and fills apart.
 const maxPromotedBytes = 1024

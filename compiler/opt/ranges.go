@@ -5,6 +5,11 @@ import (
 	"gocl/target"
 )
 
+// Range analysis is demand-driven, with a bound on its depth. A value's range follows from its
+// operands' (interval.go), narrowed by the conditions of the branches that dominate its use. A
+// phi that steps itself is bounded by its start on one side and its loop's test on the other; any
+// other cycle knows nothing. Ranges hold for every execution without signed overflow.
+
 // RangeTable bounds integers and knows some of their bits. It works on demand,
 // and learns from no-wrap flags, induction variables and the branches that lead
 // to a block. It stays right while values are added or replaced by equal ones.

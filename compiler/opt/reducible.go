@@ -6,6 +6,10 @@ import (
 	"gocl/compiler/ir"
 )
 
+// Each round finds the strongly connected components that remain without natural loops' back edges,
+// and routes every edge that enters one, or goes backwards in it, through one new block that
+// dispatches on a phi. That block is then the header of a natural loop. SSA form is mended once, at the end.
+
 // MakeReducible gives every cycle one entry. The edges into a cycle that has
 // several are led to a dispatch block, which branches on the number of the entry
 // that was meant. Nothing is copied, so each barrier stays one barrier.

@@ -6,6 +6,12 @@ import (
 	"gocl/compiler/ir"
 )
 
+// The simplifier makes one pass over the dominator tree. Each value meets the rules of the
+// simplify_ files until none applies, and is then looked up among the equal values that dominate it.
+// What a rule emits is simplified at once, so the result needs no second pass but for what phis
+// carry round loops. Rules may ask ranges.go what holds at the value's place. It takes any graph,
+// and changes a floating-point result only where the value's flags allow that.
+
 // Simplify folds constants, applies algebra, merges equal values, removes
 // needless phis, and drops the edges and blocks that it finds cannot be taken. It
 // brings in no minimum, maximum, rotation or absolute value, so a back end may

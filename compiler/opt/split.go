@@ -7,6 +7,10 @@ import (
 	"gocl/compiler/ir"
 )
 
+// An index is expanded into a sum of scaled terms, as far as no-wrap flags let its extension
+// distribute. The terms are then added to the base one at a time, those of outer loops first and
+// the constant last, so that hoisting and value numbering can share the beginnings. Every address stays the same.
+
 // splitAddresses takes the sum in an index apart where that uncovers a constant
 // or a part that a loop does not change. a[y*w + (x+1)] then shares its base with
 // its neighbours, and the row of a[i*n + k] hoists. Each term is extended on its

@@ -6,6 +6,10 @@ import (
 	"gocl/compiler/ir"
 )
 
+// Trip counts come from simulating a loop's header phis, as constants or as an invariant plus a
+// constant, until one of its tests must leave. That covers shifts, products and several counters
+// alike, where a closed form would need a rule for each. A count is exact, or else an upper bound with mayLeave.
+
 // tests returns the branches that may leave a canonical loop and that every iteration reaches.
 func (n loopNest) tests(loop *ir.Loop) (tests []*ir.Block) {
 	const maxTests = 4

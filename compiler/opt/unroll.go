@@ -6,6 +6,11 @@ import (
 	"gocl/compiler/ir"
 )
 
+// Unrolling closes a loop (loop-closed SSA), lays copies of its body end to end on the edge into its
+// header, and folds the tests whose outcomes are known. Full unrolling needs the count that trips.go
+// finds. Partial unrolling needs a counter of counter.go, and leaves the loop itself for the
+// remainder. Both need canonical loops, keep the order of all operations, and leave the rest to Simplify.
+
 // The sizes, in values, to which a loop may be unrolled in full for some reason.
 const (
 	tableUnrolledSize   = 1024  // where that may fold a table into the code

@@ -3,6 +3,7 @@ package simd
 import (
 	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
+	"gocl/compiler/opt"
 	"gocl/target"
 )
 
@@ -16,7 +17,7 @@ import (
 // of pointer and with any alignment; then each lane gets a piece of its own.
 func placePrivates(functions []*ir.Function, width int) (bytes int64, interleaved bool) {
 	if width > 1 {
-		distrustAlignment(functions)
+		opt.DistrustAlignment(functions)
 	}
 	var variables []*ir.Variable
 	for _, f := range functions {

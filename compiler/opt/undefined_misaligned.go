@@ -1,20 +1,19 @@
-package simd
+package opt
 
 import (
 	"slices"
 
 	"gocl/compiler/ir"
-	"gocl/compiler/opt"
 )
 
 // wordAlign suits both sizes of word that private memory is interleaved by.
 const wordAlign = 8
 
-// distrustAlignment leaves each private access only the alignment that its address shows.
+// DistrustAlignment leaves each private access only the alignment that its address shows.
 // Kernels for CPUs read words from any place in an array of bytes. That is undefined, but
 // works on the processor; in interleaved memory it would reach into another lane's word.
 // It takes a kernel after all that it calls.
-func distrustAlignment(functions []*ir.Function) {
+func DistrustAlignment(functions []*ir.Function) {
 	ofParams := map[*ir.Value]int64{}
 	for _, f := range slices.Backward(functions) {
 		if len(f.Privates) > 0 || f != functions[len(functions)-1] {
@@ -29,14 +28,14 @@ func distrustAlignmentIn(f *ir.Function, ofParams map[*ir.Value]int64) {
 		variable.Align = max(variable.Align, wordAlign)
 	}
 	// lowBits has, by ID, the bits below wordAlign that the steps to a pointer may have set.
-	lowBits, ranges := make([]int64, f.NumValues()), opt.Ranges(f)
+	lowBits, ranges := make([]int64, f.NumValues()), Ranges(f)
 	for _, param := range f.Params {
 		lowBits[param.ID] = ofParams[param]
 	}
 	var pointers, accesses []*ir.Value
 	for _, b := range f.Blocks {
 		for v := range b.All {
-			if accessesPrivate(v) {
+			if isPlainAccess(v) && v.Args[0].Type.Space == ir.Private {
 				accesses = append(accesses, v)
 			}
 			if v.Type == ir.Pointer(ir.Private) && (v.Op == ir.OpAddress || v.Op == ir.OpPhi || v.Op == ir.OpSelect) {
@@ -56,9 +55,9 @@ func distrustAlignmentIn(f *ir.Function, ofParams map[*ir.Value]int64) {
 		base, offset := ir.SplitOffset(pointer)
 		return lowBits[base.ID] | offset&(wordAlign-1)
 	}
-	for call := range calls(f) {
+	for call := range eachValue(f.Blocks) {
 		for i, arg := range call.Args {
-			if arg.Type == ir.Pointer(ir.Private) {
+			if isCall(call) && arg.Type == ir.Pointer(ir.Private) {
 				ofParams[call.Callee.Params[i]] |= bitsOf(arg)
 			}
 		}
@@ -71,7 +70,7 @@ func distrustAlignmentIn(f *ir.Function, ofParams map[*ir.Value]int64) {
 }
 
 // stepBits returns a number with as many trailing zeros as what a value adds to its pointer.
-func stepBits(v *ir.Value, ranges *opt.RangeTable) int64 {
+func stepBits(v *ir.Value, ranges *RangeTable) int64 {
 	if v.Op != ir.OpAddress || len(v.Args) == 1 {
 		return v.Offset
 	}
