@@ -3,6 +3,7 @@ package opt
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
@@ -57,9 +58,9 @@ func (p *pipeline) growOverrunLocals(f *ir.Function) bool {
 	})
 }
 
-// isSurelyOverrun reports whether every path that touches a variable has an access that lies beyond
-// it. One that a path may skip is taken to be guarded, as the first steps of a reduction are, which
-// serve larger groups than the variable has room for.
+// isSurelyOverrun reports whether the first work-item, on every path that touches a variable, makes an
+// access that lies beyond it. One that it may skip is taken to be guarded, as the first steps
+// of a reduction are, which serve larger groups than the variable has room for.
 func isSurelyOverrun(variable *ir.Variable, accesses []localAccess, dom *ir.DomTree) bool {
 	var start *ir.Block
 	stops := map[*ir.Block]bool{}
@@ -76,10 +77,35 @@ func isSurelyOverrun(variable *ir.Variable, accesses []localAccess, dom *ir.DomT
 			if b.Exit == ir.Return {
 				return false
 			}
-			stops[b], work = true, append(work, b.Succs...)
+			next := b.Succs
+			if control, known := inFirstItem(b.Control, 0); known {
+				next = []*ir.Block{takenBy(b, control)}
+			}
+			stops[b], work = true, append(work, next...)
 		}
 	}
 	return true
+}
+
+// inFirstItem evaluates a value, which may be nil, where all ids and offsets are zero.
+func inFirstItem(v *ir.Value, depth int) (bits uint64, known bool) {
+	const maxDepth = 8
+	switch {
+	case v == nil || depth == maxDepth:
+		return 0, false
+	case v.Op == ir.OpLocalID, v.Op == ir.OpLaunchGroup, v.Op == ir.OpArgument && uintptr(v.Offset) < unsafe.Offsetof(target.Implicit{}.GlobalSize):
+		return 0, true
+	case !isFoldable(v):
+		return v.Bits, v.IsConst()
+	}
+	var x operands
+	for i, arg := range v.Args {
+		// A group's size is not known, but is multiplied by the group's number.
+		if x[i], known = inFirstItem(arg, depth+1); !known {
+			return 0, v.Op == ir.OpMul && v.Args[1-i].Op == ir.OpLaunchGroup
+		}
+	}
+	return evaluate(v, x), true
 }
 
 // localReach returns no variable unless v accesses a local one, within 2 GiB of its start.

@@ -16,18 +16,23 @@ func TestOnlyASureOverrunGrowsALocalVariable(t *testing.T) {
 		tight        bool
 		want         int64
 	}{
-		"inside":            {15, 0, "1:bool", false, 64},
-		"perhaps outside":   {255, 0, "1:bool", false, 64},
-		"outside":           {15, 128, "1:bool", false, 192},
-		"outside, and far":  {1<<20 - 1, 128, "1:bool", false, maxGrownLocal},
-		"outside, if large": {15, 128, "%large", false, 64},
-		"with no room":      {15, 128, "1:bool", true, 64},
+		"inside":                      {15, 0, "1:bool", false, 64},
+		"perhaps outside":             {255, 0, "1:bool", false, 64},
+		"outside":                     {15, 128, "1:bool", false, 192},
+		"outside, and far":            {1<<20 - 1, 128, "1:bool", false, maxGrownLocal},
+		"outside, if large":           {15, 128, "%large", false, 64},
+		"outside, in the first items": {15, 128, "%first", false, 192},
+		"outside, in later items":     {15, 128, "%later", false, 64},
+		"with no room":                {15, 128, "1:bool", true, 64},
 	} {
 		kernel := parse(t, fmt.Sprintf(`var @table local [16 x i32]
 			kernel @k(%%n i64) void {
 			b:
 			  store @table, 0:i32 align=4 volatile
 			  %%large = ltu bool 511:i64, %%n
+			  %%id = localid i32
+			  %%first = ltu bool %%id, 32:i32
+			  %%later = ltu bool 31:i32, %%id
 			  branch %s guarded done
 			guarded:
 			  %%i = and i64 %%n, %d:i64
