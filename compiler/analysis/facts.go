@@ -20,8 +20,6 @@ type Facts struct {
 
 // summary describes a function together with all that it calls.
 type summary struct {
-	// values counts the operations with every call inlined.
-	values                  int64
 	privateBytes            int64
 	locals, largePrivates   []*ir.Variable
 	groups, subGroups       bool
@@ -38,8 +36,8 @@ func NewFacts(t *target.Target, segment map[*ir.Variable]int64, waits func(*ir.F
 	return &Facts{t, segment, waits, map[*ir.Function]*summary{}}
 }
 
-// FillIn completes a kernel's target.Kernel, and returns its inlined size.
-func (ff *Facts) FillIn(f *ir.Function) int64 {
+// FillIn completes a kernel's target.Kernel.
+func (ff *Facts) FillIn(f *ir.Function) {
 	s, k := ff.summarize(f), f.Kernel
 	k.LocalBytes, k.PrivateBytes = int(PackedSize(s.locals)), int(s.privateBytes)
 	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
@@ -62,7 +60,6 @@ func (ff *Facts) FillIn(f *ir.Function) int64 {
 			k.LockStep = lockStep(f, ff.target)
 		}
 	}
-	return s.values
 }
 
 func lockStep(f *ir.Function, t *target.Target) int {
@@ -95,12 +92,13 @@ func (ff *Facts) summarize(f *ir.Function) *summary {
 		return s
 	}
 	s = &summary{}
-	needed := neededValues(f, func(callee *ir.Function) []bool { return ff.summarize(callee).needed })
+	// Generated kernels often fetch their local id and pass it to functions that ignore
+	// it, as hashcat's do. That must not tie them to the group size asked for.
+	needed := f.Live(ir.IsObserved, func(v *ir.Value, i int) bool { return v.Op != ir.OpCall || ff.summarize(v.Callee).needed[i] })
 	for _, param := range f.Params {
 		s.needed = append(s.needed, needed[param.ID])
 	}
 	for _, b := range f.Blocks {
-		s.values += int64(len(b.Phis) + len(b.Values) + 1)
 		for v := range b.All {
 			if needed[v.ID] || v.Op != ir.OpWorkItem || v.Query == ir.QueryPrintfBuffer {
 				ff.note(s, v)
@@ -171,7 +169,6 @@ func with(set []*ir.Variable, more ...*ir.Variable) []*ir.Variable {
 }
 
 func (s *summary) include(callee *summary) {
-	s.values = min(s.values+callee.values, saturation)
 	s.privateBytes = max(s.privateBytes, callee.privateBytes)
 	s.groups, s.subGroups = s.groups || callee.groups, s.subGroups || callee.subGroups
 	s.assembly = s.assembly || callee.assembly
