@@ -57,12 +57,14 @@ func (c *command) hold(o *Object) error {
 
 // Recycle is schedule.Work.Recycle.
 func (c *command) Recycle() {
-	for _, o := range c.held {
+	for i, o := range c.held {
+		c.held[i] = nil
 		o.drop()
 	}
-	clear(c.held)
 	clear(c.uses)
-	clear(c.effects)
+	for i := range c.effects {
+		c.effects[i].taint = nil
+	}
 	clear(c.dependencies)
 	clear(c.launch.pointers)
 	c.launch.pointers = c.launch.pointers[:0]

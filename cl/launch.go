@@ -81,7 +81,8 @@ func (c *command) setLaunch(k *Kernel, r *NDRange) error {
 	if l.textures, err = c.chooseTextures(k, code); err != nil {
 		return err
 	}
-	request := jit.Launch{Variant: p.variant, Flat: p.grid.global[0] == p.items, Recorded: c.kind == CommandCommandBufferKHR}
+	var request jit.Launch // a literal would be built, and then copied
+	request.Variant, request.Flat, request.Recorded = p.variant, p.grid.global[0] == p.items, c.kind == CommandCommandBufferKHR
 	v := &request.Variant
 	v.Textures, l.staged = l.textures, nil
 	if v.DistinctBuffers, request.BufferBytes, err = c.bindArguments(k); err != nil {

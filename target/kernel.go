@@ -1,7 +1,5 @@
 package target
 
-import "slices"
-
 // Kernel is a kernel's signature, and the facts about its body that hold for
 // every variant.
 //
@@ -59,7 +57,12 @@ func (k *Kernel) RunsByItself() bool { return k.Name == Initializer || k.Name ==
 
 // HasLocalArgs reports whether a launch may add local memory, used or not.
 func (k *Kernel) HasLocalArgs() bool {
-	return slices.ContainsFunc(k.Args, func(a Arg) bool { return a.Kind == LocalArg })
+	for i := range k.Args { // by index, since each launch asks and an Arg is large
+		if k.Args[i].Kind == LocalArg {
+			return true
+		}
+	}
+	return false
 }
 
 // ArgKind says what an argument's slot in the block holds.

@@ -50,7 +50,11 @@ func (t *task) code(selected hw.Symbol) *kernel {
 
 // run runs a task's groups from first up to end, with the fastest code known.
 func (r *runner) run(t *task, first, end uint64) error {
-	return r.runCode(t.code(t.selection().Best), t, first, end)
+	code := t.kernel
+	if t.selector != nil {
+		code = t.code(t.selector.Select().Best)
+	}
+	return r.runCode(code, t, first, end)
 }
 
 // runTimed is run, in timed turns while the task's selector asks for them.

@@ -66,11 +66,13 @@ func (c *Command) Start() {
 
 // Discard drops what a command holds, once it has ended or if it is never enqueued. The caller holds no lock.
 func (c *Command) Discard() {
-	for _, h := range c.held {
-		h.Drop()
+	if len(c.held) > 0 { // as it is for any that waits
+		for _, h := range c.held {
+			h.Drop()
+		}
+		clear(c.held)
+		clear(c.waits)
 	}
-	clear(c.held)
-	clear(c.waits)
 	c.waits, c.held = c.waits[:0], c.held[:0]
 	c.Timeline, c.Event, c.failure, c.position = nil, nil, nil, 0
 	c.AfterAll, c.BeforeAll, c.Prints, c.IsKernel, c.blocking, c.done = false, false, false, false, false, false

@@ -19,14 +19,16 @@ func (m *monitor) lock() { m.mu.Lock() }
 func (m *monitor) later(f func()) { m.deferred = append(m.deferred, f) }
 
 func (m *monitor) unlock() {
-	deferred, ended := m.deferred, m.ended
+	deferred, ended := m.deferred, m.ended.head
 	m.deferred, m.ended = nil, commandList{}
 	m.mu.Unlock()
 	for _, f := range deferred {
 		f()
 	}
-	for ended.head != nil {
-		ended.pop().Discard()
+	for ended != nil {
+		c := ended
+		ended = c.next
+		c.Discard()
 	}
 }
 

@@ -11,6 +11,7 @@ func (t *Timeline) waitForAll() {
 	for last := t.enqueued; t.hasPending(last); {
 		t.awaitFirst()
 	}
+	t.retireIfIdle() // which spares releasing the lock
 	t.waitFor(t.submitted)
 }
 
