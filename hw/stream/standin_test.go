@@ -114,7 +114,7 @@ func TestStandIns(t *testing.T) {
 				{"MixedRecording", testMixedRecording}, {"Clock", testClock}, {"Prefetch", testPrefetch},
 				{"BadHostPointer", testBadHostPointer}, {"Filters", testFilters}, {"Feeder", testFeeder},
 				{"KernelsReachEveryMemory", testKernelsReachEveryMemory}, {"SmallWritesNeverWait", testSmallWritesNeverWait},
-				{"EventsOutliveQueues", testEventsOutliveQueues}, {"NewestPTX", testNewestPTX},
+				{"EventsOutliveQueues", testEventsOutliveQueues}, {"NewestPTX", testNewestPTX}, {"EarlyPackedLaunch", testEarlyPackedLaunch},
 			} {
 				t.Run(c.name, func(t *testing.T) {
 					r := &rig{t, v, devices[0], must(devices[0].NewQueue()), so}
@@ -177,9 +177,11 @@ func linear(dst, src hw.Side, size uint64) *hw.Copy {
 }
 
 // probe returns a launch of the stand-in's kernel, which writes the launch's shape to out.
-func (r *rig) probe(out hw.Address) *hw.Launch {
+func (r *rig) probe(out hw.Address) *hw.Launch { return r.probeCalledAs(target.Interface{}, out) }
+
+func (r *rig) probeCalledAs(call target.Interface, out hw.Address) *hw.Launch {
 	kernel := &target.Kernel{Name: "probe", BlockSize: target.ImplicitSize + 8}
-	program := must(r.device.Load(&target.Image{Kernel: kernel, Code: []byte(r.code), LocalBytes: 128}))
+	program := must(r.device.Load(&target.Image{Kernel: kernel, Code: []byte(r.code), LocalBytes: 128, Interface: call}))
 	r.Cleanup(func() { program.Close() })
 	symbol, _ := program.Symbol("probe")
 	return &hw.Launch{

@@ -371,6 +371,22 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
   return launch(function, (uint32_t[]){gx, gy, gz, x, y, z, shared}, stream, parameters, extra);
 }
 
+static int early_launches;
+
+int standin_early_launches(void) { return early_launches; }
+
+// The driver takes this symbol as the sign of CUDA 12.3.
+static CUresult never_called(void) { return INVALID; }
+extern __typeof__(never_called) add_node __asm__("cuGraphAddNode_v2") __attribute__((alias("never_called")));
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **parameters, void **extra) {
+  REQUIRE(c->numAttrs == 1 && c->attrs->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  REQUIRE(c->attrs->value.programmaticStreamSerializationAllowed == 1);
+  early_launches++;
+  return cuLaunchKernel(function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ,
+                        c->sharedMemBytes, c->hStream, parameters, extra);
+}
+
 static CUarray_format last_format;
 
 // standin_format_bytes returns the size of a channel of the last texture: negative if it is signed, and 100 more for a float.
