@@ -30,19 +30,13 @@ func (Driver) Name() string { return "cuda" }
 
 // Devices describes the GPUs, and makes no context on them.
 func (d Driver) Devices() ([]hw.Device, error) {
-	file := cmp.Or(d.Library, "libcuda.so.1")
-	l, err := load(file)
+	l, err := load(cmp.Or(d.Library, "libcuda.so.1"))
 	if err != nil {
 		return nil, err
 	}
 	return l.Devices(&l.init, &l.deviceCount, func(ordinal uintptr) (stream.Vendor, *hw.Info, error) {
 		g := &gpu{library: l}
-		err := g.describe(ordinal)
-		mirroring := &mirroringGPU{g, loadVirtualMemory(file)}
-		if g.info.MirroredMemory = mirroring.works(); g.info.MirroredMemory {
-			return mirroring, &g.info, err
-		}
-		return g, &g.info, err
+		return g, &g.info, g.describe(ordinal)
 	})
 }
 
@@ -79,6 +73,7 @@ func (g *gpu) describe(ordinal uintptr) (err error) {
 	for i := range 3 {
 		g.info.MaxGroupSize[i], g.info.MaxGroups[i] = uint32(attribute(maxBlockDimX+i)), uint32(attribute(maxGridDimX+i))
 	}
+	g.info.MirroredMemory = g.canMirror()
 	g.textureAlignment, g.pitchAlignment = uint64(max(attribute(textureAlignment), 1)), uint64(max(attribute(texturePitchAlignment), 1))
 	unified := attribute(unifiedAddressing) != 0
 	if err = cmp.Or(err, g.identify()); err == nil && (g.capability < oldestCapability || !unified) {

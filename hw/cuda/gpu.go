@@ -31,9 +31,9 @@ func (g *gpu) IsExclusive() bool {
 	return err == nil && mode != 0
 }
 
-// Habits recognises Windows's driver model, which WSL2 has, by its lack of concurrent managed memory.
-func (g *gpu) Habits() stream.Habits {
-	return stream.Habits{InlineBytes: 32 << 10, Batches: !g.info.ConcurrentShared}
+// Quirks recognises Windows's driver model, which WSL2 has, by its lack of concurrent managed memory.
+func (g *gpu) Quirks() stream.Quirks {
+	return stream.Quirks{InlineBytes: 32 << 10, Batches: !g.info.ConcurrentShared}
 }
 
 func (*gpu) PrepareShared(*stream.Context, uintptr, uint64) error { return nil }

@@ -16,6 +16,7 @@ type library struct {
 	stream.API
 	*stream.Context
 	graphics
+	virtualMemory
 	libraries
 
 	init, errorName                                    stream.Function
@@ -33,7 +34,7 @@ func load(file string) (*library, error) {
 		return nil, fmt.Errorf("NVIDIA's driver is not installed: %w", err)
 	}
 	l := &library{
-		API: sharedFunctions(so), graphics: graphicsFunctions(*so), libraries: libraryFunctions(so),
+		API: sharedFunctions(so), virtualMemory: virtualMemoryFunctions(so), graphics: graphicsFunctions(*so), libraries: libraryFunctions(so),
 		init: so.Require("cuInit"), errorName: so.Require("cuGetErrorName"),
 
 		deviceCount: so.Require("cuDeviceGetCount"), deviceGet: so.Require("cuDeviceGet"),

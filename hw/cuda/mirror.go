@@ -13,19 +13,15 @@ import (
 type virtualMemory struct {
 	reserve, unreserve, create, release stream.Function
 	mapRange, unmapRange, setAccess     stream.Function
-	register, unregister                stream.Function
+	pin, unpin                          stream.Function
 }
 
-func loadVirtualMemory(file string) virtualMemory {
-	so, err := dynlib.Open(file)
-	if err != nil {
-		return virtualMemory{}
-	}
+func virtualMemoryFunctions(so *dynlib.Library) virtualMemory {
 	return virtualMemory{
 		reserve: so.Optional("cuMemAddressReserve"), unreserve: so.Optional("cuMemAddressFree"),
 		create: so.Optional("cuMemCreate"), release: so.Optional("cuMemRelease"),
 		mapRange: so.Optional("cuMemMap"), unmapRange: so.Optional("cuMemUnmap"), setAccess: so.Optional("cuMemSetAccess"),
-		register: so.Optional("cuMemHostRegister_v2"), unregister: so.Optional("cuMemHostUnregister"),
+		pin: so.Optional("cuMemHostRegister_v2"), unpin: so.Optional("cuMemHostUnregister"),
 	}
 }
 
@@ -54,14 +50,8 @@ const (
 	registerPortable       = 1
 )
 
-// mirroringGPU is a stream.MirrorVendor.
-type mirroringGPU struct {
-	*gpu
-	virtualMemory
-}
-
-// works leaves out WSL2 and integrated GPUs, where the host's side of a range may not be ours to fill.
-func (g *mirroringGPU) works() bool {
+// canMirror leaves out WSL2 and integrated GPUs, where the host's side of a range may not be ours to fill.
+func (g *gpu) canMirror() bool {
 	if g.reserve.Address == 0 || !g.info.ConcurrentShared || g.info.Architecture.Integrated {
 		return false
 	}
@@ -70,7 +60,7 @@ func (g *mirroringGPU) works() bool {
 }
 
 // AllocateRange implements stream.MirrorVendor.
-func (g *mirroringGPU) AllocateRange(c *stream.Context, bytes uint64) (hw.Address, error) {
+func (g *gpu) AllocateRange(c *stream.Context, bytes uint64) (hw.Address, error) {
 	size, here := uintptr(bytes), location{locationDevice, uint32(g.handle)}
 	properties, access := allocationProperties{kind: allocationPinned, location: here}, accessDesc{here, accessReadWrite}
 	memory, err := c.Create(&g.create, size, uintptr(unsafe.Pointer(&properties)), 0)
@@ -92,16 +82,16 @@ func (g *mirroringGPU) AllocateRange(c *stream.Context, bytes uint64) (hw.Addres
 }
 
 // FreeRange implements stream.MirrorVendor.
-func (g *mirroringGPU) FreeRange(c *stream.Context, base hw.Address, size uint64) error {
+func (g *gpu) FreeRange(c *stream.Context, base hw.Address, size uint64) error {
 	return errors.Join(c.Call(&g.unmapRange, uintptr(base), uintptr(size)), c.Call(&g.unreserve, uintptr(base), uintptr(size)))
 }
 
 // Pin implements stream.MirrorVendor.
-func (g *mirroringGPU) Pin(c *stream.Context, host hw.Address, size uint64) error {
-	return c.Call(&g.register, uintptr(host), uintptr(size), registerPortable)
+func (g *gpu) Pin(c *stream.Context, host hw.Address, size uint64) error {
+	return c.Call(&g.pin, uintptr(host), uintptr(size), registerPortable)
 }
 
 // Unpin implements stream.MirrorVendor.
-func (g *mirroringGPU) Unpin(c *stream.Context, host hw.Address) error {
-	return c.Call(&g.unregister, uintptr(host))
+func (g *gpu) Unpin(c *stream.Context, host hw.Address) error {
+	return c.Call(&g.unpin, uintptr(host))
 }

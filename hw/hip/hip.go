@@ -106,12 +106,12 @@ func (*gpu) Close() error { return nil }
 
 func (*gpu) IsExclusive() bool { return false }
 
-// Habits keeps all memory coarse-grained, with PrepareShared. The GPU's cache then does its atomics.
+// Quirks keeps all memory coarse-grained, with PrepareShared. The GPU's cache then does its atomics.
 // Those on fine-grained memory go to the bus, and PCIe carries only add, swap and compare-and-swap.
 //
 // Nothing is sent inline: ROCm 5.6 to 6.2 wait for the stream before they copy from pageable memory.
-func (*gpu) Habits() stream.Habits {
-	return stream.Habits{HostFlags: hostMallocNonCoherent, EventFlags: eventReleaseToSystem}
+func (*gpu) Quirks() stream.Quirks {
+	return stream.Quirks{HostFlags: hostMallocNonCoherent, EventFlags: eventReleaseToSystem}
 }
 
 func (g *gpu) PrepareShared(c *stream.Context, base uintptr, size uint64) error {

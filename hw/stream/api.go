@@ -65,7 +65,7 @@ type Vendor interface {
 	Close() error
 	// IsExclusive reports whether the device is now set to refuse a second process, or any.
 	IsExclusive() bool
-	Habits() Habits
+	Quirks() Quirks
 	// Number names the device to API.Prefetch.
 	Number() uintptr
 	// Accepts is hw.Device.Accepts.
@@ -81,8 +81,8 @@ type Vendor interface {
 	Copy(c *Context, stream uintptr, r Rows) error
 }
 
-// Habits are the ways of a library that its functions' signatures do not show.
-type Habits struct {
+// Quirks are what a library does that its functions' signatures do not show.
+type Quirks struct {
 	// InlineBytes is the largest pageable source that it sends within the command, without waiting for the stream.
 	InlineBytes uint64
 	// HostFlags and EventFlags are added to those of every API.HostAlloc and API.EventCreate.

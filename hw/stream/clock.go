@@ -13,7 +13,7 @@ import (
 // The vendors give only the time between two events, as a float32. So one event,
 // the anchor, has a known time, and a later one takes its place before precision
 // runs out. The two clocks drift apart; an event is never earlier than its
-// submission nor later than its sighting, and the anchor moves to keep that true.
+// submission nor later than the host first saw it complete, and the anchor moves to keep that true.
 type clock struct {
 	start time.Time
 
@@ -22,8 +22,8 @@ type clock struct {
 	anchorTime time.Duration
 }
 
-// anchorReach keeps the rounding of an interval under 20 ns.
-const anchorReach = 250 * time.Millisecond
+// maxAnchorAge keeps the rounding of an interval under 20 ns.
+const maxAnchorAge = 250 * time.Millisecond
 
 func (c *clock) now() time.Duration { return time.Since(c.start) }
 
@@ -57,7 +57,7 @@ func (d *device) timeOf(e *event) (time.Duration, error) {
 	}
 	sinceAnchor := time.Duration(float64(milliseconds) * float64(time.Millisecond))
 	e.time = min(max(c.anchorTime+sinceAnchor, e.recorded), time.Duration(e.seen.Load()))
-	if sinceAnchor.Abs() > anchorReach {
+	if sinceAnchor.Abs() > maxAnchorAge {
 		c.anchor, sinceAnchor = e.handle.Swap(c.anchor), 0
 	}
 	c.anchorTime = e.time - sinceAnchor

@@ -86,7 +86,7 @@ func (q *queue) Copy(c *hw.Copy) error {
 }
 
 func (q *queue) copyOnce(c *hw.Copy) error {
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	planes := appendPlanes(make([]Rows, 0, 1), c)
 	toHost, fromHost := q.pageable(c.Dst), q.pageable(c.Src)
 	switch {
@@ -134,7 +134,7 @@ func (q *queue) download(planes []Rows) error {
 	}
 	err := cmp.Or(q.newTransfer(planes).run((*transfer).receive), q.feeder.failed())
 	if err == nil {
-		q.settleUpTo(q.submitted.Load())
+		q.markCompleted(q.submitted.Load())
 	}
 	return err
 }

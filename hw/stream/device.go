@@ -15,7 +15,7 @@ import (
 type device struct {
 	api    *API
 	vendor Vendor
-	habits Habits
+	quirks Quirks
 	info   *hw.Info
 
 	openMu sync.Mutex
@@ -70,7 +70,7 @@ func (api *API) Devices(start, count *Function, describe func(ordinal uintptr) (
 func MaxAllocation(memoryBytes uint64) uint64 { return memoryBytes / 2 }
 
 func newDevice(api *API, vendor Vendor, info *hw.Info) hw.Device {
-	d := &device{api: api, vendor: vendor, habits: vendor.Habits(), info: info}
+	d := &device{api: api, vendor: vendor, quirks: vendor.Quirks(), info: info}
 	d.Pool = pool.New(d, info.MemoryBytes)
 	d.clock.start = time.Now()
 	if api.GraphInstantiate.Address != 0 {
@@ -96,7 +96,7 @@ func (d *device) NewPriorityQueue(priority hw.Priority) (hw.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.flag = d.takeFlag(); d.habits.Batches {
+	if q.flag = d.takeFlag(); d.quirks.Batches {
 		q.batch = newBatch(q)
 	}
 	return q, nil

@@ -55,7 +55,7 @@ func (d *device) takeEvent(timed bool) (uintptr, error) {
 	if handle, ok := d.events.take(timed); ok {
 		return handle, nil
 	}
-	flags := d.habits.EventFlags
+	flags := d.quirks.EventFlags
 	if !timed {
 		flags |= eventDisableTiming
 	}
@@ -154,14 +154,14 @@ func (e *event) complete() {
 	e.done.Store(true)
 }
 
-// deepBacklog is so many calls behind an event that the device stays busy while its waiter dozes.
-const deepBacklog = 64
+// longBacklog is so many calls behind an event that the device stays busy while its waiter sleeps.
+const longBacklog = 64
 
 func (e *event) Wait() error {
 	e.awaitRecord()
 	return poll.Until(func() (bool, error) {
 		done, err := e.Done()
-		if !done && e.queue.submitted.Load()-e.place > deepBacklog {
+		if !done && e.queue.submitted.Load()-e.place > longBacklog {
 			poll.Doze()
 		}
 		return done, err

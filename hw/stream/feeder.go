@@ -18,9 +18,9 @@ const (
 	// A burst is so many launches in a row, each within burstGap of the last on average.
 	burstLaunches = 32
 	burstGap      = 7 * time.Microsecond
-	// The feeder ends once it has idled for its patience. Each call that it makes restores some.
-	feederPatience  = 30 * time.Microsecond
-	patiencePerCall = 2 * time.Microsecond
+	// The feeder ends once its idle budget is spent. Each call that it makes adds to that, up to the limit.
+	feederIdleLimit   = 30 * time.Microsecond
+	idleCreditPerCall = 2 * time.Microsecond
 
 	ringEntries = 256
 	// flushSpin is as long as a full ring takes while the device keeps up.
@@ -37,8 +37,8 @@ type call struct {
 // feeder is a ring of calls from a queue's submitter to the thread that makes them.
 type feeder struct {
 	// These are the submitter's.
-	streak      int
-	streakStart time.Duration
+	burstLength int
+	burstStart  time.Duration
 	ring        *[ringEntries]call
 
 	// started is true while there is a goroutine.
@@ -62,22 +62,22 @@ const (
 // noteLaunch counts a launch that the submitter made itself, and starts the feeder in a burst.
 func (q *queue) noteLaunch() {
 	f := &q.feeder
-	if q.settled.Load() == q.submitted.Load() {
-		f.streak = 0 // and a lone launch reads no clock
+	if q.completed.Load() == q.submitted.Load() {
+		f.burstLength = 0 // and a lone launch reads no clock
 	}
-	if f.streak++; f.streak == 2 {
-		f.streakStart = q.clock.now()
+	if f.burstLength++; f.burstLength == 2 {
+		f.burstStart = q.clock.now()
 	}
-	if f.streak < burstLaunches {
+	if f.burstLength < burstLaunches {
 		return
 	}
-	f.streak = 0
-	if q.clock.now()-f.streakStart < burstLaunches*burstGap && runtime.NumCPU() > 1 {
-		q.startFeeder(feederPatience)
+	f.burstLength = 0
+	if q.clock.now()-f.burstStart < burstLaunches*burstGap && runtime.NumCPU() > 1 {
+		q.startFeeder(feederIdleLimit)
 	}
 }
 
-func (q *queue) startFeeder(patience time.Duration) {
+func (q *queue) startFeeder(idleBudget time.Duration) {
 	f := &q.feeder
 	if f.started.Swap(true) {
 		return
@@ -85,7 +85,7 @@ func (q *queue) startFeeder(patience time.Duration) {
 	if f.ring == nil {
 		f.ring = new([ringEntries]call)
 	}
-	contain.Go(func() { q.feed(patience) })
+	contain.Go(func() { q.feed(idleBudget) })
 }
 
 // nextCall returns the entry for push, or nil if no feeder runs.
@@ -147,9 +147,9 @@ func (f *feeder) waitUntilMade(count uint32, spin time.Duration) {
 // flush waits until the calls so far have been made.
 func (f *feeder) flush() { f.waitUntilMade(uint32(f.state.Load()), flushSpin) }
 
-// interrupt comes before any call that the feeder does not make.
-func (f *feeder) interrupt() {
-	f.streak = 0
+// endBurst comes before any call that the feeder does not make.
+func (f *feeder) endBurst() {
+	f.burstLength = 0
 	f.flush()
 }
 
@@ -160,13 +160,13 @@ func (f *feeder) failed() error {
 	return nil
 }
 
-func (q *queue) feed(fullPatience time.Duration) {
+func (q *queue) feed(idleLimit time.Duration) {
 	f := &q.feeder
 	defer f.started.Store(false)
 	f.state.Or(accepting)
-	for patience := fullPatience; ; {
+	for idleBudget := idleLimit; ; {
 		made := f.made.Load()
-		if patience = f.awaitCall(made, patience); patience < 0 && f.state.CompareAndSwap(accepting|uint64(made), uint64(made)) {
+		if idleBudget = f.awaitCall(made, idleBudget); idleBudget < 0 && f.state.CompareAndSwap(accepting|uint64(made), uint64(made)) {
 			return
 		}
 		for count := uint32(f.state.Load()); made != count; {
@@ -175,18 +175,18 @@ func (q *queue) feed(fullPatience time.Duration) {
 			if made++; made == count || made%(ringEntries/2) == 0 {
 				f.made.Wake(math.MaxInt32)
 			}
-			patience = min(patience+patiencePerCall, fullPatience)
+			idleBudget = min(idleBudget+idleCreditPerCall, idleLimit)
 		}
 	}
 }
 
-// awaitCall spins until there is a call to make or its patience is spent, and returns what is left of that.
-func (f *feeder) awaitCall(made uint32, patience time.Duration) time.Duration {
+// awaitCall spins until there is a call to make or its idle budget is spent, and returns what is left of that.
+func (f *feeder) awaitCall(made uint32, idleBudget time.Duration) time.Duration {
 	var idle time.Duration
-	for start := time.Now(); uint32(f.state.Load()) == made && idle <= patience; {
+	for start := time.Now(); uint32(f.state.Load()) == made && idle <= idleBudget; {
 		idle = time.Since(start)
 	}
-	return patience - idle
+	return idleBudget - idle
 }
 
 func (q *queue) makeCall(c *call) {

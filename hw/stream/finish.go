@@ -61,24 +61,24 @@ func (p *flagPool) put(f *flag) {
 
 func (q *queue) Finish() error {
 	submitted := q.submitted.Load()
-	if q.settled.Load() == submitted {
+	if q.completed.Load() == submitted {
 		return nil
 	}
 	q.feeder.flush()
 	err := cmp.Or(q.awaitStream(), q.feeder.failed())
 	if err == nil {
-		q.settleUpTo(submitted)
+		q.markCompleted(submitted)
 	}
 	return err
 }
 
-func (q *queue) settleUpTo(submitted uint64) {
-	q.settled.Store(submitted) // a racing Finish may lower it, which costs only a needless wait
+func (q *queue) markCompleted(submitted uint64) {
+	q.completed.Store(submitted) // a racing Finish may lower it, which costs only a needless wait
 	q.releaseUploads(submitted)
 }
 
 func (q *queue) awaitStream() error {
-	if value, ok := q.raiseFlag(); ok {
+	if value, ok := q.submitFlagWrite(); ok {
 		return q.awaitFlag(value)
 	}
 	handle, err := q.mark(false)
@@ -89,8 +89,8 @@ func (q *queue) awaitStream() error {
 	return q.await(handle)
 }
 
-// raiseFlag has the stream set its flag to a new value. Not every system allows that.
-func (q *queue) raiseFlag() (value uint32, ok bool) {
+// submitFlagWrite has the stream set its flag to a new value. Not every system allows that.
+func (q *queue) submitFlagWrite() (value uint32, ok bool) {
 	f := q.flag
 	if f == nil {
 		return 0, false

@@ -42,7 +42,7 @@ func (g *glImport) Copy(on hw.Queue, plain hw.Address, toGL bool) error {
 	if !ok || q.device != g.device {
 		return errors.New("the queue is not one of this device's")
 	}
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	defer q.noteWork()
 	return g.vendor.CopyGL(g.context, q.stream, g.resource, &g.object, plain, toGL)
 }

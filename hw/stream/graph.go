@@ -124,7 +124,7 @@ func (r *recording) Replay(on hw.Queue) error {
 	if !ok || q.device != r.device {
 		return errors.New("the queue is not one of the recording's device")
 	}
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, step := range r.steps {

@@ -128,7 +128,7 @@ func (q *queue) refresh(parts []mapping) error {
 }
 
 func (q *queue) copyPart(dst, src hw.Address, m mapping) error {
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	defer q.noteWork()
 	return q.submit(span(dst, src, uint64(m.end-m.start)))
 }

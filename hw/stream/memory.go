@@ -24,7 +24,7 @@ func (d *device) askVendor(kind hw.MemoryKind, size uint64) (uintptr, error) {
 	case hw.DeviceMemory:
 		return d.context.Create(&d.api.DeviceAlloc, uintptr(size))
 	case hw.HostMemory:
-		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped|d.habits.HostFlags)
+		return d.context.Create(&d.api.HostAlloc, uintptr(size), hostAllocPortable|hostAllocMapped|d.quirks.HostFlags)
 	}
 	// The vendors promise more shared memory than the card has, and thrash or hang when it is used.
 	free, err := d.FreeBytes()

@@ -77,7 +77,7 @@ func (d *device) allocateMirrored(size uint64) (hw.Address, error) {
 
 func (d *device) newMirror(blockBytes uint64) (m *mirror, err error) {
 	vendor, ok := d.vendor.(MirrorVendor)
-	if !ok {
+	if !ok || !d.info.MirroredMemory {
 		return nil, errors.New("the device has no mirrored memory")
 	}
 	m = &mirror{size: max(blockBytes, rangeUnit), blockBytes: blockBytes}

@@ -18,8 +18,8 @@ type queue struct {
 	*device
 	stream   uintptr
 	priority hw.Priority
-	// submitted counts calls that may leave work on the stream. The first settled of them have none left.
-	submitted, settled atomic.Uint64
+	// submitted counts calls that may leave work on the stream. completed counts those whose work is known to have ended.
+	submitted, completed atomic.Uint64
 	// flag is nil if the queue is waited for through events.
 	flag *flag
 	// batch is nil if the library sends all work at once.
@@ -82,7 +82,7 @@ func (q *queue) Launch(l *hw.Launch) error {
 	}
 	switch {
 	case !p.launched.Load(): // the vendor may refuse it, which the caller should hear at once
-		q.feeder.interrupt()
+		q.feeder.endBurst()
 		err = q.launch(p, l)
 		p.launched.Store(err == nil)
 	case !q.feeder.offerLaunch(p, l):
@@ -122,7 +122,7 @@ func (q *queue) Await(e hw.Event) error {
 		return nil
 	}
 	own.awaitRecord()
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	defer q.noteWork()
 	return q.context.CallWithNumbers(&q.api.StreamWaitEvent, q.stream, own.handle.Load(), 0)
 }
@@ -136,7 +136,7 @@ func (q *queue) Prefetch(start hw.Address, size uint64, toHost bool) error {
 	if toHost {
 		place = hostNumber
 	}
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	defer q.noteWork()
 	return q.context.CallWithNumbers(&q.api.Prefetch, uintptr(start), uintptr(size), place, q.stream)
 }
@@ -160,7 +160,7 @@ func (q *queue) Fill(dst hw.Address, pattern []byte, size uint64) error {
 }
 
 func (q *queue) fillOnce(dst hw.Address, pattern []byte, size uint64) error {
-	q.feeder.interrupt()
+	q.feeder.endBurst()
 	defer q.noteWork()
 	pattern = shortest(pattern)
 	switch {

@@ -28,7 +28,7 @@ type uploadSlot struct {
 func (q *queue) uploadRow(r Rows) error {
 	isWord := r.Width == widestSet && r.Dst%widestSet == 0
 	// The vendor would take an address in another GPU's mirrored memory for that GPU's copy.
-	if !isWord && (r.Width > q.habits.InlineBytes || liveMappings.Load() > 0) {
+	if !isWord && (r.Width > q.quirks.InlineBytes || liveMappings.Load() > 0) {
 		return q.uploadThroughSlot(r)
 	}
 	return contain.Call(func() error {
@@ -80,9 +80,9 @@ func (q *queue) uploadSlotFor(size uint64) (u uploadSlot, err error) {
 	return u, err
 }
 
-// releaseUploads gives back the queue's slot if the first settled of its calls are all that read it.
-func (q *queue) releaseUploads(settled uint64) {
-	if u := q.uploads.Load(); u != nil && u.until <= settled && q.uploads.CompareAndSwap(u, nil) {
+// releaseUploads gives back the queue's slot if the calls that read it have completed.
+func (q *queue) releaseUploads(completed uint64) {
+	if u := q.uploads.Load(); u != nil && u.until <= completed && q.uploads.CompareAndSwap(u, nil) {
 		q.staging.put(u.slot)
 	}
 }

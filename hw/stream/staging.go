@@ -62,7 +62,7 @@ func (s *staging) events() (count int) {
 func (d *device) takeSlot() (slot, error) {
 	sl, ok := d.reuseSlot()
 	if ok {
-		return sl, d.settle(&sl)
+		return sl, d.awaitSlot(&sl)
 	}
 	base, err := d.Reserve(hw.HostMemory, slotBytes)
 	if err == nil {
@@ -82,7 +82,7 @@ func (d *device) reuseSlot() (slot, bool) {
 	}
 	oldest := s.idle[0]
 	if oldest.inUse != 0 && s.count < enoughSlots {
-		if done, _ := d.reached(oldest.inUse); !done { // settle reports a failure
+		if done, _ := d.reached(oldest.inUse); !done { // awaitSlot reports a failure
 			return slot{}, false
 		}
 	}
@@ -90,8 +90,8 @@ func (d *device) reuseSlot() (slot, bool) {
 	return oldest, true
 }
 
-// settle waits until the device has done with a slot. After a failure the slot is idle again.
-func (d *device) settle(sl *slot) error {
+// awaitSlot waits until the device has done with a slot. After a failure the slot is idle again.
+func (d *device) awaitSlot(sl *slot) error {
 	if sl.inUse == 0 {
 		return nil
 	}
@@ -196,8 +196,8 @@ func (t *transfer) send() error {
 	return nil
 }
 
-// arrival is a piece on its way to a slot.
-type arrival struct {
+// pendingPiece is a piece on its way to a slot.
+type pendingPiece struct {
 	slot slot
 	out  Rows
 }
@@ -206,11 +206,11 @@ type arrival struct {
 func (t *transfer) receive() error {
 	current, err := t.request()
 	for current != nil {
-		var next *arrival
+		var next *pendingPiece
 		if err == nil {
 			next, err = t.request()
 		}
-		if failure := t.settle(&current.slot); failure != nil {
+		if failure := t.awaitSlot(&current.slot); failure != nil {
 			err = failure
 		} else {
 			err = cmp.Or(err, t.drain(current.slot, current.out))
@@ -221,7 +221,7 @@ func (t *transfer) receive() error {
 }
 
 // request returns nil after the last piece, and after a failure.
-func (t *transfer) request() (*arrival, error) {
+func (t *transfer) request() (*pendingPiece, error) {
 	piece, ok := t.claim()
 	if !ok {
 		return nil, nil
@@ -235,5 +235,5 @@ func (t *transfer) request() (*arrival, error) {
 		t.staging.put(sl)
 		return nil, err
 	}
-	return &arrival{sl, out}, nil
+	return &pendingPiece{sl, out}, nil
 }

@@ -14,7 +14,7 @@ import (
 	"gocl/target"
 )
 
-// This file has the habits of particular libraries, releases and systems.
+// This file has the quirks of particular libraries, releases and systems.
 
 // variantRig has no queue yet.
 func variantRig(t *testing.T, v vendor, defines ...string) *rig {

@@ -18,7 +18,7 @@
 
 // The including file defines these from its vendor's header: OK, INVALID,
 // NO_MEMORY, NOT_READY and FAULT, and declares whether the GPU is current. It also
-// defines its library's habits:
+// defines its library's quirks:
 //
 //   INLINE_BYTES          the largest pageable source that it copies without waiting for the stream
 //   EVENTS_NEED_STREAM    whether an event points to the stream that last recorded it
