@@ -33,8 +33,9 @@ type Context struct {
 	// gl is nil unless the context shares objects with OpenGL.
 	gl *gl.Context
 
-	queuesMu sync.Mutex
-	queues   []*Queue
+	queuesMu     sync.Mutex
+	queues       []*Queue
+	deviceQueues deviceQueues
 	// abandoned counts the bytes that only commands hold, since they were last attended to.
 	abandoned atomic.Uint64
 }

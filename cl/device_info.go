@@ -21,7 +21,7 @@ const (
 func (d *Device) Info(param uint32) (any, error) {
 	for _, topic := range []func(uint32) any{
 		d.identityInfo, d.executionInfo, d.memoryInfo, d.imageInfo, d.arithmeticInfo, d.languageInfo,
-		d.partitionInfo, d.nvidiaInfo, d.amdInfo, absentInfo,
+		d.partitionInfo, d.nvidiaInfo, d.amdInfo, pipeInfo, deviceQueueInfo, absentInfo,
 	} {
 		if value := topic(param); value != nil {
 			return value, nil
@@ -85,7 +85,7 @@ func (d *Device) executionInfo(param uint32) any {
 	case DeviceMaxWorkGroupSizes:
 		return widen(d.info.MaxGroupSize)
 	case DevicePreferredWorkGroupSizeMultiple:
-		return jit.Lanes(d.info)
+		return jit.PreferredMultiple(d.info)
 	case DeviceMaxNumSubGroups:
 		return uint32(ceilDiv(uint64(d.info.MaxGroupItems), uint64(d.info.Target.SubGroupSizes()[0])))
 	case DeviceSubGroupSizesIntel:
@@ -303,13 +303,10 @@ func (d *Device) partitionInfo(param uint32) any {
 // absentInfo answers for the optional features that no device has.
 func absentInfo(param uint32) any {
 	switch param {
-	case DevicePipeSupport, DeviceLUIDValid:
+	case DeviceLUIDValid:
 		return false
-	case DeviceMaxPipeArgs, DevicePipeMaxActiveReservations, DevicePipeMaxPacketSize, DeviceQueueOnDevicePreferredSize,
-		DeviceQueueOnDeviceMaxSize, DeviceMaxOnDeviceQueues, DeviceMaxOnDeviceEvents, DeviceNodeMask:
+	case DeviceNodeMask:
 		return uint32(0)
-	case DeviceQueueOnDeviceProperties, DeviceDeviceEnqueueCapabilities:
-		return uint64(0)
 	case DeviceLUID:
 		return make([]byte, 8)
 	case DeviceBuiltInKernels:

@@ -9,6 +9,9 @@ import (
 
 // enqueue takes over a command, and the error, if any, from building it.
 func (q *Queue) enqueue(c *command, err error, s Sync) error {
+	if err == nil && c.launch.code != nil && c.launch.code.Enqueues {
+		return q.enqueueFamily(c, s)
+	}
 	if err == nil {
 		err = c.prepare(s)
 	}
@@ -25,6 +28,9 @@ func (q *Queue) enqueue(c *command, err error, s Sync) error {
 // prepare ties a command to its queue, a timeline and its events. The caller holds no lock.
 func (c *command) prepare(s Sync) error {
 	q := c.queue
+	if err := q.requireHost(); err != nil {
+		return err
+	}
 	for i, e := range s.Wait {
 		if e == nil || c.hold(&e.Object) != nil {
 			return Errorf(InvalidEventWaitList, "event_wait_list[%d] is not an event", i)

@@ -270,7 +270,7 @@ func TestNativeKernelKeepsItsPlace(t *testing.T) {
 	if got := contents[byte](r, q, m); got[0] != 21 || got[1] != 20 {
 		t.Errorf("got %d", got)
 	}
-	r.fails(q.Native(func([]unsafe.Pointer) { panic("oops") }, nil, block), cl.ExecStatusErrorForEventsInWaitList)
+	r.fails(q.Native(func([]unsafe.Pointer) { panic("oops") }, nil, block), cl.OutOfResources)
 	r.fails(r.queue(1, 0).Native(func([]unsafe.Pointer) {}, nil, block), cl.InvalidOperation)
 }
 

@@ -33,7 +33,6 @@ var runtimeExtensions = []NameVersion{
 	{"cl_khr_create_command_queue", firstRevision},
 	{"cl_khr_device_uuid", firstRevision},
 	{"cl_khr_extended_versioning", firstRevision},
-	{"cl_khr_gl_depth_images", firstRevision},
 	{"cl_khr_gl_event", firstRevision},
 	{"cl_khr_gl_sharing", firstRevision},
 	{"cl_khr_image2d_from_buffer", firstRevision},

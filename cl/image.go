@@ -175,8 +175,8 @@ func (m *Mem) ownAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 func (m *Mem) shareAsImage(desc *ImageDesc, host Data) (*Mem, error) {
 	im, parent, rowPitch := m.image, desc.Parent, desc.RowPitch
 	switch {
-	case parent == nil || parent.context != m.context:
-		return nil, Errorf(InvalidImageDescriptor, "mem_object is not a memory object of the context")
+	case parent == nil || parent.context != m.context || parent.pipe != nil:
+		return nil, Errorf(InvalidImageDescriptor, "mem_object is not a buffer or an image of the context")
 	case parent.flags&^m.flags&MemImmutableExt != 0:
 		return nil, Errorf(InvalidValue, "an image of an immutable object needs CL_MEM_IMMUTABLE_EXT")
 	case im.Type != MemObjectImage2D && (im.Type != MemObjectImage1DBuffer || parent.image != nil):

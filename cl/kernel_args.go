@@ -63,7 +63,7 @@ func (k *Kernel) SetArgs(values ...any) error {
 	return nil
 }
 
-// SetArg sets an argument to a *Mem, a *Sampler, LocalMemory, the Data of
+// SetArg sets an argument to a *Mem, a *Sampler, a *Queue on the device, LocalMemory, the Data of
 // shared memory, nil for a null pointer, or a value of fixed size such as an
 // int32 or a [4]float32. A struct must spell out its padding.
 //
@@ -82,6 +82,8 @@ func (k *Kernel) SetArg(index int, value any) error {
 		return k.setMem(index, v)
 	case *Sampler:
 		return k.setSampler(index, v)
+	case *Queue:
+		return k.setDeviceQueue(index, v)
 	case Data:
 		return k.SetPointerArg(index, v.pointer)
 	case LocalMemory:
@@ -116,6 +118,9 @@ func (k *Kernel) SetRawArg(index int, value Data, lookup func(handle uintptr) an
 		if value.size != uint64(p.Size) {
 			return k.refuse(InvalidArgSize, index, "has %d bytes, not %d", p.Size, value.size)
 		}
+		if p.Opaque == target.DeviceQueue {
+			return k.setHandle(index, p.Kind, value, lookup)
+		}
 		k.store(index, argument{}, View[byte](value))
 		return nil
 	default:
@@ -139,6 +144,10 @@ func (k *Kernel) setHandle(index int, kind target.ArgKind, value Data, lookup fu
 		sampler, _ := object.(*Sampler)
 		return k.setSampler(index, sampler)
 	}
+	if kind == target.ValueArg {
+		queue, _ := object.(*Queue)
+		return k.setDeviceQueue(index, queue)
+	}
 	m, _ := object.(*Mem)
 	if m == nil && object != nil {
 		return k.refuse(InvalidMemObject, index, "was given something that is not a memory object")
@@ -147,16 +156,20 @@ func (k *Kernel) setHandle(index int, kind target.ArgKind, value Data, lookup fu
 }
 
 func takesPointer(p *target.Arg) bool {
-	return p.Kind == target.GlobalArg || p.Kind == target.ConstantArg
+	return p.Kind == target.GlobalArg && !p.IsPipe() || p.Kind == target.ConstantArg
 }
 
 func (k *Kernel) setMem(index int, m *Mem) error {
 	switch p := &k.signature.Args[index]; {
 	case m != nil && m.context != k.program.context:
 		return k.refuse(InvalidContext, index, "was given a memory object of another context")
+	case p.IsPipe():
+		if m == nil || m.pipe == nil {
+			return k.refuse(InvalidMemObject, index, "takes a pipe")
+		}
 	case takesPointer(p):
-		if m != nil && m.image != nil {
-			return k.refuse(InvalidMemObject, index, "takes a buffer, not an image")
+		if m != nil && (m.image != nil || m.pipe != nil) {
+			return k.refuse(InvalidMemObject, index, "takes a buffer, not an image or a pipe")
 		}
 		if m != nil && m.flags&MemImmutableExt != 0 && !p.Const && !p.Unwritten && p.Kind != target.ConstantArg {
 			return k.refuse(InvalidArgValue, index, "may be written, but the buffer is immutable")

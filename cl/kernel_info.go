@@ -52,12 +52,14 @@ func (k *Kernel) ArgInfo(index int, param uint32) (any, error) {
 	case KernelArgAddressQualifier:
 		value = addressQualifiers[p.Kind]
 	case KernelArgAccessQualifier:
-		value = accessQualifiers[p.Access]
+		if value = accessQualifiers[p.Access]; p.IsPipe() {
+			value = accessQualifiers[target.ReadOnly+target.Access(p.Opaque-target.ReadPipe)]
+		}
 	case KernelArgTypeName:
 		value = p.TypeName
 	case KernelArgTypeQualifier:
 		value = flagIf(p.Const || p.Kind == target.ConstantArg, KernelArgTypeConst) |
-			flagIf(p.Restrict, KernelArgTypeRestrict) | flagIf(p.Volatile, KernelArgTypeVolatile)
+			flagIf(p.Restrict, KernelArgTypeRestrict) | flagIf(p.Volatile, KernelArgTypeVolatile) | flagIf(p.IsPipe(), KernelArgTypePipe)
 	case KernelArgName:
 		value = p.Name
 	default:

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// Mem is a buffer or an image.
+// Mem is a buffer, an image or a pipe.
 type Mem struct {
 	Object
 	context    *Context
@@ -18,8 +18,9 @@ type Mem struct {
 	storage      *storage
 	offset, size uint64
 	parent       *Mem
-	// image is nil for a buffer.
+	// Both are nil for a buffer.
 	image *image
+	pipe  *pipe
 	// addresses has one for each of the context's devices, if the application has asked for them.
 	addresses []uint64
 
@@ -153,8 +154,8 @@ func (c *Context) NewBuffer(flags, size uint64, host Data, properties Properties
 
 // NewSubBuffer returns a part of a buffer.
 func (m *Mem) NewSubBuffer(flags, offset, size uint64) (*Mem, error) {
-	if m.image != nil || m.parent != nil {
-		return nil, Errorf(InvalidMemObject, "buffer is an image or a sub-buffer")
+	if m.image != nil || m.pipe != nil || m.parent != nil {
+		return nil, Errorf(InvalidMemObject, "buffer is an image, a pipe or a sub-buffer")
 	}
 	sub, err := m.context.newMem(flags, nil)
 	if err == nil {
@@ -220,6 +221,9 @@ func (m *Mem) Info(param uint32) (any, error) {
 		if m.image != nil {
 			return m.image.Type, nil
 		}
+		if m.pipe != nil {
+			return uint32(MemObjectPipe), nil
+		}
 		return uint32(MemObjectBuffer), nil
 	case MemFlags:
 		return m.flags, nil
@@ -280,8 +284,8 @@ func (c *command) checkMem(name string, m *Mem) error {
 }
 
 func (c *command) checkBuffer(name string, m *Mem) error {
-	if m != nil && m.image != nil {
-		return Errorf(InvalidMemObject, "%s is an image, not a buffer", name)
+	if m != nil && (m.image != nil || m.pipe != nil) {
+		return Errorf(InvalidMemObject, "%s is an image or a pipe, not a buffer", name)
 	}
 	return c.checkMem(name, m)
 }

@@ -130,7 +130,7 @@ func TestBadArgumentsGetTheirCodes(t *testing.T) {
 		{second(q.Map(m, cl.MapRead|cl.MapWriteInvalidateRegion, 0, 4, block)), cl.InvalidValue},
 		{q.Unmap(m, four.Pointer(), block), cl.InvalidValue},
 		{second(r.NewQueue(foreign.devices[0], nil)), cl.InvalidDevice},
-		{second(r.NewQueueWithFlags(r.devices[0], cl.QueueOnDevice|cl.QueueOutOfOrderExecModeEnable)), cl.InvalidQueueProperties},
+		{second(r.NewQueueWithFlags(r.devices[0], cl.QueueOnDevice|cl.QueueOutOfOrderExecModeEnable)), cl.InvalidValue},
 		{second(r.devices[0].Info(0x4000)), cl.InvalidValue},
 	} {
 		if cl.CodeOf(c.err) != c.want {

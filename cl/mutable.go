@@ -73,14 +73,18 @@ func (m *MutableCommand) build(d dispatch) (*command, error) {
 			}
 		}
 	}
+	_, err := q.codeOf(d.kernel)
+	if err != nil && CodeOf(err) != InvalidKernelArgs {
+		return c, err
+	}
+	code := d.kernel.code[q.index]
+	if code.Enqueues {
+		return c, Errorf(InvalidOperation, "kernel %s enqueues others, which a command buffer does not allow", code.Name)
+	}
 	if d.kernel.unset == 0 || m.buffer.flags&CommandBufferMutableKHR == 0 || m.fields&MutableDispatchArgumentsKHR == 0 {
 		return c, c.setLaunch(d.kernel, &d.ndRange)
 	}
-	code, err := q.codeOf(d.kernel)
-	if CodeOf(err) == InvalidKernelArgs {
-		code = d.kernel.code[q.index]
-		_, err = code.planFor(&d.ndRange, q.device)
-	}
+	_, err = code.planFor(&d.ndRange, q.device)
 	return c, err
 }
 

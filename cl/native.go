@@ -1,10 +1,9 @@
 package cl
 
 import (
-	"fmt"
 	"unsafe"
 
-	"gocl/cl/internal/schedule"
+	"gocl/hw"
 	"gocl/internal/contain"
 )
 
@@ -36,9 +35,20 @@ func (q *Queue) onHost(start *command, f func(), s Sync) error {
 	return q.tryOnHost(start, func() error { f(); return nil }, s)
 }
 
-// tryOnHost enqueues a function as two commands: start waits for the
-// dependencies, and another, which the application sees, for the function.
+// tryOnHost is onHostInSteps for a function that may take any time.
 func (q *Queue) tryOnHost(start *command, f func() error, s Sync) error {
+	return q.onHostInSteps(start, func(mayWait bool) (bool, error) {
+		if !mayWait {
+			return false, nil
+		}
+		return true, f()
+	}, s)
+}
+
+// onHostInSteps enqueues work as two commands: start waits for the dependencies, and another,
+// which the application sees, for the work. The thread that ends start takes a first step,
+// which must not wait. Unless that is the last, a goroutine takes one that may.
+func (q *Queue) onHostInSteps(start *command, step func(mayWait bool) (done bool, err error), s Sync) error {
 	if err := start.prepare(Sync{Wait: s.Wait, Event: new(*Event)}); err != nil {
 		start.Discard()
 		return err
@@ -54,22 +64,39 @@ func (q *Queue) tryOnHost(start *command, f func() error, s Sync) error {
 	event := finish.event
 
 	finish.effects = append(finish.effects, start.effects...)
+	result := new(hostResult)
+	finish.operation, finish.meetsHost = result, start.meetsHost
+	end := func(failure error) {
+		returned.state.SetResult(failure)
+		returned.drop()
+	}
+	take := func(mayWait bool) (done bool) {
+		result.err = contain.Call(func() (err error) {
+			done, err = step(mayWait)
+			return err
+		})
+		if done = done || result.err != nil; done {
+			end(nil)
+		}
+		return done
+	}
 	first := &start.event.state
 	first.AddCallback(Complete, func(failed bool) {
-		failure := first.Failure()
-		contain.Go(func() {
-			defer returned.drop()
-			if !failed {
-				if event.profiled || tracer() != nil {
-					event.state.HostStart.Store(int64(q.schedule.Now()))
-				}
-				if failure = contain.Call(f); failure != nil {
-					failure = schedule.NewDeviceFailure(fmt.Errorf("%s: %w", commandName(event.kind), failure))
-					q.context.report(deviceError(failure))
-				}
-			}
-			returned.state.SetResult(failure)
-		})
+		if failed {
+			end(first.Failure())
+			return
+		}
+		if event.profiled || tracer() != nil {
+			event.state.HostStart.Store(int64(q.schedule.Now()))
+		}
+		if !take(false) {
+			contain.Go(func() { take(true) })
+		}
 	})
 	return finish.commit(&start.Command, s)
 }
+
+// hostResult is the operation that fails a command, as a device would, if its work on the host has failed.
+type hostResult struct{ err error }
+
+func (r *hostResult) submit(hw.Queue, hw.Address) error { return r.err }

@@ -20,6 +20,9 @@ type Queue struct {
 
 	schedule      schedule.Queue
 	printfBuffers printfPool
+	logs          logPool
+	// onDevice is nil for a queue on the host.
+	onDevice *deviceQueue
 }
 
 // Sync orders a command among others. The zero Sync adds nothing to the queue's own order.
@@ -39,20 +42,20 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	var flags uint64
+	var flags, size uint64
 	var priority hw.Priority
-	sized := false
+	sized, hinted := false, false
 	kept, err := properties.parse(InvalidValue, func(name, value uint64) error {
 		switch name {
 		case QueueProperties:
 			flags = value
 		case QueueSize:
-			sized = true
+			size, sized = value, true
 		case QueuePriorityKHR, QueueThrottleKHR: // both have the same three levels
 			if !isPowerOfTwo(value) || value > QueuePriorityLowKHR {
 				return Errorf(InvalidValue, "the hint %#x is %#x, not high, medium or low", name, value)
 			}
-			if name == QueuePriorityKHR {
+			if hinted = true; name == QueuePriorityKHR {
 				priority = map[uint64]hw.Priority{QueuePriorityHighKHR: hw.HighPriority, QueuePriorityLowKHR: hw.LowPriority}[value]
 			}
 		default:
@@ -66,8 +69,12 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	if err != nil {
 		return nil, err
 	}
-	if sized {
-		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device")
+	onDevice := flags&QueueOnDevice != 0
+	switch {
+	case sized && (!onDevice || size > deviceQueueSize):
+		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device, and is at most %d", deviceQueueSize)
+	case onDevice && hinted:
+		return nil, Errorf(InvalidQueueProperties, "a queue on the device takes no hint of priority or throttling")
 	}
 	q := &Queue{context: c, device: device, index: index, space: c.spaceOf(device), properties: kept}
 	q.schedule.Graph, q.schedule.Device, q.schedule.Owner = &c.graph, device.driver, (*queueOwner)(q)
@@ -78,13 +85,19 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	q.init(q)
 	c.holdAgain()
 	c.queuesMu.Lock()
-	defer c.queuesMu.Unlock()
 	c.queues = append(c.queues, q)
+	c.queuesMu.Unlock()
+	if onDevice {
+		return q.asDeviceQueue(size), nil
+	}
 	return q, nil
 }
 
 // NewQueueWithFlags is NewQueue for QueueProfilingEnable and QueueOutOfOrderExecModeEnable.
 func (c *Context) NewQueueWithFlags(device *Device, flags uint64) (*Queue, error) {
+	if flags&QueueOnDevice != 0 {
+		return nil, Errorf(InvalidValue, "a queue on the device needs clCreateCommandQueueWithProperties")
+	}
 	q, err := c.NewQueue(device, Properties{QueueProperties, flags})
 	if err == nil {
 		q.properties = nil
@@ -94,11 +107,8 @@ func (c *Context) NewQueueWithFlags(device *Device, flags uint64) (*Queue, error
 
 func checkQueueFlags(flags uint64) error {
 	const onDevice = QueueOnDevice | QueueOutOfOrderExecModeEnable
-	switch {
-	case flags&^queueFlags == 0:
+	if flags&^queueFlags == 0 || flags&onDevice == onDevice && flags&^(queueFlags|QueueOnDevice|QueueOnDeviceDefault) == 0 {
 		return nil
-	case flags&onDevice == onDevice && flags&^(queueFlags|QueueOnDevice|QueueOnDeviceDefault) == 0:
-		return Errorf(InvalidQueueProperties, "no device supports queues on the device")
 	}
 	return Errorf(InvalidValue, "%#x is not a valid set of queue properties", flags)
 }
@@ -128,6 +138,8 @@ func (q *Queue) destroy() {
 	c.queuesMu.Unlock()
 	q.schedule.Close()
 	q.printfBuffers.close(q.device)
+	q.logs.close()
+	c.deviceQueues.forget(q)
 	c.drop()
 }
 
@@ -145,8 +157,11 @@ func (q *Queue) Info(param uint32) (any, error) {
 	case QueuePropertiesArray:
 		return slices.Clone(q.properties), nil
 	case QueueDeviceDefault:
-		return (*Queue)(nil), nil
+		return q.context.deviceQueues.defaultOf(q.device), nil
 	case QueueSize:
+		if q.onDevice != nil {
+			return q.onDevice.size, nil
+		}
 		return nil, Errorf(InvalidCommandQueue, "only a queue on the device has CL_QUEUE_SIZE")
 	}
 	return nil, unknownQuery("a queue", param)
@@ -154,7 +169,10 @@ func (q *Queue) Info(param uint32) (any, error) {
 
 // SetProperty turns flags on or off, as OpenCL 1.0 allowed, and returns those from before.
 func (q *Queue) SetProperty(flags uint64, enable bool) (uint64, error) {
-	if err := checkQueueFlags(flags); err != nil {
+	if flags&^queueFlags != 0 {
+		return 0, Errorf(InvalidValue, "%#x is not a set of properties that can change", flags)
+	}
+	if err := q.requireHost(); err != nil {
 		return 0, err
 	}
 	if flags&QueueOutOfOrderExecModeEnable != 0 {
@@ -173,11 +191,11 @@ func (q *Queue) setFlags(flags uint64) {
 }
 
 // Flush has nothing to do: each command is submitted as soon as it is ready.
-func (q *Queue) Flush() error { return nil }
+func (q *Queue) Flush() error { return q.requireHost() }
 
 // Finish waits for the commands enqueued so far. It returns a failure on the
 // device, unless a call has returned that before.
-func (q *Queue) Finish() error { return commandError(q.schedule.Finish()) }
+func (q *Queue) Finish() error { return firstError(q.requireHost(), commandError(q.schedule.Finish())) }
 
 // Marker enqueues a command that ends after its wait list or, if that is empty, after all earlier commands.
 func (q *Queue) Marker(s Sync) error {

@@ -747,7 +747,7 @@ func (c *call) invoke(index int) {
 			c.returnHandle(created(clCreateCommandQueueWithProperties(a0, a1, a2)))
 		}
 	case 124:
-		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()), uint32(c.word()), c.pointer(); c.err == nil {
+		if a0, a1, a2, a3, a4 := required[*cl.Context](c, cl.InvalidContext), uint64(c.word()), uint32(c.word()), uint32(c.word()), c.properties(); c.err == nil {
 			c.returnHandle(created(clCreatePipe(a0, a1, a2, a3, a4)))
 		}
 	case 125:
@@ -823,7 +823,7 @@ func (c *call) invoke(index int) {
 			c.err = clGetKernelSubGroupInfo(a0, a1, a2, a3, a4, a5)
 		}
 	case 143:
-		if a0, a1, a2 := required[*cl.Context](c, cl.InvalidContext), required[*cl.Device](c, cl.InvalidDevice), handle(c.word()); c.err == nil {
+		if a0, a1, a2 := required[*cl.Context](c, cl.InvalidContext), required[*cl.Device](c, cl.InvalidDevice), required[*cl.Queue](c, cl.InvalidCommandQueue); c.err == nil {
 			c.err = clSetDefaultDeviceCommandQueue(a0, a1, a2)
 		}
 	case 144:

@@ -14,6 +14,10 @@ func clCreateCommandQueueWithProperties(context *cl.Context, device *cl.Device, 
 	return context.NewQueue(device, properties)
 }
 
+func clSetDefaultDeviceCommandQueue(context *cl.Context, device *cl.Device, queue *cl.Queue) error {
+	return context.SetDefaultDeviceQueue(device, queue)
+}
+
 func clRetainCommandQueue(queue *cl.Queue) error { return queue.Retain() }
 
 func clReleaseCommandQueue(queue *cl.Queue) error { return queue.Release() }

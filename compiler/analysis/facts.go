@@ -25,6 +25,7 @@ type summary struct {
 	groups, subGroups       bool
 	barriers, assembly      bool
 	usesPrintf, usesSegment bool
+	enqueues                bool
 	// written says, for each parameter, whether memory may be written through it.
 	written []bool
 	// needed says, for each parameter, whether its value matters.
@@ -41,6 +42,7 @@ func (ff *Facts) FillIn(f *ir.Function) {
 	s, k := ff.summarize(f), f.Kernel
 	k.LocalBytes, k.PrivateBytes = int(PackedSize(s.locals)), int(s.privateBytes)
 	k.UsesSubGroups, k.UsesPrintf, k.UsesSegment = s.subGroups, s.usesPrintf, s.usesSegment
+	k.Enqueues = s.enqueues
 	k.NeedsOrder = slices.ContainsFunc(s.locals, func(v *ir.Variable) bool { return v.Name == ir.GroupSlots })
 	k.Waits, k.HasAssembly = ff.waits(f), s.assembly
 	usesLocal := len(s.locals) > 0 || k.HasLocalArgs()
@@ -100,7 +102,7 @@ func (ff *Facts) summarize(f *ir.Function) *summary {
 	}
 	for _, b := range f.Blocks {
 		for v := range b.All {
-			if needed[v.ID] || v.Op != ir.OpWorkItem || v.Query == ir.QueryPrintfBuffer {
+			if needed[v.ID] || v.Op != ir.OpWorkItem || v.Type.IsPointer() {
 				ff.note(s, v)
 			}
 			for _, arg := range v.Args {
@@ -142,6 +144,8 @@ func (ff *Facts) note(s *summary, v *ir.Value) {
 		case ir.QueryGlobalID, ir.QueryGlobalSize, ir.QueryGlobalOffset, ir.QueryWorkDim:
 		case ir.QueryPrintfBuffer:
 			s.usesPrintf = true
+		case ir.QueryEnqueueLog:
+			s.enqueues = true
 		default:
 			s.groups = true
 		}
@@ -173,6 +177,6 @@ func (s *summary) include(callee *summary) {
 	s.groups, s.subGroups = s.groups || callee.groups, s.subGroups || callee.subGroups
 	s.assembly = s.assembly || callee.assembly
 	s.usesPrintf, s.usesSegment = s.usesPrintf || callee.usesPrintf, s.usesSegment || callee.usesSegment
-	s.barriers = s.barriers || callee.barriers
+	s.barriers, s.enqueues = s.barriers || callee.barriers, s.enqueues || callee.enqueues
 	s.locals, s.largePrivates = with(s.locals, callee.locals...), with(s.largePrivates, callee.largePrivates...)
 }

@@ -6,6 +6,8 @@ func (c *call) workItem() *ir.Value {
 	switch c.name {
 	case "get_work_dim":
 		return c.query(ir.QueryWorkDim, 0)
+	case "__gocl_enqueue_log":
+		return c.query(ir.QueryEnqueueLog, 0)
 	case "get_global_id":
 		return c.queryDimension(ir.QueryGlobalID, 0)
 	case "get_local_id":

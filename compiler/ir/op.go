@@ -256,4 +256,5 @@ const (
 	QueryGlobalOffset
 	QueryWorkDim      // an I32, with no dimension
 	QueryPrintfBuffer // a Global pointer, with no dimension
+	QueryEnqueueLog   // likewise
 )

@@ -34,7 +34,7 @@ var (
 	}
 	queryNames = [...]string{
 		"globalid", "localid", "groupid", "globalsize", "localsize", "enqueuedlocalsize", "numgroups",
-		"globaloffset", "workdim", "printfbuffer",
+		"globaloffset", "workdim", "printfbuffer", "enqueuelog",
 	}
 	orderNames   = [...]string{"relaxed", "acquire", "release", "acqrel", "seqcst"}
 	scopeNames   = [...]string{"workitem", "subgroup", "workgroup", "device", "system"}

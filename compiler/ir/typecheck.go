@@ -183,7 +183,7 @@ func (q Query) Type() Type {
 	switch q {
 	case QueryWorkDim:
 		return I32
-	case QueryPrintfBuffer:
+	case QueryPrintfBuffer, QueryEnqueueLog:
 		return Pointer(Global)
 	}
 	return I64

@@ -86,6 +86,8 @@ func (w *workItems) answer(query ir.Query, dimension int) *ir.Value {
 		return w.id(unsafe.Offsetof(at.NumGroups), dimension)
 	case ir.QueryGlobalOffset:
 		return w.unlessWhole(unsafe.Offsetof(at.GlobalOffset), dimension)
+	case ir.QueryEnqueueLog:
+		return w.Offset(w.answer(ir.QueryPrintfBuffer, 0), target.EnqueueLogOffset)
 	case ir.QueryWorkDim:
 		return argument(w.Builder, ir.I32, int64(unsafe.Offsetof(at.WorkDim)))
 	}

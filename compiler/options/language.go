@@ -32,8 +32,7 @@ type Named struct {
 // Language is what programs may use on a target. The runtime advertises it and
 // the front end defines its macros.
 type Language struct {
-	// Versions lists the versions of OpenCL C, oldest first. It leaves out 2.0,
-	// which would promise pipes and device-side enqueue; -cl-std takes 2.0 too.
+	// Versions lists the versions of OpenCL C, oldest first.
 	Versions []Named
 	// Extensions lists those that the compiler implements; the runtime adds its own.
 	Extensions []Named
@@ -77,9 +76,7 @@ func LanguageOf(t *target.Target) *Language {
 		l.suitIntelGPU(t.IntelIP)
 	}
 	for _, v := range sourceVersions {
-		if v != 200 {
-			l.Versions = append(l.Versions, Named{"OpenCL C", MakeVersion(v/100, v/10%10, 0)})
-		}
+		l.Versions = append(l.Versions, Named{"OpenCL C", MakeVersion(v/100, v/10%10, 0)})
 	}
 	for minor := range spirv.MaxMinorVersion + 1 {
 		l.ILs = append(l.ILs, Named{"SPIR-V", MakeVersion(1, minor, 0)})

@@ -32,9 +32,9 @@ func (b *body) conversion(o operation) *ir.Value {
 	case spv.OpBitcast:
 		return b.bitcast(t, b.leaf(o.word(0)))
 	case spv.OpConvertPtrToU:
-		return b.Resize(ir.OpZExt, t, b.Emit(ir.OpPtrToInt, ir.I64, b.leaf(o.word(0))))
+		return b.Resize(ir.OpZExt, t, b.bitcast(ir.I64, b.leaf(o.word(0))))
 	case spv.OpConvertUToPtr:
-		return b.Emit(ir.OpIntToPtr, t, b.Resize(ir.OpZExt, ir.I64, b.leaf(o.word(0))))
+		return b.bitcast(t, b.Resize(ir.OpZExt, ir.I64, b.leaf(o.word(0)))) // LLVM also makes events and reservations so
 	case spv.OpPtrCastToGeneric, spv.OpGenericCastToPtr, spv.OpPtrCastToCrossWorkgroupINTEL, spv.OpCrossWorkgroupCastToPtrINTEL:
 		return b.Convert(ir.OpSpaceCast, t, b.leaf(o.word(0)))
 	case spv.OpGenericCastToPtrExplicit:

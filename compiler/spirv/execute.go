@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"math/bits"
 
 	"gocl/compiler/ir"
@@ -74,6 +75,10 @@ func (b *body) executeStatement(in instruction) bool {
 		b.writeImage(in)
 	case spv.OpSubgroupBlockWriteINTEL, spv.OpSubgroupImageBlockWriteINTEL:
 		b.blockWrite(in)
+	case spv.OpCommitReadPipe, spv.OpCommitWritePipe, spv.OpGroupCommitReadPipe, spv.OpGroupCommitWritePipe:
+		b.pipe(in)
+	case spv.OpRetainEvent, spv.OpReleaseEvent, spv.OpSetUserEventStatus, spv.OpCaptureEventProfilingInfo:
+		b.enqueue(in)
 	default:
 		return false
 	}
@@ -121,10 +126,13 @@ func (b *body) computeInContainer(o operation) []*ir.Value {
 		return b.choose(o)
 	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
 		return b.extendedArithmetic(o)
+	case spv.OpBuildNDRange:
+		return b.ndRange(o)
 	}
 	for _, translate := range [...]func(*body, operation) *ir.Value{
 		(*body).arithmetic, (*body).comparison, (*body).addressing, (*body).conversion, (*body).lanes,
 		(*body).libraryCall, (*body).atomicResult, (*body).group, (*body).image,
+		func(b *body, o operation) *ir.Value { return cmp.Or(b.pipe(o.instruction), b.enqueue(o.instruction)) },
 	} {
 		if result := translate(b, o); result != nil {
 			return leavesOfResult(result)

@@ -16,6 +16,8 @@ type function struct {
 	code   []instruction // after the parameters
 	ir     *ir.Function
 	wanted bool
+	// blockID is that of the kernel that runs the function as a block, or zero.
+	blockID uint64
 }
 
 type parameter struct {
@@ -97,6 +99,9 @@ func (r *reader) translateFunctions() {
 	var exact []*ir.Function
 	kernelNames := map[string]bool{}
 	for _, entry := range r.entries {
+		if r.functions[entry.word(1)].isBlock() && r.enqueues {
+			continue
+		}
 		kernel, contracts := r.addKernel(entry)
 		if kernelNames[kernel.Name] = true; !contracts {
 			exact = append(exact, kernel)

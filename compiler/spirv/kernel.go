@@ -50,12 +50,14 @@ func (r *reader) addKernel(entry instruction) (kernel *ir.Function, contracts bo
 // argument describes a kernel's parameter, and the memory that it points to or is passed in.
 func (r *reader) argument(p parameter) (arg target.Arg, memory *ir.Layout) {
 	t := p.typ
-	arg = target.Arg{Name: r.names[p.id], Size: int(t.layout.Size), Align: int(t.layout.Align)}
+	arg = target.Arg{Name: r.names[p.id], Size: int(t.layout.Size), Align: int(t.layout.Align), Opaque: t.opaque}
 	switch {
 	case t.op == spv.OpTypeImage:
 		arg.Kind, arg.Shape, arg.Access = target.ImageArg, t.shape, t.access
 	case t.op == spv.OpTypeSampler:
 		arg.Kind = target.SamplerArg
+	case t.op == spv.OpTypePipe:
+		arg.Kind = target.GlobalArg
 	case t.isAggregate():
 		memory = t.layout
 	case t.op == spv.OpTypePointer && r.hasAttribute(p.id, spv.FunctionParameterAttributeByVal):
@@ -66,7 +68,7 @@ func (r *reader) argument(p parameter) (arg target.Arg, memory *ir.Layout) {
 		arg.Const = t.ir.Space == ir.Constant || r.hasAttribute(p.id, spv.FunctionParameterAttributeNoWrite)
 		arg.Restrict = r.has(p.id, spv.DecorationRestrict) || r.hasAttribute(p.id, spv.FunctionParameterAttributeNoAlias)
 		arg.Volatile = r.has(p.id, spv.DecorationVolatile)
-	case t.ir.Kind == ir.KindBool || t.op == spv.OpTypeEvent:
+	case t.ir.Kind == ir.KindBool || t.op == spv.OpTypeEvent || t.op == spv.OpTypeDeviceEvent || t.op == spv.OpTypeReserveId:
 		refuse("a kernel cannot take a value from %v", t.op)
 	}
 	return arg, memory

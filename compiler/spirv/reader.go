@@ -36,6 +36,9 @@ type reader struct {
 	nesting int
 	// hasOddWidths says that the module has integers of a width that the IR lacks.
 	hasOddWidths bool
+	// enqueues says that it has the capability DeviceEnqueue. unitID is its digest, once a block needs that.
+	enqueues bool
+	unitID   uint64
 
 	names, strings map[id]string
 	// argumentTypes holds, by kernel, the names of its arguments' types.
@@ -77,6 +80,7 @@ func (r *reader) global(in instruction) {
 	switch in.op {
 	case spv.OpCapability:
 		r.checkCapability(in.word(0))
+		r.enqueues = r.enqueues || in.word(0) == spv.CapabilityDeviceEnqueue
 	case spv.OpMemoryModel:
 		if in.word(0) != spv.AddressingModelPhysical64 || in.word(1) != spv.MemoryModelOpenCL {
 			refuse("only the addressing model Physical64 and the memory model OpenCL are supported")

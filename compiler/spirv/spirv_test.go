@@ -236,15 +236,15 @@ func translate(code []byte, options spirv.Options) (*ir.Module, error) {
 func TestRefusalsNameTheirCause(t *testing.T) {
 	const copied = "%result = OpCopyObject %int %x"
 	for want, m := range map[string]module{
-		"capability Pipes":   {capabilities: "OpCapability Pipes", body: copied},
-		"capability Float64": {capabilities: "OpCapability Float64", body: copied},
-		`"GLSL.std.450"`:     {capabilities: `%other = OpExtInstImport "GLSL.std.450"`, body: copied},
-		"OpTypeInt of 129":   {globals: "%odd = OpTypeInt 129 0", body: copied},
-		"OpDPdx":             {body: "%result = OpDPdx %int %x"},
-		"not defined":        {body: "%result = OpIAdd %int %x %result"},
-		"ill-formed":         {body: "%result = OpFAdd %int %x %x"},
-		"circular":           {globals: "%result = OpSpecConstantOp %int IAdd %result %one"},
-		"no built-in":        {body: "%result = OpExtInst %int %std sin %x"},
+		"capability PipeStorage": {capabilities: "OpCapability PipeStorage", body: copied},
+		"capability Float64":     {capabilities: "OpCapability Float64", body: copied},
+		`"GLSL.std.450"`:         {capabilities: `%other = OpExtInstImport "GLSL.std.450"`, body: copied},
+		"OpTypeInt of 129":       {globals: "%odd = OpTypeInt 129 0", body: copied},
+		"OpDPdx":                 {body: "%result = OpDPdx %int %x"},
+		"not defined":            {body: "%result = OpIAdd %int %x %result"},
+		"ill-formed":             {body: "%result = OpFAdd %int %x %x"},
+		"circular":               {globals: "%result = OpSpecConstantOp %int IAdd %result %one"},
+		"no built-in":            {body: "%result = OpExtInst %int %std sin %x"},
 		"more than": {
 			globals: "%many = OpConstant %int 2000000000\n%huge = OpTypeArray %int %many", body: "%all = OpUndef %huge\n" + copied,
 		},

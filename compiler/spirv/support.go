@@ -29,7 +29,7 @@ func Supported(double bool) Support {
 		Capabilities: []uint32{
 			spv.CapabilityAddresses, spv.CapabilityLinkage, spv.CapabilityKernel, spv.CapabilityVector16,
 			spv.CapabilityFloat16Buffer, spv.CapabilityFloat16, spv.CapabilityInt8, spv.CapabilityInt16,
-			spv.CapabilityInt64, spv.CapabilityInt64Atomics, spv.CapabilityGenericPointer,
+			spv.CapabilityInt64, spv.CapabilityInt64Atomics, spv.CapabilityGenericPointer, spv.CapabilityPipes, spv.CapabilityDeviceEnqueue,
 			spv.CapabilityImageBasic, spv.CapabilityImageReadWrite, spv.CapabilityImageMipmap, spv.CapabilityLiteralSampler,
 			spv.CapabilitySampled1D, spv.CapabilityImage1D, spv.CapabilitySampledBuffer, spv.CapabilityImageBuffer,
 			spv.CapabilityGroups, spv.CapabilitySubgroupDispatch, spv.CapabilityGroupNonUniform,

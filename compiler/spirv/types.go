@@ -30,6 +30,7 @@ type typ struct {
 
 	shape  target.ImageShape
 	access target.Access
+	opaque target.Opaque
 }
 
 const (
@@ -118,8 +119,16 @@ func (r *reader) newType(in instruction) *typ {
 		return leafType(in.op, ir.I32)
 	case spv.OpTypeSampledImage:
 		return structType([]*typ{r.typeOf(in.word(1)), leafType(spv.OpTypeSampler, ir.I32)}, false)
-	case spv.OpTypeEvent:
+	case spv.OpTypeEvent, spv.OpTypeDeviceEvent, spv.OpTypeReserveId:
 		return leafType(in.op, ir.I64)
+	case spv.OpTypeQueue:
+		t := leafType(in.op, ir.I64)
+		t.opaque = target.DeviceQueue
+		return t
+	case spv.OpTypePipe:
+		t := leafType(in.op, ir.Pointer(ir.Global))
+		t.opaque = target.ReadPipe + target.Opaque(min(in.word(1), spv.AccessQualifierWriteOnly))
+		return t
 	}
 	refuse("%v is not supported", in.op)
 	return nil

@@ -103,7 +103,7 @@ static void extension_functions(session s) {
 	OK(copy(s.queue, CL_TRUE, text, "gocl", 5, 0, NULL, NULL));
 	OK(strcmp(text, "gocl"));
 	OK(release(s.context, text));
-	REFUSE(CL_INVALID_OPERATION, clCreatePipe, s.context, 0, 4, 4, NULL);
+	REFUSE(CL_INVALID_PIPE_SIZE, clCreatePipe, s.context, 0, 0, 4, NULL);
 }
 
 static void test(cl_device_id device) {

@@ -1,0 +1,63 @@
+package spirv
+
+import (
+	"gocl/compiler/builtins"
+	"gocl/compiler/ir"
+	"gocl/compiler/spirv/spv"
+	"gocl/target"
+)
+
+// generic passes a pointer as the library takes one to anything.
+func (b *body) generic(pointer *ir.Value) argument {
+	if !pointer.Type.IsPointer() {
+		refuse("a pointer is needed in place of a value of type %v", pointer.Type)
+	}
+	if pointer.Type.Space == ir.Constant {
+		pointer = b.Emit(ir.OpSpaceCast, ir.Pointer(ir.Global), pointer)
+	}
+	return argument{b.Convert(ir.OpSpaceCast, ir.Pointer(ir.Generic), pointer), builtins.Scalar(builtins.Void).PointerIn(ir.Generic)}
+}
+
+func (b *body) globalPointer(name id) argument {
+	return argument{b.Convert(ir.OpSpaceCast, ir.Pointer(ir.Global), b.leaf(name)), builtins.Scalar(builtins.Void).PointerIn(ir.Global)}
+}
+
+// pipeEnd returns a pipe, and the library's number for the end that its type allows.
+func (b *body) pipeEnd(name id) []argument {
+	t, end := b.operand(name).typ, int64(0)
+	if t.op != spv.OpTypePipe {
+		refuse("%%%d is no pipe", name)
+	}
+	if t.opaque == target.ReadPipe {
+		end = 1
+	}
+	return []argument{b.globalPointer(name), unsigned(b.Int(ir.I32, end))}
+}
+
+// pipe translates the instructions of pipes. It returns nil for any other.
+func (b *body) pipe(in instruction) *ir.Value {
+	call := func(name string, more ...argument) *ir.Value {
+		return b.builtin("__gocl_pipe_"+name, append(b.pipeEnd(in.word(0)), more...)...)
+	}
+	prefix := ""
+	if in.op >= spv.OpGroupReserveReadPipePackets && in.op <= spv.OpGroupCommitWritePipe {
+		prefix, in = b.groupPrefix(operation{instruction: in}), in.from(1)
+	}
+	switch in.op {
+	case spv.OpReadPipe, spv.OpWritePipe:
+		return call("move_one", b.generic(b.leaf(in.word(1))), b.word(in.word(2)), b.word(in.word(3)))
+	case spv.OpReservedReadPipe, spv.OpReservedWritePipe:
+		return call("move", b.size(in.word(1)), b.word(in.word(2)), b.generic(b.leaf(in.word(3))), b.word(in.word(4)), b.word(in.word(5)))
+	case spv.OpReserveReadPipePackets, spv.OpReserveWritePipePackets, spv.OpGroupReserveReadPipePackets, spv.OpGroupReserveWritePipePackets:
+		return call(prefix+"reserve", b.word(in.word(1)))
+	case spv.OpCommitReadPipe, spv.OpCommitWritePipe, spv.OpGroupCommitReadPipe, spv.OpGroupCommitWritePipe:
+		return call(prefix+"commit", b.size(in.word(1)))
+	case spv.OpIsValidReserveId, spv.OpIsValidEvent:
+		return b.builtin("__gocl_is_valid", b.size(in.word(0)))
+	case spv.OpGetNumPipePackets:
+		return b.builtin("__gocl_pipe_packets", b.pipeEnd(in.word(0))[0])
+	case spv.OpGetMaxPipePackets:
+		return b.builtin("__gocl_pipe_capacity", b.pipeEnd(in.word(0))[0])
+	}
+	return nil
+}
