@@ -18,6 +18,7 @@ type library struct {
 	graphics
 	virtualMemory
 	libraries
+	linker
 
 	init, errorName                                    stream.Function
 	deviceCount, deviceGet, deviceName, deviceUUID     stream.Function
@@ -34,7 +35,8 @@ func load(file string) (*library, error) {
 		return nil, fmt.Errorf("NVIDIA's driver is not installed: %w", err)
 	}
 	l := &library{
-		API: sharedFunctions(so), virtualMemory: virtualMemoryFunctions(so), graphics: graphicsFunctions(*so), libraries: libraryFunctions(so),
+		API: sharedFunctions(so), virtualMemory: virtualMemoryFunctions(so), graphics: graphicsFunctions(*so),
+		libraries: libraryFunctions(so), linker: linkerFunctions(so),
 		init: so.Require("cuInit"), errorName: so.Require("cuGetErrorName"),
 
 		deviceCount: so.Require("cuDeviceGetCount"), deviceGet: so.Require("cuDeviceGet"),

@@ -84,7 +84,7 @@ func newestPTX(release int) string {
 
 func (g *gpu) compile(c *stream.Context, code []byte, hasLines bool) (uintptr, error) {
 	const generateLineInfo = 13
-	text, log := append(slices.Clip(code), 0), make([]byte, 4096)
+	text, log := g.linkIfHuge(c, append(slices.Clip(code), 0)), make([]byte, 4096)
 	count := uintptr(2)
 	if hasLines {
 		count++
