@@ -59,3 +59,7 @@ func Intel(ip intel.IP) *Target {
 	}
 	return t
 }
+
+// HasSharedClocks reports whether kernels can read a clock for the work-group and one for the
+// device, beside that of the sub-group. On Intel's GPUs each execution unit has only its own.
+func (t *Target) HasSharedClocks() bool { return t.ISA != SPIRV }

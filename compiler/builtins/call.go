@@ -68,7 +68,7 @@ func (c *call) primitive() *ir.Value {
 		(*call).intelInstruction, (*call).matrix,
 		(*call).workItem, (*call).synchronisation, (*call).maths, (*call).integer, (*call).relational,
 		(*call).conversion, (*call).vectorMemory, (*call).addressSpace, (*call).atomic, (*call).subGroup,
-		(*call).blockAccess, (*call).image, (*call).printf, (*call).vendorMaths,
+		(*call).blockAccess, (*call).image, (*call).printf, (*call).clock, (*call).vendorMaths,
 	} {
 		if result := family(c); result != nil {
 			return result

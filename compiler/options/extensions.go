@@ -8,7 +8,7 @@ var extensions = []string{
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 	"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_ext_float_atomics",
 	"cl_khr_mipmap_image", "cl_khr_mipmap_image_writes", "cl_khr_gl_depth_images",
-	"cl_khr_srgb_image_writes", "cl_khr_extended_bit_ops", "cl_khr_expect_assume",
+	"cl_khr_srgb_image_writes", "cl_khr_extended_bit_ops", "cl_khr_expect_assume", "cl_khr_kernel_clock",
 	"cl_khr_subgroup_extended_types", "cl_khr_subgroup_non_uniform_vote",
 	"cl_khr_subgroup_ballot", "cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_shuffle",
 	"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_rotate",
@@ -24,11 +24,13 @@ var features = []string{
 	"__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst",
 	"__opencl_c_atomic_scope_device", "__opencl_c_atomic_scope_all_devices",
 	"__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables",
-	"__opencl_c_pipes", "__opencl_c_device_enqueue", "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",
+	"__opencl_c_pipes", "__opencl_c_device_enqueue", "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions", "__opencl_c_kernel_clock_scope_sub_group",
 	"__opencl_c_integer_dot_product_input_4x8bit", "__opencl_c_integer_dot_product_input_4x8bit_packed",
 	"__opencl_c_ext_fp32_global_atomic_add", "__opencl_c_ext_fp32_local_atomic_add",
 	"__opencl_c_ext_fp32_global_atomic_min_max", "__opencl_c_ext_fp32_local_atomic_min_max",
 }
+
+var sharedClockFeatures = []string{"__opencl_c_kernel_clock_scope_work_group", "__opencl_c_kernel_clock_scope_device"}
 
 var doubleFeatures = []string{
 	"__opencl_c_fp64",

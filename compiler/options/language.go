@@ -65,6 +65,9 @@ func LanguageOf(t *target.Target) *Language {
 		Features: named(MakeVersion(3, 0, 0), features...),
 	}
 	l.Extensions = append(l.Extensions, named(MakeVersion(1, 0, 0), makersExtensions[t.ISA]...)...)
+	if t.HasSharedClocks() {
+		l.Features = append(l.Features, named(MakeVersion(3, 0, 0), sharedClockFeatures...)...)
+	}
 	if t.SubGroupsProgress() {
 		l.Extensions = append(l.Extensions, Named{"cl_khr_subgroups", MakeVersion(1, 0, 0)})
 	}

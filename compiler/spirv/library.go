@@ -107,6 +107,8 @@ func (b *body) libraryCall(o operation) *ir.Value {
 		return b.flagged(o.id, b.builtin("fma", arg(0), arg(1), arg(2)))
 	case spv.OpDot:
 		return b.reduce(ir.OpFAdd, b.flagged(o.id, b.Binary(ir.OpFMul, arg(0).value, arg(1).value)))
+	case spv.OpReadClockKHR:
+		return b.bitcast(o.typ.ir, b.builtin(clockName(b.scope(o.word(0)))))
 	case spv.OpBitReverse:
 		reversed := b.builtin("bit_reverse", arg(0))
 		if spare := o.typ.ir.Bits() - o.typ.bits(); spare > 0 {
@@ -123,6 +125,16 @@ func (b *body) libraryCall(o operation) *ir.Value {
 		return b.integerDot(o)
 	}
 	return nil
+}
+
+func clockName(scope ir.Scope) string {
+	switch {
+	case scope <= ir.ScopeSubGroup:
+		return "clock_read_sub_group"
+	case scope == ir.ScopeWorkGroup:
+		return "clock_read_work_group"
+	}
+	return "clock_read_device"
 }
 
 func (b *body) integerDot(o operation) *ir.Value {

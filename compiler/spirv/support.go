@@ -23,7 +23,7 @@ func Supported(double bool) Support {
 		InstructionSets: []string{standardSet},
 		Extensions: []string{
 			"SPV_KHR_bit_instructions", "SPV_KHR_expect_assume", "SPV_KHR_integer_dot_product", "SPV_KHR_linkonce_odr",
-			"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_subgroup_rotate",
+			"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_shader_clock", "SPV_KHR_subgroup_rotate",
 			"SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float_min_max", "SPV_INTEL_subgroups",
 		},
 		Capabilities: []uint32{
@@ -38,7 +38,7 @@ func Supported(double bool) Support {
 			spv.CapabilityGroupNonUniformClustered, spv.CapabilityGroupNonUniformRotateKHR,
 			spv.CapabilityUniformDecoration, spv.CapabilityExpectAssumeKHR, spv.CapabilityBitInstructions, spv.CapabilityDotProduct,
 			spv.CapabilityDotProductInput4x8Bit, spv.CapabilityDotProductInput4x8BitPacked,
-			spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat32MinMaxEXT,
+			spv.CapabilityAtomicFloat32AddEXT, spv.CapabilityAtomicFloat32MinMaxEXT, spv.CapabilityShaderClockKHR,
 			spv.CapabilitySubgroupShuffleINTEL, spv.CapabilitySubgroupBufferBlockIOINTEL, spv.CapabilitySubgroupImageBlockIOINTEL,
 		},
 	}
