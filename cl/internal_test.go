@@ -53,3 +53,13 @@ func TestATraceStopsAtTheLimitOnFileSizes(t *testing.T) {
 		t.Errorf("the trace has %d bytes, or ends within a record", out.Len())
 	}
 }
+
+func TestCompilationsThatOverlapGetATrackEach(t *testing.T) {
+	trace := newTrace(new(bytes.Buffer))
+	trace.compilation("first", 0, 10)
+	trace.compilation("meanwhile", 5, 12)
+	trace.compilation("later", 11, 20)
+	if got := trace.compiledUntil; len(got) != 2 || got[0] != 20 || got[1] != 12 {
+		t.Errorf("the tracks end at %d", got)
+	}
+}

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -22,9 +24,13 @@ type trace struct {
 	out    io.Writer
 	size   int64
 	origin time.Time
-	// tracks are numbered from one; track zero is the compiler's.
+	// tracks are numbered from one, and the compiler's from firstCompilerTrack.
 	tracks map[weak.Pointer[schedule.Timeline]]track
+	// compiledUntil has the end of the last slice on each of those, since slices on one track must not overlap.
+	compiledUntil []time.Duration
 }
+
+const firstCompilerTrack = 1 << 20
 
 // track is a timeline's row in the trace.
 type track struct {
@@ -59,7 +65,8 @@ var tracer = sync.OnceValue(func() *trace {
 
 func newTrace(out io.Writer) *trace {
 	t := &trace{out: out, origin: time.Now(), tracks: map[weak.Pointer[schedule.Timeline]]track{}}
-	t.write("[", trackName(0, "compiler"))
+	t.compiledUntil = []time.Duration{math.MinInt64}
+	t.write("[", trackName(firstCompilerTrack, "compiler"))
 	return t
 }
 
@@ -105,6 +112,18 @@ func (t *trace) command(c *command) {
 // traceCompiler records the compiler's work from start until now.
 func traceCompiler(name string, start time.Time) {
 	if t := tracer(); t != nil {
-		t.slice(0, name, start.Sub(t.origin), time.Since(t.origin))
+		t.compilation(name, start.Sub(t.origin), time.Since(t.origin))
 	}
+}
+
+func (t *trace) compilation(name string, start, end time.Duration) {
+	t.mu.Lock()
+	i := slices.IndexFunc(t.compiledUntil, func(until time.Duration) bool { return until <= start })
+	if i < 0 {
+		i, t.compiledUntil = len(t.compiledUntil), append(t.compiledUntil, 0)
+		t.write(",", trackName(firstCompilerTrack+i, "compiler"))
+	}
+	t.compiledUntil[i] = end
+	t.mu.Unlock()
+	t.slice(firstCompilerTrack+i, name, start, end)
 }

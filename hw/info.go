@@ -42,6 +42,8 @@ type Info struct {
 	CoarseShared bool
 	// MirroredMemory says that Allocate offers that kind.
 	MirroredMemory bool
+	// BlockingCompiler says that launches and other loads wait while Load compiles.
+	BlockingCompiler bool
 
 	TimerResolution time.Duration
 }

@@ -73,6 +73,7 @@ func (g *gpu) describe(ordinal uintptr) (err error) {
 	for i := range 3 {
 		g.info.MaxGroupSize[i], g.info.MaxGroups[i] = uint32(attribute(maxBlockDimX+i)), uint32(attribute(maxGridDimX+i))
 	}
+	g.info.BlockingCompiler = g.loadLibrary.Address == 0
 	g.info.MirroredMemory = g.canMirror()
 	g.textureAlignment, g.pitchAlignment = uint64(max(attribute(textureAlignment), 1)), uint64(max(attribute(texturePitchAlignment), 1))
 	unified := attribute(unifiedAddressing) != 0

@@ -171,7 +171,7 @@ func (k *Kernel) Expect() {
 }
 
 func (k *Kernel) usesBackground() bool {
-	return k.mode == noStalls && (isCPU(k.info) || !background.hostIsAwaited.Load())
+	return k.mode == noStalls && (isCPU(k.info) || !k.info.BlockingCompiler && !background.hostIsAwaited.Load())
 }
 
 func (k *Kernel) speculates() bool { return k.usesBackground() && background.cores() > 1 }
