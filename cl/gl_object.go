@@ -22,6 +22,9 @@ type glObject struct {
 	kind uint32
 	// size is bytes, rows and layers.
 	size [3]uint64
+	// whole says that the image is a whole mipmap; smaller has its levels after the first, which follow in the storage.
+	whole   bool
+	smaller []*glObject
 	// changed says that some command has been made that writes the storage. Until then a release copies nothing.
 	changed atomic.Bool
 	// imports has, for each space where it has been tried, the driver's access or nil. It belongs to OpenGL's thread.
@@ -51,7 +54,7 @@ func (c *Context) NewImageFromGLRenderbuffer(flags uint64, renderbuffer uint32) 
 	return c.newImageFromGL(flags, GLObjectRenderbuffer, MemObjectImage2D, gl.Object{Target: gl.Renderbuffer, Name: renderbuffer})
 }
 
-// NewImageFromGLTexture is NewBufferFromGL for one level of a texture.
+// NewImageFromGLTexture is NewBufferFromGL for one level of a texture or, if that is negative, for all.
 func (c *Context) NewImageFromGLTexture(flags uint64, target uint32, level int32, texture uint32) (*Mem, error) {
 	object := gl.Object{Target: target, Name: texture, Level: level}
 	kinds, ok := glTargets[object.Binding()]
@@ -81,6 +84,10 @@ func (c *Context) describeGL(flags uint64, kind uint32, object gl.Object) (*glOb
 }
 
 func (c *Context) newImageFromGL(flags uint64, kind, imageType uint32, object gl.Object) (*Mem, error) {
+	whole := object.Level < 0 && kind != GLObjectTextureBuffer
+	if whole {
+		object.Level = 0
+	}
 	o, err := c.describeGL(flags, kind, object)
 	if err != nil {
 		return nil, err
@@ -89,9 +96,12 @@ func (c *Context) newImageFromGL(flags uint64, kind, imageType uint32, object gl
 	if !format.fits(imageType) {
 		return nil, Errorf(InvalidImageFormatDescriptor, "OpenCL has no such image with OpenGL's internal format %#x", o.InternalFormat)
 	}
-	o.Channels, o.Type = format.glLayout()
-	o.size = [3]uint64{extent[0] * format.pixelSize(), extent[1], extent[2]}
+	o.layOut(format)
 	desc := &ImageDesc{Type: imageType, Width: extent[0], Height: extent[1], Depth: extent[2], ArraySize: extent[2]}
+	if whole {
+		o.whole, o.smaller = true, o.smallerLevels(c, format, imageShapes[imageType].Dimensions())
+		desc.MipLevels = uint32(1 + len(o.smaller))
+	}
 	switch imageType {
 	case MemObjectImage1DArray:
 		desc.ArraySize = extent[1]
@@ -102,6 +112,24 @@ func (c *Context) newImageFromGL(flags uint64, kind, imageType uint32, object gl
 		defer func() { _ = desc.Parent.Release() }() // the image holds it
 	}
 	return o.attach((&Mem{context: c, flags: flags}).initImage(format, desc, Data{}))
+}
+
+func (o *glObject) layOut(format Format) {
+	o.Channels, o.Type = format.glLayout()
+	o.size = [3]uint64{o.Extent[0] * format.pixelSize(), o.Extent[1], o.Extent[2]}
+}
+
+// smallerLevels returns as many as continue the mipmap that starts with o.
+func (o *glObject) smallerLevels(c *Context, format Format, dimensions int) (levels []*glObject) {
+	for last := o; slices.Max(last.Extent[:dimensions]) > 1; {
+		next, err := c.describeGL(0, o.kind, gl.Object{Target: o.Target, Name: o.Name, Level: last.Level + 1})
+		if err != nil || next.InternalFormat != o.InternalFormat || next.Extent != halved(last.Extent, dimensions) {
+			break
+		}
+		next.layOut(format)
+		levels, last = append(levels, next), next
+	}
+	return levels
 }
 
 func (o *glObject) attach(m *Mem, err error) (*Mem, error) {
@@ -141,6 +169,8 @@ func (m *Mem) GLTextureInfo(param uint32) (any, error) {
 		return nil, Errorf(InvalidGLObject, "the memory object was not made from a texture")
 	case param == GLTextureTarget:
 		return o.Target, nil
+	case param == GLMipmapLevel && o.whole:
+		return int32(-1), nil
 	case param == GLMipmapLevel:
 		return o.Level, nil
 	}
@@ -179,7 +209,15 @@ func (q *Queue) exchangeGL(kind uint32, mems []*Mem, s Sync) error {
 		if err != nil {
 			return q.enqueue(c, err, s)
 		}
+		if job.glObject == nil {
+			continue
+		}
 		copies = append(copies, job)
+		for _, level := range job.smaller {
+			job.address += hw.Address(product(job.size))
+			job.glObject = level
+			copies = append(copies, job)
+		}
 	}
 	if toGL {
 		s.Block = s.Block || shared.CallerHasContext()
@@ -191,6 +229,7 @@ func (q *Queue) exchangeGL(kind uint32, mems []*Mem, s Sync) error {
 	}, s)
 }
 
+// useGL returns the zero glCopy if there is nothing to copy.
 func (c *command) useGL(m *Mem, toGL bool) (job glCopy, err error) {
 	if err := c.checkMem("an entry of mem_objects", m); err != nil {
 		return job, err
@@ -227,7 +266,7 @@ func (o *glObject) importTo(q *Queue) (direct hw.GLImport) {
 			object.FirstLayer = o.Target - gl.FirstCubeFace
 		}
 		format, exact := glFormats[o.InternalFormat]
-		ok = ok && exact && !format.isDepth() && slices.Contains([]uint32{GLObjectTexture2D, GLObjectTexture2DArray, GLObjectRenderbuffer}, o.kind)
+		ok = ok && exact && !o.whole && !format.isDepth() && slices.Contains([]uint32{GLObjectTexture2D, GLObjectTexture2DArray, GLObjectRenderbuffer}, o.kind)
 	}
 	if !ok {
 		return nil
@@ -250,7 +289,7 @@ func (q *Queue) copyGL(copies []glCopy, toGL bool) (err error) {
 	shared := q.context.gl
 	for _, job := range copies {
 		switch {
-		case err != nil || job.glObject == nil:
+		case err != nil:
 		case job.direct != nil:
 			err = q.device.serve(func(on hw.Queue) error { return job.direct.Copy(on, job.address, toGL) })
 		case toGL:

@@ -36,14 +36,20 @@ func (m *Mem) layOutMipmap(host Data) error {
 		return Errorf(InvalidValue, "a mipmap cannot be made from host_ptr")
 	}
 	for extent := im.extent; len(im.smaller) < int(im.levels)-1; {
-		for i := range dimensions {
-			extent[i] = max(extent[i]/2, 1)
-		}
+		extent = halved(extent, dimensions)
 		b := packed(m.size, [3]uint64{extent[0] * im.pixelSize, extent[1], extent[2]})
 		im.smaller = append(im.smaller, &image{Format: im.Format, Type: im.Type, pixelSize: im.pixelSize, extent: extent, box: b})
 		m.size += b.bytes()
 	}
 	return nil
+}
+
+// halved returns the extent of the next level. Layers keep their number.
+func halved(extent [3]uint64, dimensions int) [3]uint64 {
+	for i := range dimensions {
+		extent[i] = max(extent[i]/2, 1)
+	}
+	return extent
 }
 
 // level returns the level that an origin lies in, or nil if there is none, and the origin within it.

@@ -125,6 +125,21 @@ static void share_images(session s) {
 	EXPECT(clEnqueueAcquireGLObjects(s.queue, 1, &s.buffer, 0, NULL, NULL), CL_INVALID_GL_OBJECT);
 }
 
+// The origin's third coordinate is the level.
+static void share_mipmap(session s) {
+	unsigned char pixels[HEIGHT * WIDTH][4];
+	cl_mem image = CREATE(clCreateFromGLTexture, s.context, CL_MEM_READ_WRITE, GL_TEXTURE_2D, -1, new_texture(GL_TEXTURE_2D, 3, GL_RGBA8));
+	memset(pixels, 9, sizeof pixels);
+	glTexSubImage2D(GL_TEXTURE_2D, 2, 0, 0, WIDTH, HEIGHT, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+	OK(clEnqueueAcquireGLObjects(s.queue, 1, &image, 0, NULL, NULL));
+	OK(clEnqueueFillImage(s.queue, image, (float[]){1, 1, 1, 1}, (size_t[]){0, 1, 2}, (size_t[]){WIDTH, HEIGHT - 1, 1}, 0, NULL, NULL));
+	OK(clEnqueueReleaseGLObjects(s.queue, 1, &image, 0, NULL, NULL));
+	glGetTexImage(GL_TEXTURE_2D, 2, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+	for (size_t i = 0; i < LENGTH(pixels); i++)
+		EXPECT(pixels[i][1], i < WIDTH ? 9 : 255);
+	OK(clReleaseMemObject(image));
+}
+
 // A kernel's write leaves the stencil alone.
 static void share_depth(session s) {
 	GLuint texture = new_texture(GL_TEXTURE_2D, 1, GL_DEPTH24_STENCIL8), pixels[HEIGHT * WIDTH];
@@ -144,8 +159,10 @@ static void share_all(cl_device_id device) {
 	session s = open_shared(device, properties);
 	share_buffer(s);
 	share_images(s);
-	if (!embedded)
+	if (!embedded) {
 		share_depth(s);
+		share_mipmap(s);
+	}
 	EXPECT(glGetError(), GL_NO_ERROR);
 	close_session(s);
 }
