@@ -40,8 +40,10 @@ func (c *command) prepare(s Sync) error {
 		}
 		c.dependencies = append(c.dependencies, &e.state)
 	}
-	if err := c.hold(&q.Object); err != nil {
-		return err
+	if q.abandoned.Load() {
+		if err := c.hold(&q.Object); err != nil {
+			return err
+		}
 	}
 	if !q.schedule.InOrder() {
 		q.schedule.Route(&c.Command, c.class(), c.dependencies)
@@ -133,7 +135,7 @@ func (c *command) Issue() (err error) {
 	for i := range c.uses {
 		c.uses[i].commit()
 	}
-	if c.IsKernel {
+	if c.IsKernel && wantsStats() {
 		stats.launches.Add(1)
 	}
 	return nil

@@ -18,6 +18,8 @@ type Queue struct {
 	flags        atomic.Uint64
 	properties   []uint64
 
+	// abandoned is set by the last release. Until then the queue holds itself, which spares each command a hold.
+	abandoned     atomic.Bool
 	schedule      schedule.Queue
 	printfBuffers printfPool
 	logs          logPool
@@ -83,6 +85,7 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	}
 	q.setFlags(flags)
 	q.init(q)
+	q.holdAgain()
 	c.holdAgain()
 	c.queuesMu.Lock()
 	c.queues = append(c.queues, q)
@@ -117,7 +120,14 @@ func (*Queue) invalid() Code { return InvalidCommandQueue }
 
 // abandon waits for the commands that need nothing more of the host, as
 // applications have come to expect, and sees to it that the others end unasked.
-func (q *Queue) abandon() { q.schedule.Abandon() }
+func (q *Queue) abandon() {
+	again := q.abandoned.Swap(true)
+	q.schedule.Abandon()
+	if !again {
+		q.schedule.HoldUntilDone(q.holder())
+		q.drop()
+	}
+}
 
 // queueOwner is a Queue as the scheduler sees it.
 type queueOwner Queue
