@@ -70,7 +70,7 @@ func TestRegistersAndWidthLimitAKernelsGroups(t *testing.T) {
 	} {
 		text := fmt.Sprintf("{version: '1.8', kernels: [{name: k, execution_env: {simd_size: %d, grf_count: %d}}]}", c.simd, c.registers)
 		kernels, err := decodeZeInfo([]byte(text), func(string) bool { return true })
-		if err != nil || kernels[0].MaxGroupItems != c.items || kernels[0].LockStep != c.simd {
+		if err != nil || kernels[0].MaxGroupItems != c.items || kernels[0].LockStep != c.simd || kernels[0].SubGroupSize != c.simd {
 			t.Errorf("%+v gave %+v, %v", c, kernels, err)
 		}
 	}

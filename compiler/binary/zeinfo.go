@@ -102,7 +102,7 @@ func (k *ZebinKernel) describe(node, argumentsNode *yaml.Node) error {
 		return fmt.Errorf("its SIMD size is %d", env.SIMD)
 	}
 	k.LocalBytes, k.RequiredSubGroupSize = int(env.LocalBytes), env.SubGroupSize
-	k.LockStep, k.MaxGroupItems = env.SIMD, maxGroupItems(env.SIMD, env.Registers)
+	k.SubGroupSize, k.LockStep, k.MaxGroupItems = env.SIMD, env.SIMD, maxGroupItems(env.SIMD, env.Registers)
 	if len(env.GroupSize) == 3 && env.GroupSize[0] != 0 {
 		k.RequiredGroupSize = [3]uint32(env.GroupSize)
 		k.Attributes = fmt.Sprintf("reqd_work_group_size(%d,%d,%d)", env.GroupSize[0], env.GroupSize[1], env.GroupSize[2])

@@ -1,7 +1,7 @@
 // Package levelzero drives Intel GPUs through Level Zero.
 //
-// It has been checked against the real loader and a strict stand-in driver, and
-// has not run on an Intel GPU.
+// It has not run on an Intel GPU; docs/intel.md says what has been checked instead.
+// "The driver", in these comments, is Intel's compute-runtime, whose releases go by year and week.
 package levelzero
 
 import (

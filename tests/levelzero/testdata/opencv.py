@@ -21,8 +21,8 @@ def real(*shape: int) -> np.ndarray:
 
 def filters() -> Iterator[Case]:
     yield "GaussianBlur 3", [grey], lambda i: cv2.GaussianBlur(i, (3, 3), 0), 1
-    # With the default border, OpenCV 4.6's kernel reflects the wrong row at the bottom.
-    yield "GaussianBlur 5", [grey], lambda i: cv2.GaussianBlur(i, (5, 5), 0, borderType=cv2.BORDER_REPLICATE), 1
+    # With other borders, OpenCV 4.6's kernel takes wrong rows at the top or the bottom.
+    yield "GaussianBlur 5", [grey], lambda i: cv2.GaussianBlur(i, (5, 5), 0, borderType=cv2.BORDER_CONSTANT), 1
     yield "blur", [grey], lambda i: cv2.blur(i, (3, 3)), 1
     yield "blur, four channels", [colour], lambda i: cv2.blur(i, (5, 5)), 1
     yield "filter2D", [real(96, 128)], lambda i: cv2.filter2D(i, -1, np.eye(3, dtype=np.float32)), 1e-5
