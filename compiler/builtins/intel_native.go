@@ -14,13 +14,7 @@ import (
 // form whatever the hardware lacks, or some release of Intel's compiler does.
 func (c *call) intelInstruction() *ir.Value {
 	t := c.linker.target
-	if t.ISA != target.SPIRV {
-		return nil
-	}
-	if strings.HasPrefix(c.name, toBFloat16) && t.IntelIP.HasBFloat16() && !c.result.IsVector() {
-		return c.intelFunction(false)
-	}
-	if c.splitsSubGroups() {
+	if t.ISA != target.SPIRV || c.splitsSubGroups() {
 		return nil
 	}
 	switch name := strings.TrimPrefix(c.name, "intel_"); {
@@ -32,16 +26,17 @@ func (c *call) intelInstruction() *ir.Value {
 		return c.intelPairShuffle(spv.OpSubgroupShuffleUpINTEL)
 	case isMatrixProduct(c.name):
 		if columns := t.IntelIP.MatrixColumns(); columns == c.linker.subGroupSize && columns == matrixColumns(c.params[0]) {
-			return c.intelFunction(true)
+			return c.intelFunction()
 		}
 		return nil
 	}
 	return c.intelCollective()
 }
 
-// intrinsic writes an operation as ir.Assembly describes for SPIR-V. An operand is a value or, as a literal, a number.
-func (c *call) intrinsic(op ir.Op, text string, collective bool, result ir.Type, operands ...any) *ir.Value {
-	a := &ir.Assembly{ISA: target.SPIRV, Text: text, IsIntrinsic: true, SeesGroups: collective}
+// intrinsic writes an operation of a whole sub-group, as ir.Assembly describes for SPIR-V.
+// An operand is a value or, as a literal, a number.
+func (c *call) intrinsic(op ir.Op, text string, result ir.Type, operands ...any) *ir.Value {
+	a := &ir.Assembly{ISA: target.SPIRV, Text: text, IsIntrinsic: true, SeesGroups: true}
 	if result != ir.Void {
 		a.Outputs = slices.Repeat([]ir.Type{result.Elem()}, int(result.Lanes))
 	}
@@ -74,12 +69,12 @@ func (c *call) intrinsic(op ir.Op, text string, collective bool, result ir.Type,
 func opcode(op spv.Op) string { return strconv.Itoa(int(op)) }
 
 // intelFunction calls the function of Intel's compiler that has the built-in's own name.
-func (c *call) intelFunction(collective bool) *ir.Value {
+func (c *call) intelFunction() *ir.Value {
 	operands := make([]any, len(c.args))
 	for i, arg := range c.args {
 		operands[i] = arg
 	}
-	return c.intrinsic(ir.OpAssembly, mangle(c.name, c.params), collective, c.result, operands...)
+	return c.intrinsic(ir.OpAssembly, mangle(c.name, c.params), c.result, operands...)
 }
 
 // mangle gives clang's name for a function of scalars and vectors.
@@ -110,9 +105,9 @@ func (c *call) intelBlock() *ir.Value {
 	case !from.Pointer || !reachable || data.Lanes == 16 && data.Kind != ir.KindI8:
 		return nil
 	case c.result == ir.Void:
-		return c.intrinsic(ir.OpMemoryAssembly, opcode(spv.OpSubgroupBlockWriteINTEL), true, ir.Void, c.args[0], c.args[1])
+		return c.intrinsic(ir.OpMemoryAssembly, opcode(spv.OpSubgroupBlockWriteINTEL), ir.Void, c.args[0], c.args[1])
 	}
-	return c.intrinsic(ir.OpMemoryAssembly, opcode(spv.OpSubgroupBlockReadINTEL), true, data, c.args[0])
+	return c.intrinsic(ir.OpMemoryAssembly, opcode(spv.OpSubgroupBlockReadINTEL), data, c.args[0])
 }
 
 func (c *call) intelPairShuffle(op spv.Op) *ir.Value {
@@ -120,7 +115,7 @@ func (c *call) intelPairShuffle(op spv.Op) *ir.Value {
 		return nil
 	}
 	word := func(i int) *ir.Value { return c.Convert(ir.OpZExt, ir.I32, c.bits(c.args[i])) }
-	moved := c.intrinsic(ir.OpAssembly, opcode(op), true, ir.I32, word(0), word(1), c.args[2])
+	moved := c.intrinsic(ir.OpAssembly, opcode(op), ir.I32, word(0), word(1), c.args[2])
 	return c.Convert(ir.OpBitcast, c.result, c.Convert(ir.OpTrunc, ir.Int(c.result.Bits()), moved))
 }
 
@@ -147,5 +142,5 @@ func (c *call) intelCollective() *ir.Value {
 	if !ok {
 		return nil
 	}
-	return c.intrinsic(ir.OpAssembly, opcode(op), true, c.result, c.Int(ir.I32, spv.ScopeSubgroup), operation, c.args[0])
+	return c.intrinsic(ir.OpAssembly, opcode(op), c.result, c.Int(ir.I32, spv.ScopeSubgroup), operation, c.args[0])
 }

@@ -103,6 +103,20 @@ func TestPlainMemoryServesWhatTexturesCannot(t *testing.T) {
 	})
 }
 
+func TestBGRAIsWrittenInCode(t *testing.T) {
+	onStandIn(t, tigerLake, func(t *testing.T) {
+		kerneltest.Each(t, func(d *kerneltest.Device) {
+			p, got := picture{d}, make([]uint32, 6)
+			image := p.image(cl.Format{Order: cl.BGRA, Type: cl.UnsignedInt8}, nil, 0)
+			d.Build("kernel void k(write_only image2d_t out) { write_imageui(out, (int2)0, (uint4)(1, 2, 3, 4)); }", "").Run("k", kerneltest.Items(1, 1), image)
+			if d.Check(d.Queue.ReadImage(image, origin, whole, 0, 0, cl.Slice(got), blocking)); got[0] != 0x04010203 {
+				d.Errorf("got %#x", got[0])
+			}
+			p.expectCopies(0, 0)
+		})
+	})
+}
+
 func TestTexturesFollowAnImageBetweenDevices(t *testing.T) {
 	onStandIn(t, arcG10, func(t *testing.T) {
 		devices, _ := cl.Default().Devices(cl.DeviceTypeAll)
@@ -177,8 +191,8 @@ func TestEveryFormatReadsAsOnTheCPU(t *testing.T) {
 				program.Run(reader(format.Type), kerneltest.Items(1, 1), image, colours[i:i+1])
 			}
 			if results = append(results, colours); len(results) == 1 {
-				const sRGBFormats = 2
-				picture{d}.expectCopies(len(formats)-sRGBFormats, 0)
+				const sRGBFormats, packedFormats = 2, 7
+				picture{d}.expectCopies(len(formats)-sRGBFormats-packedFormats, 0)
 			} else if !slices.Equal(results[0], colours) {
 				d.Errorf("the formats %x gave\n%x\nand on the CPU\n%x", formats, results[0], colours)
 			}

@@ -1,6 +1,8 @@
 package spirv_test
 
 import (
+	"bytes"
+	"debug/elf"
 	"flag"
 	"io/fs"
 	"os"
@@ -135,7 +137,19 @@ func zebinOf(t *testing.T, family string, modules [][]byte) []byte {
 	if len(modules) > 1 {
 		module = oracle.Link(t, modules)
 	}
-	return oracle.Ocloc(t, module, family, "-spirv_input", "--format", "zebin")
+	zebin := oracle.Ocloc(t, module, family, "-spirv_input", "--format", "zebin")
+	file, err := elf.NewFile(bytes.NewReader(zebin))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// ocloc leaves a function that it lacks for the driver to link, which then refuses the kernel.
+	symbols, _ := file.Symbols()
+	for _, s := range symbols {
+		if s.Section == elf.SHN_UNDEF && s.Name != "" && !strings.HasPrefix(s.Name, "__INTEL_") {
+			t.Errorf("Intel's compiler lacks %s", s.Name)
+		}
+	}
+	return zebin
 }
 
 func expectZebin(t *testing.T, family string, modules [][]byte, names []string) {

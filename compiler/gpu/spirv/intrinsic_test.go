@@ -42,7 +42,7 @@ func TestIntelsBuiltinsBecomeItsInstructions(t *testing.T) {
 			marks := map[string][][]byte{
 				"blocks":   {header(spv.OpSubgroupBlockReadINTEL, 4), header(spv.OpSubgroupBlockWriteINTEL, 3)},
 				"lanes":    {header(spv.OpGroupFMin, 6), header(spv.OpSubgroupShuffleUpINTEL, 6)},
-				"matrices": {[]byte("_Z36intel_sub_group_u4_i4_matrix_mad_k64"), []byte("_Z32intel_convert_bfloat16_as_ushortf")},
+				"matrices": {[]byte("_Z36intel_sub_group_u4_i4_matrix_mad_k64")},
 			}[k.Name]
 			for _, mark := range marks {
 				if want := k.Name != "matrices" || device.IntelIP.MatrixColumns() != 0; bytes.Contains(module, mark) != want {
