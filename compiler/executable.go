@@ -17,11 +17,22 @@ import (
 
 // Limits on a program, which docs/limits.md states.
 const (
-	maxPrivateBytes = 16 << 20
-	maxLocalBytes   = 1 << 30
+	maxLocalBytes = 1 << 30
 	// minGroupItems is the widest gang that a kernel can need.
 	minGroupItems = 32
 )
+
+// maxPrivateBytes is for one work-item. A GPU's driver would refuse more only at the launch.
+func maxPrivateBytes(t *target.Target) int {
+	switch t.ISA {
+	case target.PTX:
+		return 512 << 10
+	case target.AMDGPU:
+		const scratchPerWavefront = 8<<20 - 1<<10
+		return scratchPerWavefront / t.SubGroupSize
+	}
+	return 16 << 20
+}
 
 func requiredItems(k *target.Kernel) int {
 	size := k.RequiredGroupSize
@@ -30,6 +41,8 @@ func requiredItems(k *target.Kernel) int {
 
 // executable is a linked module that is ready for the optimiser, which only reads it.
 type executable struct {
+	// target is the program's, with WholeWarps if the code needs them.
+	target  *target.Target
 	kernels []*ir.Function
 	segment *target.Segment
 	offsets map[*ir.Variable]int64
@@ -52,6 +65,10 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 	if err := cmp.Or(checkTypes(m, t), checkAssembly(m, t), checkSubGroupSizes(m, t)); err != nil {
 		return nil, err
 	}
+	if t.ISA.IsCPU() && slices.ContainsFunc(m.Functions, opt.CountsOnWarps) {
+		inWarps := *t
+		inWarps.WholeWarps, t = true, &inWarps
+	}
 	define := library().Define
 	if textures {
 		define = library().DefineForTextures
@@ -59,7 +76,7 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 	if err := define(m, t); err != nil {
 		return nil, err
 	}
-	e := &executable{}
+	e := &executable{target: t}
 	var found link.Problems
 	var err error
 	if e.segment, e.offsets, err = analysis.LayOutSegment(m); err != nil {
@@ -74,8 +91,8 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 		facts.FillIn(f)
 		k, at := f.Kernel, link.Place(m, f.Pos)
 		switch {
-		case k.PrivateBytes > maxPrivateBytes:
-			found.Add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes)
+		case k.PrivateBytes > maxPrivateBytes(t):
+			found.Add(at, "kernel '%s' needs more than %d bytes of private memory", k.Name, maxPrivateBytes(t))
 		case k.MaxGroupItems != 0 && k.MaxGroupItems < max(minGroupItems, requiredItems(k)):
 			found.Add(at, "kernel '%s' has so much private memory that only %d work-items fit a group", k.Name, k.MaxGroupItems)
 		case k.LocalBytes > maxLocalBytes:

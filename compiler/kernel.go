@@ -148,7 +148,11 @@ func (k *Kernel) optimize(v target.Variant) (*ir.Function, *target.Target, error
 	if err != nil {
 		return nil, nil, err
 	}
-	t := k.program.target.ForSubGroups(k.SubGroupSize)
+	t := k.program.target
+	if k.UsesSubGroups {
+		t = e.target
+	}
+	t = t.ForSubGroups(k.SubGroupSize)
 	source, _ := forDebugger(e.kernels[k.index], t)
 	f, err := opt.Specialize(source, opt.Config{Target: t, Variant: v, Segment: e.offsets, Verify: verifying()})
 	return f, t, err

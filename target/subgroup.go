@@ -17,6 +17,8 @@ func (t *Target) SubGroupSizes() []int {
 func (t *Target) ForSubGroups(size int) *Target {
 	sized := *t
 	switch {
+	case t.WholeWarps:
+		sized.SubGroupSize = max(size, 32)
 	case t.ISA == PTX || t.ISA == AMDGPU || size == t.SubGroupSize:
 		return t
 	case t.ISA.IsCPU() && size <= 8:

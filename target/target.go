@@ -34,6 +34,8 @@ type Target struct {
 	IntelIP intel.IP
 	// Textures says that code may leave images to the hardware; see Variant.Textures.
 	Textures bool
+	// WholeWarps has a CPU run sub-groups of under 32 side by side, as a GPU does, for code that counts on that.
+	WholeWarps bool
 }
 
 // GroupsPerWarp is how many of a kernel's groups of some size can run together in one warp of an NVIDIA GPU.

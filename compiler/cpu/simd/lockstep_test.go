@@ -34,6 +34,33 @@ func TestAWarpRunsInStepThroughVolatileMemory(t *testing.T) {
 	})
 }
 
+// GROMACS does this on a device that names Intel.
+func TestSmallSubGroupsRunInStepAsAWarp(t *testing.T) {
+	const source = `int any_of_warp(volatile local int *vote, bool mine) {
+		if (mine) *vote = 1;
+		int result = *vote;
+		*vote = 0;
+		return result;
+	}
+	__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int *out) {
+		local int votes[2];
+		int id = get_local_id(0);
+		votes[id / 32] = 0;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		out[id] = any_of_warp(votes + id / 32, id == 31) + 2 * sub_group_reduce_add(id) + 1000 * work_group_scan_inclusive_add(1);
+	}`
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		d.OnlyCPU("a GPU's own warps may be narrower")
+		out := make([]int32, 64)
+		d.Build(source, "-cl-std=CL3.0").Run("k", kerneltest.Items(64, 64), out)
+		for id, got := range out {
+			if want := 1 - id/32 + 2*(id/8*64+28) + 1000*(id+1); int(got) != want {
+				d.Fatalf("item %d gives %d, want %d", id, got, want)
+			}
+		}
+	})
+}
+
 func TestThePreferredMultipleRunsInStep(t *testing.T) {
 	// Each item reads what the item at the other end of its run has just written.
 	const source = `kernel void k(global int *out, local int *argument, int run) {
