@@ -38,11 +38,12 @@ func (Driver) Devices() ([]hw.Device, error) {
 		return nil, err
 	}
 	root := os.DirFS("/")
-	name, megahertz := describeProcessor(root)
+	name, maker, megahertz := describeProcessor(root)
 	memory := usableMemory(root)
 	identity := sha256.Sum256([]byte(name))
 	info := hw.Info{
 		Name:             name,
+		Maker:            maker,
 		Target:           target.X86(isa),
 		UUID:             [16]byte(identity[:]),
 		ComputeUnits:     usableCores(root),

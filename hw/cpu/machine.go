@@ -19,6 +19,7 @@ import (
 	x86 "golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
+	"gocl/hw"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -143,8 +144,12 @@ func readNumbers(root fs.FS, dir string, files ...string) (numbers []uint64) {
 	return numbers
 }
 
-// describeProcessor returns the first core's name and its top clock rate.
-func describeProcessor(root fs.FS) (name string, megahertz int) {
+// makerIDs gives the PCI ids of the names by which processors call their makers.
+var makerIDs = map[string]uint32{"GenuineIntel": 0x8086, "AuthenticAMD": 0x1022, "HygonGenuine": 0x1d94, "CentaurHauls": 0x1d17, "Shanghai": 0x1d17}
+
+// describeProcessor returns the first core's name, its maker and its top clock rate. The maker keeps the
+// processor's own spelling: applications take that of a GPU's maker as a reason for their GPU code.
+func describeProcessor(root fs.FS) (name string, maker hw.Maker, megahertz int) {
 	name = "x86-64 processor"
 	if file, err := root.Open("proc/cpuinfo"); err == nil {
 		defer file.Close()
@@ -153,6 +158,10 @@ func describeProcessor(root fs.FS) (name string, megahertz int) {
 			switch value = strings.TrimSpace(value); strings.TrimSpace(key) {
 			case "model name":
 				name = value
+			case "vendor_id":
+				if id, known := makerIDs[value]; known {
+					maker = hw.Maker{Name: value, ID: id}
+				}
 			case "cpu MHz":
 				rate, _ := strconv.ParseFloat(value, 64)
 				megahertz = int(rate)
@@ -162,7 +171,7 @@ func describeProcessor(root fs.FS) (name string, megahertz int) {
 	if n := readNumbers(root, "sys/devices/system/cpu/cpu0/cpufreq", "cpuinfo_max_freq"); len(n) == 1 {
 		megahertz = int(n[0] / 1000)
 	}
-	return name, megahertz
+	return name, maker, megahertz
 }
 
 // lastLevelCache returns the size of the largest cache that one core reaches.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"gocl/hw"
 	"gocl/target"
 )
 
@@ -52,5 +53,15 @@ func TestChooseISA(t *testing.T) {
 func TestRunnableThreads(t *testing.T) {
 	if got := runnableThreads(fstest.MapFS{"proc/loadavg": {Data: []byte("0.52 1.58 11.59 7/1234 56789\n")}}); got != 7 {
 		t.Errorf("%d threads, want 7", got)
+	}
+}
+
+func TestTheProcessorNamesItsMaker(t *testing.T) {
+	for name, want := range map[string]hw.Maker{
+		"GenuineIntel": {Name: "GenuineIntel", ID: 0x8086}, "AuthenticAMD": {Name: "AuthenticAMD", ID: 0x1022}, "Unheard": {},
+	} {
+		if _, got, _ := describeProcessor(files("proc/cpuinfo", "processor\t: 0\nvendor_id\t: "+name+"\n")); got != want {
+			t.Errorf("%s gives %+v", name, got)
+		}
 	}
 }
