@@ -37,3 +37,12 @@ void gocl_watch_for_fork(void);
 gocl_entrance gocl_enter_copy;
 extern bool gocl_forked, gocl_is_copy;
 void gocl_inherit_platform(uintptr_t);
+gocl_entrance *gocl_adopt(uintptr_t platform);
+
+// gocl_start_layer returns a table that records calls and passes them to next, or null
+// if the process is not being recorded. It lowers slots to the number that it has.
+void *const *gocl_start_layer(uint32_t *slots, void *const *next);
+// gocl_intercept puts that layer into an implementation's own table, until gocl_restore_table.
+// It reports whether that is another implementation, so that gocl must stay out of sight.
+bool gocl_intercept(void);
+void gocl_restore_table(void);

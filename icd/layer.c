@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "boundary.h"
+
 typedef uintptr_t word;
 
 enum {
@@ -261,19 +263,36 @@ int32_t clGetLayerInfo(uint32_t query, size_t room, void *value, size_t *size) {
 	return 0;
 }
 
-int32_t clInitLayer(uint32_t slots, entry *const *next, uint32_t *own_slots, entry *const **own) {
+static bool open_record(void) {
 	const char *folder = secure_getenv("GOCL_RECORD");
 	char path[PATH_MAX];
-	if (next == NULL || own_slots == NULL || own == NULL || folder == NULL || file >= 0)
-		return CL_INVALID_VALUE;
-	snprintf(path, sizeof path, "%s/entries", folder);
-	if ((file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0)
-		return CL_INVALID_VALUE;
-	*own_slots = slots < SLOTS ? slots : SLOTS, *own = layer;
-	for (uint32_t i = 0; i < *own_slots; i++)
+	if (file < 0 && folder != NULL) {
+		snprintf(path, sizeof path, "%s/entries", folder);
+		if ((file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) >= 0)
+			pthread_atfork(take_lock, drop_lock, forget_parent);
+	}
+	return file >= 0;
+}
+
+void *const *gocl_start_layer(uint32_t *slots, void *const *next) {
+	if (!open_record())
+		return NULL;
+	if (*slots > SLOTS)
+		*slots = SLOTS;
+	for (uint32_t i = 0; i < *slots; i++)
 		layer[i] = below[i] = next[i];
-#define WRAP(name, action) layer[SLOT_##name] = record_##name;
+#define WRAP(name, action) \
+	if (below[SLOT_##name] != NULL) \
+		layer[SLOT_##name] = record_##name;
 	WRAPPED
-	pthread_atfork(take_lock, drop_lock, forget_parent);
-	return 0;
+	return (void *const *)layer;
+}
+
+int32_t clInitLayer(uint32_t slots, void *const *next, uint32_t *own_slots, void *const **own) {
+	static bool started; // a second place in the chain of layers would call itself
+	if (next == NULL || own_slots == NULL || own == NULL || started)
+		return CL_INVALID_VALUE;
+	gocl_restore_table();
+	started = true, *own_slots = slots;
+	return (*own = gocl_start_layer(own_slots, next)) != NULL ? 0 : CL_INVALID_VALUE;
 }

@@ -130,6 +130,8 @@ static void run_constructor(char **argv) {
 }
 
 static void start(void) {
+	if (gocl_intercept())
+		return;
 	if (&gocl_go_constructor != NULL) {
 		char **argv = has_address_space() ? make_arguments() : NULL;
 		if (argv == NULL) {

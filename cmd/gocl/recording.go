@@ -121,11 +121,24 @@ func (t totals) ranked() []string {
 	return slices.SortedFunc(maps.Keys(t), func(a, b string) int { return cmp.Or(cmp.Compare(t[b].time, t[a].time), cmp.Compare(a, b)) })
 }
 
+func register(folder, name, library string) error {
+	return os.WriteFile(filepath.Join(folder, name), []byte(library+"\n"), 0o600)
+}
+
+func sameFile(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}
+
 // run records the command with one implementation.
 func (s *session) run(library string, environment []string, in io.Reader, c console) (*recording, error) {
 	folder, err := os.MkdirTemp(s.folder, "run")
 	if err == nil {
-		err = errors.Join(record.Prepare(folder), os.WriteFile(filepath.Join(folder, "only.icd"), []byte(library+"\n"), 0o600))
+		err = errors.Join(record.Prepare(folder), register(folder, "recorded.icd", library))
+	}
+	if err == nil && !sameFile(library, s.library) { // see icd/intercept.c
+		err = register(folder, "recorder.icd", s.library)
 	}
 	if err != nil {
 		return nil, err
@@ -152,7 +165,7 @@ func (s *session) run(library string, environment []string, in io.Reader, c cons
 // devices names those that the command used.
 func (r *recording) devices() string { return strings.Join(r.totals[record.Queue].ranked(), ", ") }
 
-var errNoQueue = errors.New("it made no OpenCL queue, or its loader takes no layers (ocl-icd does from 2.3)")
+var errNoQueue = errors.New("it made no OpenCL queue through the loader")
 
 // problem says why the run's times are not those of the command at work.
 func (r *recording) problem() error {

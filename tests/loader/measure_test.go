@@ -13,11 +13,16 @@ import (
 )
 
 func TestCompareMeasuresEachImplementation(t *testing.T) {
+	t.Run("as a layer", func(t *testing.T) { compare(t, "--") })
+	t.Run("with a loader that has no layers", func(t *testing.T) { compare(t, "-uOPENCL_LAYERS") })
+}
+
+func compare(t *testing.T, optionOfEnv string) {
 	const pocl = "/etc/OpenCL/vendors/pocl.icd"
 	oracle.File(t, pocl, "pocl-opencl-icd")
 	absent := filepath.Join(t.TempDir(), "libabsent.so")
 	out, err := harness.Command(t, harness.Built(t, "gocl"), "compare", "-only", "-with", pocl, "-with", absent, "-json", "--",
-		harness.Built(t, "tests/measured"), "1").Output()
+		"env", optionOfEnv, harness.Built(t, "tests/measured"), "1").Output()
 	type times struct {
 		Whole, Building, Kernels, Launches int64
 		EachKernel                         map[string]int64
