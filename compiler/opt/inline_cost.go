@@ -34,14 +34,17 @@ type inlineFacts struct {
 	mustInline, infectsCallers bool
 
 	// The rest follows from the policy.
-	inlined      bool
-	size, height int // with the inlined callees
+	inlined          bool
+	size, height     int  // with the inlined callees
+	hasLargeVariable bool // likewise
 }
 
 // inlinePolicy says which callees to inline.
 type inlinePolicy struct {
 	growth      int // negative for only those that must be
 	obeysAlways bool
+	// sparesMemory keeps the calls of a function with a large variable, since copies in different functions cannot share that.
+	sparesMemory bool
 }
 
 // choose sets callNode.inlined.
@@ -49,16 +52,18 @@ func (in *inliner) choose() error {
 	for _, n := range in.order {
 		in.measure(n)
 	}
-	total := in.apply(inlinePolicy{growth: math.MaxInt, obeysAlways: true})
+	policy := inlinePolicy{growth: math.MaxInt, obeysAlways: true}
+	total := in.apply(policy)
 	for growth := maxGrowth; growth >= minGrowth && total > inlineBudget; growth /= 2 {
-		total = in.apply(inlinePolicy{growth: growth, obeysAlways: true})
+		policy.growth = growth
+		total = in.apply(policy)
 	}
-	if total > hintedBudget {
-		total = in.apply(inlinePolicy{growth: minGrowth})
+	if policy.obeysAlways = total <= hintedBudget; in.KeepCalls {
+		policy.growth = -1
 	}
-	if in.KeepCalls {
-		total = in.apply(inlinePolicy{growth: -1})
-	}
+	in.apply(policy)
+	policy.sparesMemory = slices.ContainsFunc(in.order, func(n *callNode) bool { return n.sites > 0 && !n.inlined })
+	total = in.apply(policy)
 	if kernel := in.order[len(in.order)-1]; total > maxInlinedSize {
 		return fmt.Errorf("function '%s' has more than %d operations once its calls are inlined", kernel.f.Name, maxInlinedSize)
 	}
@@ -99,10 +104,11 @@ func lacksConstant(v *ir.Value) bool {
 func (in *inliner) apply(policy inlinePolicy) (total int) {
 	const saturation = 1 << 32
 	for _, n := range in.order {
-		n.size, n.height = n.own, 0
+		n.size, n.height, n.hasLargeVariable = n.own, 0, slices.ContainsFunc(n.f.Privates, staysInMemory)
 		for _, callee := range n.callees {
 			if callee.inlined {
 				n.size, n.height = min(n.size+callee.size, saturation), max(n.height, callee.height+1)
+				n.hasLargeVariable = n.hasLargeVariable || callee.hasLargeVariable
 			} else {
 				n.size += callSize + len(callee.f.Params)
 			}
@@ -118,7 +124,7 @@ func (policy inlinePolicy) inlines(n *callNode) bool {
 	switch hints := n.f.Hints; {
 	case n.mustInline:
 		return true
-	case policy.growth < 0 || hints&ir.NoInline != 0:
+	case policy.growth < 0 || hints&ir.NoInline != 0 || policy.sparesMemory && n.hasLargeVariable && n.sites > 1:
 		return false
 	case hints&ir.AlwaysInline != 0 && policy.obeysAlways:
 		return true

@@ -52,6 +52,17 @@ func TestInliningFollowsHintsAndSize(t *testing.T) {
 	}
 }
 
+// What a launch may ask for counts each large variable once.
+func TestALargeVariableHasOnePlace(t *testing.T) {
+	const source = `int big(global int *p) { int a[999]; for (int i = 0; i < 999; i++) a[i] = p[i]; return a[*p]; }
+		int wrapped(global int *p) { return big(p) + 1; }
+		__attribute__((noinline)) int called(global int *p) { return wrapped(p + 1); }
+		kernel void k(global int *p) { *p = wrapped(p) + called(p); }`
+	if names, _ := outline(t, source); names != "wrapped called k" {
+		t.Errorf("%s remain", names)
+	}
+}
+
 func TestCodeGrowsWithTheSourceAndNotWithItsCallTree(t *testing.T) {
 	const levels, perLevel = 300, 150
 	for name, body := range map[string]string{

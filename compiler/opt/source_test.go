@@ -11,6 +11,7 @@ import (
 	"gocl/compiler"
 	"gocl/compiler/ir"
 	"gocl/compiler/options"
+	"gocl/internal/kerneltest"
 	"gocl/internal/settings"
 	"gocl/target"
 )
@@ -197,4 +198,18 @@ func TestALateOperandJoinsItsSumLast(t *testing.T) {
 	if sum := values[len(values)-1].Args[1]; sum.Args[0].Op != ir.OpClz {
 		t.Errorf("the count passes through two operations in\n%v", f)
 	}
+}
+
+func TestOptDisableLeavesLoopsAndAccessesAsWritten(t *testing.T) {
+	const source = `kernel void k(global int *p) { struct { int a[40]; } s = {{1}}, c = s; for (int j = 0; j < 3; j++) *p += *p / 3 + c.a[j]; }`
+	f, err := build(t, source, "-cl-opt-disable", cpu).Optimized(usual)
+	if err != nil || strings.Count(f.String(), "divs") != 1 || len(f.Dominators().Loops().Loops) != 1 {
+		t.Errorf("%v in\n%v", err, f)
+	}
+	kerneltest.Each(t, func(d *kerneltest.Device) {
+		got := []int32{26}
+		if d.Build(source, "-cl-opt-disable").Run("k", kerneltest.Items(1, 1), got); got[0] != 61 {
+			d.Errorf("got %d", got[0])
+		}
+	})
 }
