@@ -34,10 +34,8 @@ func (e *emitter) kernelOperation(v *ir.Value) id {
 		word := e.valueType(ir.I32)
 		lane := e.emit(spv.OpBitwiseAnd, word, e.operand(v.Args[1]), e.word(uint32(e.subGroupSize-1)))
 		return e.exchange(spv.CapabilityGroupNonUniformShuffle, spv.OpGroupNonUniformShuffle, v.Type, e.operand(v.Args[0]), lane)
-	case ir.OpClock:
-		e.require(spv.CapabilityShaderClockKHR)
-		e.extend("SPV_KHR_shader_clock")
-		return e.emit(spv.OpReadClockKHR, e.typeOf(v), e.scope(ir.ScopeSubGroup))
+	case ir.OpClock: // older releases of Intel's compiler lack OpReadClockKHR
+		return e.emit(spv.OpFunctionCall, e.typeOf(v), e.importFunction(spv.IntelCycleCounter, e.typeOf(v), nil))
 	case ir.OpBallot:
 		words := e.exchange(spv.CapabilityGroupNonUniformBallot, spv.OpGroupNonUniformBallot, ir.I32.Vector(4), e.operand(v.Args[0]))
 		return e.emit(spv.OpUConvert, e.typeOf(v), e.emit(spv.OpCompositeExtract, e.valueType(ir.I32), words, 0))

@@ -12,6 +12,9 @@ import (
 // Magic is a module's first word.
 const Magic = 0x07230203
 
+// IntelCycleCounter is the function that Intel's compiler reads a sub-group's clock with.
+const IntelCycleCounter = "__builtin_IB_read_cycle_counter"
+
 // Op is an opcode.
 type Op uint16
 
