@@ -19,8 +19,15 @@ func (b *body) importedBuiltin(symbol string, o operation) *ir.Value {
 		return b.leaf(o.word(0))
 	case "__to_global", "__to_local", "__to_private":
 		return b.builtin(name[len("__"):], argument{b.leaf(o.word(0)), builtins.Scalar(builtins.Void).PointerIn(ir.Generic)})
+	case spv.IntelCycleCounter:
+		return b.builtin("clock_read_sub_group")
 	case "printf":
 		return b.printf(o)
+	case "_Z19is_valid_reserve_id13ocl_reserveid":
+		return b.pipe(instruction{spv.OpIsValidReserveId, o.words})
+	}
+	if strings.HasPrefix(name, "__") && strings.Contains(name, "_pipe") {
+		return b.importedPipeFunction(name, o.instruction)
 	}
 	if len(params) != len(o.words) {
 		return nil

@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"strings"
+
 	"gocl/compiler/builtins"
 	"gocl/compiler/ir"
 	"gocl/compiler/spirv/spv"
@@ -36,12 +38,42 @@ func (b *body) pipeEnd(name id) []argument {
 
 // pipe translates the instructions of pipes. It returns nil for any other.
 func (b *body) pipe(in instruction) *ir.Value {
+	if in.op >= spv.OpGroupReserveReadPipePackets && in.op <= spv.OpGroupCommitWritePipe {
+		return b.pipeFunction(b.groupPrefix(operation{instruction: in}), in.from(1))
+	}
+	return b.pipeFunction("", in)
+}
+
+// importedPipeFunction translates one of clang's functions for pipes, which take
+// the operands of the instructions. It returns nil for any other.
+func (b *body) importedPipeFunction(name string, in instruction) *ir.Value {
+	name, prefix := strings.Replace(strings.TrimPrefix(name, "__"), "write", "read", 1), ""
+	for _, group := range []string{"work_group_", "sub_group_"} {
+		if rest, ok := strings.CutPrefix(name, group); ok {
+			name, prefix = rest, group
+		}
+	}
+	switch name {
+	case "read_pipe_2":
+		in.op = spv.OpReadPipe
+	case "read_pipe_4":
+		in.op = spv.OpReservedReadPipe
+	case "reserve_read_pipe":
+		in.op = spv.OpReserveReadPipePackets
+	case "commit_read_pipe":
+		in.op = spv.OpCommitReadPipe
+	case "get_pipe_num_packets_ro", "get_pipe_num_packets_wo":
+		in.op = spv.OpGetNumPipePackets
+	case "get_pipe_max_packets_ro", "get_pipe_max_packets_wo":
+		in.op = spv.OpGetMaxPipePackets
+	}
+	return b.pipeFunction(prefix, in)
+}
+
+// pipeFunction takes an instruction without its scope, and the prefix that stands for that.
+func (b *body) pipeFunction(prefix string, in instruction) *ir.Value {
 	call := func(name string, more ...argument) *ir.Value {
 		return b.builtin("__gocl_pipe_"+name, append(b.pipeEnd(in.word(0)), more...)...)
-	}
-	prefix := ""
-	if in.op >= spv.OpGroupReserveReadPipePackets && in.op <= spv.OpGroupCommitWritePipe {
-		prefix, in = b.groupPrefix(operation{instruction: in}), in.from(1)
 	}
 	switch in.op {
 	case spv.OpReadPipe, spv.OpWritePipe:
