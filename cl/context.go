@@ -62,6 +62,9 @@ func (p *Platform) NewContext(devices []*Device, properties Properties, notify f
 			c.devices = append(c.devices, d)
 		}
 	}
+	if err := claimAll(c.devices); err != nil {
+		return nil, err
+	}
 	for _, d := range c.devices {
 		d.holdAgain()
 		if d.info.HostMemory {
@@ -114,6 +117,7 @@ func (c *Context) destroy() {
 		c.gl.Close()
 	}
 	c.destructors.run()
+	yieldAll(c.devices)
 	for _, d := range c.devices {
 		d.drop()
 	}

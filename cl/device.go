@@ -24,6 +24,8 @@ type Device struct {
 	// service moves data on the runtime's own behalf.
 	serviceMu sync.Mutex
 	service   hw.Queue
+	// claims counts the contexts that need an hw.Claimer. serviceMu guards it.
+	claims int
 }
 
 func newDevice(p *Platform, driver hw.Device) *Device {

@@ -65,7 +65,9 @@ func (d *Device) identityInfo(param uint32) any {
 		if pci := d.info.PCI; pci != nil {
 			return []uint32{pci.Domain, pci.Bus, pci.Device, pci.Function}
 		}
-	case DeviceAvailable, DeviceCompilerAvailable, DeviceLinkerAvailable, DeviceEndianLittle,
+	case DeviceAvailable:
+		return d.isAvailable()
+	case DeviceCompilerAvailable, DeviceLinkerAvailable, DeviceEndianLittle,
 		DevicePreferredInteropUserSync:
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"testing"
+	"time"
 
 	"gocl/cl"
 )
@@ -72,4 +73,38 @@ func TestCoarseSVMActsAsOneMemory(t *testing.T) {
 			r.ok(context.FreeSVM(whole.Pointer()))
 		}
 	})
+}
+
+func TestAnExclusiveGPUIsHeldOnlyByContexts(t *testing.T) {
+	r := variantRig(t, vendors[0], "-DMODE=CU_COMPUTEMODE_EXCLUSIVE_PROCESS")
+	platform := cl.NewPlatform(r.device)
+	devices := must(platform.Devices(cl.DeviceTypeGPU))
+	for range 2 {
+		ask(r.library, "standin_occupy")
+		if _, err := platform.NewContext(devices, nil, nil); cl.CodeOf(err) != cl.DeviceNotAvailable || must(devices[0].Info(cl.DeviceAvailable)) != false {
+			t.Errorf("another process's GPU is available, or gives %v", err)
+		}
+		ask(r.library, "standin_vacate")
+		if must(devices[0].Info(cl.DeviceAvailable)) != true || ask(r.library, "standin_retained") != 0 {
+			t.Error("a free GPU is not available, or asking took it")
+		}
+
+		context := must(platform.NewContext(devices, nil, nil))
+		q := must(context.NewQueueWithFlags(devices[0], cl.QueueProfilingEnable))
+		buffer := must(context.NewBuffer(cl.MemCopyHostPtr, 3<<20, cl.Slice(make([]byte, 3<<20)), nil))
+		svm := must(context.AllocSVM(0, 1<<20, 0)) // which the context frees
+		var event *cl.Event
+		r.ok(q.MapSVM(svm, cl.MapRead, cl.Sync{}))
+		r.ok(q.Fill(buffer, cl.Slice([]byte{1}), 0, 64, cl.Sync{Event: &event}))
+		r.ok(errors.Join(context.Release(), q.Finish(), q.Release(), buffer.Release()))
+		if ask(r.library, "standin_retained") != 1 {
+			t.Error("the GPU was given back while an event holds its context")
+		}
+		r.ok(event.Release())
+		for start := time.Now(); ask(r.library, "standin_retained") != 0; time.Sleep(time.Millisecond) {
+			if time.Since(start) > 20*time.Second {
+				t.Fatal("the GPU is still locked")
+			}
+		}
+	}
 }
