@@ -4,7 +4,7 @@ package target
 type Interface struct {
 	// AwaitsPredecessor says that PTX code waits for the launch before it by itself, and so may start early.
 	AwaitsPredecessor bool
-	// GroupsPerBlock, unless zero, says that PTX code runs so many groups along x in a block, one for each z.
+	// GroupsPerBlock, unless zero, says that PTX code can run up to so many groups along x in a block, one for each z.
 	GroupsPerBlock uint32
 
 	// The rest is for SPIRV code, which takes no argument block.

@@ -38,14 +38,6 @@ type Target struct {
 	WholeWarps bool
 }
 
-// GroupsPerWarp is how many of a kernel's groups of some size can run together in one warp of an NVIDIA GPU.
-func (t *Target) GroupsPerWarp(k *Kernel, size [3]uint32) int {
-	if t.ISA != PTX || size[0] == 0 || size[2] != 1 || k.UsesSubGroups || k.Waits || k.HasAssembly || k.HasLocalArgs() {
-		return 1
-	}
-	return max(t.SubGroupSize/int(size[0]*size[1]), 1)
-}
-
 // Variant is what a launch promises, so that code may rely on it. The zero
 // Variant promises only that ids are narrow, and serves nearly every launch.
 type Variant struct {
@@ -54,8 +46,6 @@ type Variant struct {
 	// Whole says that the launch is the entire NDRange, in uniform groups and
 	// with no global offset.
 	Whole bool
-	// ManyGroups says that the device would be full even if it ran them GroupsPerWarp at a time.
-	ManyGroups bool
 	// DistinctBuffers says that no two pointer or image arguments overlap, and
 	// that the kernel reaches their memory in no other way.
 	DistinctBuffers bool

@@ -54,8 +54,6 @@ func parseVariant(text string, v *target.Variant) error {
 			v.Textures = true
 		case promise == "whole":
 			v.Whole = true
-		case promise == "many":
-			v.ManyGroups = true
 		case promise == "distinct":
 			v.DistinctBuffers = true
 		case promise == "aligned":

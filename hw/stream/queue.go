@@ -105,7 +105,10 @@ func (q *queue) programOf(l *hw.Launch) (*program, error) {
 }
 
 func (q *queue) launch(p *program, l *hw.Launch) error {
-	if packed := p.GroupsPerBlock; packed != 0 {
+	const blocksPerUnit = 4 // are better than fewer and fuller ones, whose groups may take different paths
+	if p.GroupsPerBlock != 0 {
+		groups := uint64(l.Groups[0]) * uint64(l.Groups[1]) * uint64(l.Groups[2])
+		packed := uint32(max(min(groups/uint64(blocksPerUnit*q.info.ComputeUnits), uint64(min(p.GroupsPerBlock, l.Groups[0]))), 1))
 		blocks := *l
 		blocks.Groups[0], blocks.GroupSize[2] = (l.Groups[0]+packed-1)/packed, packed
 		l = &blocks

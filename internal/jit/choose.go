@@ -51,7 +51,6 @@ func (k *Kernel) Choose(l *Launch) (full, partial Code, err error) {
 		background.leaveGPUs()
 	}
 	room := k.info.Target.MaxLocalBytes - l.LocalBytes
-	l.Variant.ManyGroups = k.hasManyGroups(l)
 	ready := k.find(&l.Variant)
 	best := ready
 	if ready == nil || !ready.fits(room) {

@@ -81,14 +81,6 @@ func (k *Kernel) GroupSize(d *hw.Info, global, asked [3]uint64, axis int) [3]uin
 	return asked
 }
 
-// hasManyGroups reports whether a launch's groups are so small, and so many, that several should share a warp.
-func (k *Kernel) hasManyGroups(l *Launch) bool {
-	const warpsPerUnit = 8
-	size := l.Variant.GroupSize
-	together := uint64(k.info.Target.GroupsPerWarp(k.Kernel, size))
-	return together > 1 && l.Variant.Whole && l.Items/uint64(size[0]*size[1]) >= together*warpsPerUnit*uint64(k.info.ComputeUnits)
-}
-
 // groupAlong returns a size whose rows lie along another dimension than the first, if they can be long enough.
 func groupAlong(d *hw.Info, axis int, global [3]uint64, limit uint64) (local [3]uint64, fits bool) {
 	global[0], global[axis] = global[axis], global[0]

@@ -11,7 +11,7 @@ import (
 )
 
 // A group of a few work-items leaves most of its warp idle. Where a launch has many such
-// groups, a block takes as many as fill one warp, one for each %tid.z. Each group meets at
+// groups, the driver gives a block as many as fill one warp, one for each %tid.z. Each group meets at
 // barriers by its own lanes, and has its own copy of each local variable. The copies start in
 // different banks. If a group uses only its share of every row of banks, they interleave.
 
@@ -27,11 +27,12 @@ type packing struct {
 
 // planPacking returns nil if a block is to hold one group. Otherwise it enlarges the kernel's local variables.
 func planPacking(kernel *ir.Function, memory *gpu.Memory, t *target.Target, v target.Variant) *packing {
-	groups := int64(t.GroupsPerWarp(kernel.Kernel, v.GroupSize))
-	if groups == 1 || !v.ManyGroups || !v.Whole {
+	k, items := kernel.Kernel, int64(v.GroupSize[0]*v.GroupSize[1])
+	if items == 0 || 2*items > int64(t.SubGroupSize) || v.GroupSize[2] != 1 || !v.Whole || k.UsesSubGroups || k.Waits || k.HasAssembly || k.HasLocalArgs() {
 		return nil
 	}
-	p := &packing{groups: groups, items: int64(v.GroupSize[0] * v.GroupSize[1]), strides: map[*ir.Variable]int64{}}
+	groups := int64(t.SubGroupSize) / items
+	p := &packing{groups: groups, items: items, strides: map[*ir.Variable]int64{}}
 	share, extents := int64(bankRow), rowExtents(kernel)
 	for share*groups > bankRow {
 		share /= 2
@@ -95,7 +96,7 @@ func rowExtents(kernel *ir.Function) map[*ir.Variable]int64 {
 
 // packedGroup returns the group's place in the launch, along x.
 func (e *emitter) packedGroup() string {
-	return e.define(word, "mad.lo.s32", e.define(word, "mov.u32", "%ctaid.x"), number(e.packing.groups), e.define(word, "mov.u32", "%tid.z"))
+	return e.define(word, "mad.lo.s32", e.define(word, "mov.u32", "%ctaid.x"), e.define(word, "mov.u32", "%ntid.z"), e.define(word, "mov.u32", "%tid.z"))
 }
 
 // leaveSurplusGroups ends those that fill the last block.

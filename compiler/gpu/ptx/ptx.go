@@ -101,7 +101,7 @@ func (m *module) writeFunction(f *ir.Function, memory *gpu.Memory, t *target.Tar
 	if e.locate(f.Pos); f.Kernel != nil {
 		e.frames, e.volatileLocals = planFrames(f, memory, t, v), ordersLocalsByVolatility(f)
 		m.functions = fmt.Appendf(m.functions, ".visible .entry %s(.param .align %d .b8 %s[%d])\n%s\n",
-			f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, launchBounds(f.Kernel, v))
+			f.Kernel.EntryName(), argumentsAlign, argumentsName, f.Kernel.BlockSize, m.launchBounds(f.Kernel, v))
 		if m.capability >= hopper { // so that the launch itself may overlap the end of the one before
 			e.emit("griddepcontrol.wait")
 		}
@@ -124,8 +124,8 @@ func (m *module) writeFunction(f *ir.Function, memory *gpu.Memory, t *target.Tar
 }
 
 // launchBounds keeps the register count low enough for every group that the variant allows.
-func launchBounds(k *target.Kernel, v target.Variant) string {
-	if size := v.GroupSize; size[0] != 0 {
+func (m *module) launchBounds(k *target.Kernel, v target.Variant) string {
+	if size := v.GroupSize; size[0] != 0 && m.packing == nil {
 		return fmt.Sprintf(".reqntid %d,%d,%d", size[0], size[1], size[2])
 	}
 	return fmt.Sprintf(".maxntid %d,1,1", gpu.MostItems(k, v))

@@ -158,9 +158,8 @@ func TestSmallGroupsThatShareAWarpKeepApart(t *testing.T) {
 		*to = x + own[x % 6];
 	}`
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		d.Setenv("GOCL_JIT", "eager")
-		const groups = 40_003
-		for _, size := range [][]uint64{{8, 1}, {1, 1}, {4, 4}, {11, 1}, {3, 2}, {2, 1}} {
+		for _, c := range [][]uint64{{8, 1, 40_003}, {8, 1, 1601}, {1, 1, 40_003}, {4, 4, 7}, {4, 4, 9001}, {11, 1, 9001}, {3, 2, 9001}, {2, 1, 5003}} {
+			size, groups := c[:2], c[2]
 			out := make([]uint32, groups*size[0]*size[1])
 			d.Build(source, "").Run("k", cl.NDRange{Global: []uint64{groups * size[0], size[1]}, Local: size}, out)
 			for i, got := range out {
