@@ -29,6 +29,8 @@ type glObject struct {
 	changed atomic.Bool
 	// imports has, for each space where it has been tried, the driver's access or nil. It belongs to OpenGL's thread.
 	imports map[int]hw.GLImport
+	// takenBy, which does too, is the space whose driver has the object between an acquire and a release, if not hostSpace.
+	takenBy int
 }
 
 // glTargets gives the kind of object and of image for each target that a texture may be bound to.
@@ -190,7 +192,7 @@ func (q *Queue) ReleaseGL(mems []*Mem, s Sync) error {
 // glCopy is one object's part of an acquire or a release.
 type glCopy struct {
 	*glObject
-	// direct is nil if the address is in the host's replica.
+	// direct is nil if the address is in the host's replica. That is zero if there is nothing to copy.
 	direct  hw.GLImport
 	address hw.Address
 }
@@ -209,12 +211,9 @@ func (q *Queue) exchangeGL(kind uint32, mems []*Mem, s Sync) error {
 		if err != nil {
 			return q.enqueue(c, err, s)
 		}
-		if job.glObject == nil {
-			continue
-		}
 		copies = append(copies, job)
 		for _, level := range job.smaller {
-			job.address += hw.Address(product(job.size))
+			job.address += hw.Address(flagIf(job.address != 0, product(job.size)))
 			job.glObject = level
 			copies = append(copies, job)
 		}
@@ -229,7 +228,6 @@ func (q *Queue) exchangeGL(kind uint32, mems []*Mem, s Sync) error {
 	}, s)
 }
 
-// useGL returns the zero glCopy if there is nothing to copy.
 func (c *command) useGL(m *Mem, toGL bool) (job glCopy, err error) {
 	if err := c.checkMem("an entry of mem_objects", m); err != nil {
 		return job, err
@@ -250,7 +248,7 @@ func (c *command) useGL(m *Mem, toGL bool) (job glCopy, err error) {
 	}
 	c.effects = append(c.effects, effect{&m.storage.taint, m.whole(), a})
 	if toGL && !job.changed.Load() {
-		return glCopy{}, c.hold(&m.Object)
+		return glCopy{glObject: job.glObject}, c.hold(&m.Object)
 	}
 	job.address, err = c.locate(m, space, m.whole(), a)
 	return job, err
@@ -288,18 +286,36 @@ func (o *glObject) importTo(q *Queue) (direct hw.GLImport) {
 func (q *Queue) copyGL(copies []glCopy, toGL bool) (err error) {
 	shared := q.context.gl
 	for _, job := range copies {
+		// It may be acquired twice, or released on another device.
+		if err == nil && (!toGL || job.takenBy != q.space) {
+			err = job.giveBack(q.context)
+		}
 		switch {
-		case err != nil:
+		case err != nil || job.address == 0:
 		case job.direct != nil:
+			job.takenBy = q.space
 			err = q.device.serve(func(on hw.Queue) error { return job.direct.Copy(on, job.address, toGL) })
 		case toGL:
 			err = shared.Write(&job.Object, View[byte](dataAt(job.address, product(job.size))))
 		default:
 			err = shared.Read(&job.Object, View[byte](dataAt(job.address, product(job.size))))
 		}
+		if toGL {
+			err = errors.Join(err, job.giveBack(q.context))
+		}
 	}
 	if toGL {
 		shared.Finish()
 	}
 	return err
+}
+
+// giveBack has a driver that has taken the object return it. It runs on OpenGL's thread.
+func (o *glObject) giveBack(c *Context) error {
+	space := o.takenBy
+	if space == hostSpace {
+		return nil
+	}
+	o.takenBy = hostSpace
+	return c.spaces[space].serve(o.imports[space].Return)
 }

@@ -20,7 +20,10 @@ type GLObject struct {
 
 // GLImport is a GLObject that a device can copy.
 type GLImport interface {
-	// Copy submits a copy from or to the device's memory, which has no gaps. It is ordered with the current context's work.
+	// Copy submits a copy from or to the device's memory, which has no gaps. Unless it has
+	// the object already, it first takes that from OpenGL, after the current context's work.
 	Copy(q Queue, plain Address, toGL bool) error
+	// Return submits giving the object back, if it is taken. Each change of hands costs the device a switch of context.
+	Return(Queue) error
 	Close() error
 }

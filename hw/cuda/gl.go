@@ -49,12 +49,17 @@ func (g *gpu) UnregisterGL(c *stream.Context, resource uintptr) error {
 	return c.CallWithNumbers(&g.unregister, resource)
 }
 
-// CopyGL implements stream.GLVendor. Mapping follows OpenGL's earlier work, and its later work follows unmapping.
-func (g *gpu) CopyGL(c *stream.Context, on, resource uintptr, o *hw.GLObject, plain hw.Address, toGL bool) (err error) {
-	if err := c.Call(&g.mapResources, 1, uintptr(unsafe.Pointer(&resource)), on); err != nil {
-		return err
+// MapGL implements stream.GLVendor. Mapping follows OpenGL's earlier work, and its later work follows unmapping.
+func (g *gpu) MapGL(c *stream.Context, on, resource uintptr, take bool) error {
+	f := &g.unmapResources
+	if take {
+		f = &g.mapResources
 	}
-	defer func() { err = errors.Join(err, c.Call(&g.unmapResources, 1, uintptr(unsafe.Pointer(&resource)), on)) }()
+	return c.Call(f, 1, uintptr(unsafe.Pointer(&resource)), on)
+}
+
+// CopyGL implements stream.GLVendor.
+func (g *gpu) CopyGL(c *stream.Context, on, resource uintptr, o *hw.GLObject, plain hw.Address, toGL bool) (err error) {
 	if o.Target == 0 {
 		var size uintptr
 		mapped, err := c.Create(&g.mappedPointer, uintptr(unsafe.Pointer(&size)), resource)

@@ -8,8 +8,10 @@ import (
 
 // GLVendor is a Vendor that can reach OpenGL's objects.
 type GLVendor interface {
-	// RegisterGL returns a resource for the other two.
+	// RegisterGL returns a resource for the others.
 	RegisterGL(*Context, *hw.GLObject) (uintptr, error)
+	// MapGL takes a resource from OpenGL, for CopyGL, or gives it back.
+	MapGL(c *Context, stream, resource uintptr, take bool) error
 	CopyGL(c *Context, stream, resource uintptr, o *hw.GLObject, plain hw.Address, toGL bool) error
 	UnregisterGL(c *Context, resource uintptr) error
 }
@@ -19,6 +21,7 @@ type glImport struct {
 	object   hw.GLObject
 	vendor   GLVendor
 	resource uintptr
+	taken    bool
 }
 
 // ImportGL implements hw.GLImporter.
@@ -34,17 +37,40 @@ func (d *device) ImportGL(o hw.GLObject) (hw.GLImport, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &glImport{d, o, vendor, resource}, nil
+	return &glImport{d, o, vendor, resource, false}, nil
 }
 
-func (g *glImport) Copy(on hw.Queue, plain hw.Address, toGL bool) error {
+// submit has the object taken or not, and then calls then, unless it is nil.
+func (g *glImport) submit(on hw.Queue, take bool, then func(stream uintptr) error) error {
 	q, ok := on.(*queue)
 	if !ok || q.device != g.device {
 		return errors.New("the queue is not one of this device's")
 	}
 	q.feeder.endBurst()
-	defer q.noteWork()
-	return g.vendor.CopyGL(g.context, q.stream, g.resource, &g.object, plain, toGL)
+	defer q.submitted.Add(1)
+	if err := g.setTaken(q.stream, take); err != nil || then == nil {
+		return err
+	}
+	return then(q.stream)
 }
 
-func (g *glImport) Close() error { return g.vendor.UnregisterGL(g.context, g.resource) }
+func (g *glImport) setTaken(stream uintptr, take bool) (err error) {
+	if g.taken != take {
+		if err = g.vendor.MapGL(g.context, stream, g.resource, take); err == nil {
+			g.taken = take
+		}
+	}
+	return err
+}
+
+func (g *glImport) Copy(on hw.Queue, plain hw.Address, toGL bool) error {
+	return g.submit(on, true, func(stream uintptr) error {
+		return g.vendor.CopyGL(g.context, stream, g.resource, &g.object, plain, toGL)
+	})
+}
+
+func (g *glImport) Return(on hw.Queue) error { return g.submit(on, false, nil) }
+
+func (g *glImport) Close() error {
+	return errors.Join(g.setTaken(0, false), g.vendor.UnregisterGL(g.context, g.resource))
+}

@@ -30,7 +30,7 @@ func TestCUDAReachesOpenGLAndHasPriorities(t *testing.T) {
 		shared := must(device.(hw.GLImporter).ImportGL(object))
 		there, back := hw.Side{Address: r.allocate(hw.DeviceMemory, size)}, hw.Side{Address: r.allocate(hw.DeviceMemory, size)}
 		r.ok(errors.Join(r.queue.Copy(linear(there, from, size)), shared.Copy(r.queue, there.Address, true),
-			shared.Copy(r.queue, back.Address, false), r.queue.Copy(linear(to, back, size)), r.queue.Finish(), shared.Close()))
+			shared.Copy(r.queue, back.Address, false), shared.Return(r.queue), r.queue.Copy(linear(to, back, size)), r.queue.Finish(), shared.Close()))
 		if !bytes.Equal(got, sent) {
 			t.Errorf("target %#x gave back % x", object.Target, got)
 		}

@@ -45,7 +45,8 @@ static void share_buffer(session s) {
 	glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof data, data);
 	acquire_elsewhere(&s);
 
-	cl_event fence = CREATE(clCreateEventFromGLsyncKHR, s.context, (cl_GLsync)glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+	__typeof__(&clCreateEventFromGLsyncKHR) from_sync = clGetExtensionFunctionAddressForPlatform(find_gocl(), "clCreateEventFromGLsyncKHR");
+	cl_event fence = CREATE(from_sync, s.context, (cl_GLsync)glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
 	EXPECT(clSetUserEventStatus(fence, CL_COMPLETE), CL_INVALID_EVENT);
 	OK(clWaitForEvents(1, &fence));
 	OK(clReleaseEvent(fence));
@@ -152,7 +153,7 @@ static void share_depth(session s) {
 		EXPECT(pixels[i], i << 8 | 0x5a);
 }
 
-static cl_context_properties properties[5];
+static cl_context_properties properties[7];
 static int embedded;
 
 static void share_all(cl_device_id device) {
@@ -231,29 +232,61 @@ static double seconds(void) {
 	return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
-// time_on prints the least time of an acquire, a small kernel and a release.
-static void time_on(cl_device_id device) {
-	char name[256];
-	OK(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL));
-	session s = open_shared(device, properties);
-	for (size_t size = 4 << 10, one = 1; size <= 64 << 20; size *= 128) {
-		s.buffer = CREATE(clCreateFromGLBuffer, s.context, CL_MEM_READ_WRITE, new_buffer(size));
-		cl_kernel kernel = make_kernel(s, "add", 1);
-		double least = 1e9;
-		for (int round = 0; round < 30; round++) {
-			double start = seconds();
-			run_shared(s, kernel, s.buffer, 1, &one);
-			OK(clFinish(s.queue));
-			double spent = seconds() - start;
-			least = spent < least ? spent : least;
-		}
-		printf("%s with %s, %zu KiB: %.0f us\n", name, glGetString(GL_RENDERER), size >> 10, least * 1e6);
-	}
+// by_hand is run_shared for a program that shares nothing.
+static void by_hand(session s, cl_kernel kernel, size_t size, void *room) {
+	glGetBufferSubData(GL_ARRAY_BUFFER, 0, size, room);
+	OK(clEnqueueWriteBuffer(s.queue, s.buffer, CL_FALSE, 0, size, room, 0, NULL, NULL));
+	OK(clEnqueueNDRangeKernel(s.queue, kernel, 1, NULL, (size_t[]){1}, NULL, 0, NULL, NULL));
+	OK(clEnqueueReadBuffer(s.queue, s.buffer, CL_TRUE, 0, size, room, 0, NULL, NULL));
+	glBufferSubData(GL_ARRAY_BUFFER, 0, size, room);
 }
 
+// least_time returns the microseconds of an acquire, a small kernel and a release or, given room, of copying by hand.
+static double least_time(session s, size_t size, void *room) {
+	GLuint buffer = new_buffer(size);
+	s.buffer = room ? CREATE(clCreateBuffer, s.context, 0, size, NULL) : CREATE(clCreateFromGLBuffer, s.context, CL_MEM_READ_WRITE, buffer);
+	cl_kernel kernel = make_kernel(s, "add", 1);
+	double least = 1e9;
+	for (int round = 0; round < 20; round++) {
+		double start = seconds();
+		if (room)
+			by_hand(s, kernel, size, room);
+		else
+			run_shared(s, kernel, s.buffer, 1, (size_t[]){1});
+		OK(clFinish(s.queue));
+		glFinish();
+		double spent = seconds() - start;
+		least = spent < least ? spent : least;
+	}
+	OK(clReleaseKernel(kernel));
+	OK(clReleaseMemObject(s.buffer));
+	glDeleteBuffers(1, &buffer);
+	return least * 1e6;
+}
+
+// This times the first device of each platform that can share.
 static void timing(void) {
+	enum { LARGEST = 64 << 20 };
+	cl_platform_id platforms[MAX_LISTED];
+	cl_uint count;
+	void *room = malloc(LARGEST);
 	open_egl(EGL_OPENGL_API);
-	on_each_device(time_on);
+	OK(clGetPlatformIDs(MAX_LISTED, platforms, &count));
+	for (cl_uint i = 0; i < count; i++) {
+		char name[256];
+		cl_device_id device;
+		cl_int code;
+		properties[4] = CL_CONTEXT_PLATFORM, properties[5] = (cl_context_properties)platforms[i];
+		OK(clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL));
+		OK(clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+		cl_context context = clCreateContext(properties, 1, &device, NULL, NULL, &code);
+		printf("%s with %s: code %d\n", name, glGetString(GL_RENDERER), code);
+		if (context == NULL)
+			continue;
+		session s = open_in(context, device);
+		for (size_t size = 16 << 10; size <= LARGEST; size *= 8)
+			printf("%8zu KiB: %6.0f us shared, %6.0f by hand\n", size >> 10, least_time(s, size, NULL), least_time(s, size, room));
+	}
 }
 
 SCENARIOS(SCENARIO(egl), SCENARIO(egl_embedded), SCENARIO(glx), SCENARIO(timing))
