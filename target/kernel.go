@@ -20,7 +20,7 @@ type Kernel struct {
 
 	// The linker fills in the rest.
 
-	// SubGroupSize is one of the target's SubGroupSizes, or zero in a vendor's native code.
+	// SubGroupSize is one of the target's SubGroupSizes, or whatever a vendor's native code has.
 	SubGroupSize int
 	// LocalBytes and PrivateBytes are the sizes of the variables that the kernel reaches.
 	LocalBytes, PrivateBytes int
