@@ -51,7 +51,7 @@ func (d *Device) nvidiaInfo(param uint32) any {
 // amdInfo answers cl_amd_device_attribute_query. The constants are ROCm's, which are the same from gfx900 on.
 func (d *Device) amdInfo(param uint32) any {
 	if !d.has("cl_amd_device_attribute_query") {
-		return d.intelInfo(param)
+		return nil
 	}
 	switch a := &d.info.Architecture; param {
 	case DeviceBoardNameAMD:
