@@ -100,7 +100,7 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 		}
 	}
 	if t.ISA.IsCPU() && e.has(func(k *target.Kernel) bool { return k.Waits && k.NeedsOrder }) {
-		builtins.MeetBeforeWorkGroupFunctions(m)
+		builtins.AddWorkGroupBarriers(m)
 	}
 	if e.has((*target.Kernel).RunsByItself) {
 		// They run when the segment is made and freed, so every kernel must need one.

@@ -76,11 +76,11 @@ func (c *call) operation(op ir.Op) *ir.Value {
 	for i := range args {
 		args[i] = c.wide(i)
 	}
-	return c.licensed(c.Emit(op, c.result, args...))
+	return c.withMathsFlags(c.Emit(op, c.result, args...))
 }
 
-// licensed passes the call's licences on to a floating-point operation.
-func (c *call) licensed(v *ir.Value) *ir.Value {
+// withMathsFlags gives the call's fast-math flags to a floating-point operation.
+func (c *call) withMathsFlags(v *ir.Value) *ir.Value {
 	if v.Type.IsFloat() {
 		v.Flags = c.flags & (ir.Finite | ir.NoSignedZeros | ir.Unsafe)
 	}
@@ -107,8 +107,8 @@ func (c *call) integer() *ir.Value {
 	case "max":
 		return c.operation(maximum(kind))
 	case "clamp":
-		raised := c.licensed(c.Binary(maximum(kind), c.args[0], c.wide(1)))
-		return c.licensed(c.Binary(minimum(kind), raised, c.wide(2)))
+		raised := c.withMathsFlags(c.Binary(maximum(kind), c.args[0], c.wide(1)))
+		return c.withMathsFlags(c.Binary(minimum(kind), raised, c.wide(2)))
 	case "abs":
 		if !kind.isSigned() {
 			return c.args[0]

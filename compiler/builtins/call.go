@@ -52,11 +52,11 @@ func (c *call) emit() *ir.Value {
 	case c.result.IsVector() && !c.definedForFloat():
 		return c.laneByLane()
 	case slices.ContainsFunc(c.params, func(t Type) bool { return t.Pointer && t.Space != ir.Private }):
-		return c.through(c.result, func(t Type) Type { return t })
+		return c.callConverted(c.result, func(t Type) Type { return t })
 	case c.result.Kind == ir.KindF16:
-		return c.Convert(ir.OpFConvert, c.result, c.through(ir.F32.Like(c.result), halfToFloat))
+		return c.Convert(ir.OpFConvert, c.result, c.callConverted(ir.F32.Like(c.result), halfToFloat))
 	case slices.ContainsFunc(c.params, func(t Type) bool { return t.Kind == Half }):
-		return c.through(c.result, halfToFloat)
+		return c.callConverted(c.result, halfToFloat)
 	}
 	c.linker.fail(fmt.Errorf("the built-in %s has no definition", describe(c.name, c.params)))
 	return c.Undef(c.result)
@@ -111,9 +111,9 @@ func (c *call) laneByLane() *ir.Value {
 	return c.Build(lanes...)
 }
 
-// through calls the overload whose floating-point types are widened, and whose
+// callConverted calls the overload whose floating-point types are widened, and whose
 // pointers lead to private variables, which it then stores.
-func (c *call) through(result ir.Type, widen func(Type) Type) *ir.Value {
+func (c *call) callConverted(result ir.Type, widen func(Type) Type) *ir.Value {
 	operands := make([]operand, len(c.args))
 	for i, t := range c.params {
 		if t = widen(t); t.Pointer {

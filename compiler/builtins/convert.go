@@ -119,7 +119,7 @@ func (c *call) integerToFloat(x *ir.Value, from Kind, to ir.Type, mode rounding)
 	less, back, beyond := bySign(from, ir.OpLtS, ir.OpLtU), c.truncate(nearest, from), c.exceeds(nearest, from)
 	above := c.Binary(ir.OpOr, beyond, c.Binary(less, x, back))
 	below := c.Binary(ir.OpAnd, c.Not(beyond), c.Binary(less, back, x))
-	return c.redirect(nearest, above, below, mode)
+	return c.roundDirected(nearest, above, below, mode)
 }
 
 func (c *call) floatToFloat(x *ir.Value, to ir.Type, mode rounding) *ir.Value {
@@ -128,13 +128,13 @@ func (c *call) floatToFloat(x *ir.Value, to ir.Type, mode rounding) *ir.Value {
 		return nearest
 	}
 	back := c.Emit(ir.OpFConvert, x.Type, nearest)
-	return c.redirect(nearest, c.Binary(ir.OpFLt, x, back), c.Binary(ir.OpFLt, back, x), mode)
+	return c.roundDirected(nearest, c.Binary(ir.OpFLt, x, back), c.Binary(ir.OpFLt, back, x), mode)
 }
 
-// redirect turns a result that was rounded to nearest, and lies above or below
+// roundDirected turns a result that was rounded to nearest, and lies above or below
 // the exact value, into that of a directed mode. Neighbouring floats have
 // neighbouring bits, infinity included.
-func (c *call) redirect(nearest, above, below *ir.Value, mode rounding) *ir.Value {
+func (c *call) roundDirected(nearest, above, below *ir.Value, mode rounding) *ir.Value {
 	bits, negative := c.bits(nearest), c.isNegative(nearest)
 	one, minusOne := c.Int(bits.Type, 1), c.Int(bits.Type, -1)
 	var wrong, step *ir.Value

@@ -34,7 +34,7 @@ func (c *call) subGroup() *ir.Value {
 		}
 		layout := ir.ArrayOf(ir.LayoutOf(ir.I64), 2*count)
 		slots := ir.Variable{Name: ir.GroupSlots, Space: ir.Local, Layout: layout, Align: layout.Align}
-		return c.Address(c.AddressOf(c.linker.adoptVariable(&slots)), c.args[0], 8*count, 0)
+		return c.Address(c.AddressOf(c.linker.importVariable(&slots)), c.args[0], 8*count, 0)
 	}
 	return nil
 }
@@ -75,10 +75,10 @@ func (c *call) ballot(condition *ir.Value) *ir.Value {
 	return c.BinaryInt(ir.OpAnd, own, 1<<c.linker.subGroupSize-1)
 }
 
-// MeetBeforeWorkGroupFunctions puts a barrier at the start of the work-group functions in a
+// AddWorkGroupBarriers puts a barrier at the start of the work-group functions in a
 // module that Define has completed. On a CPU they need the work-items to arrive in order,
 // which those that have waited for one another do only from a barrier.
-func MeetBeforeWorkGroupFunctions(m *ir.Module) {
+func AddWorkGroupBarriers(m *ir.Module) {
 	for _, f := range m.Functions {
 		if !isWorkGroupFunction(f) || !slices.ContainsFunc(f.Blocks, hasBarrier) {
 			continue

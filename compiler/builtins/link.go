@@ -84,12 +84,12 @@ func (l *linker) body(symbol string, flags ir.Flags, d match) *ir.Function {
 			l.fail(err)
 			return nil
 		}
-		l.bodies[key] = l.adoptFunction(shared)
+		l.bodies[key] = l.importFunction(shared)
 	}
 	return l.bodies[key]
 }
 
-func (l *linker) adoptFunction(shared *ir.Function) *ir.Function {
+func (l *linker) importFunction(shared *ir.Function) *ir.Function {
 	if shared.Linkage == ir.Builtin {
 		return shared
 	}
@@ -97,7 +97,7 @@ func (l *linker) adoptFunction(shared *ir.Function) *ir.Function {
 		f := shared.Clone()
 		l.copies[shared] = f
 		l.addFunction(f)
-		f.Relink(l.adoptFunction, l.adoptVariable)
+		f.Relink(l.importFunction, l.importVariable)
 	}
 	return l.copies[shared]
 }
@@ -107,8 +107,8 @@ func (l *linker) addFunction(f *ir.Function) {
 	l.module.Functions = append(l.module.Functions, f)
 }
 
-// adoptVariable gives the module one copy of a table, however many instances have it.
-func (l *linker) adoptVariable(shared *ir.Variable) *ir.Variable {
+// importVariable gives the module one copy of a table, however many instances have it.
+func (l *linker) importVariable(shared *ir.Variable) *ir.Variable {
 	own := *shared
 	for _, known := range l.variables {
 		if known.Name != own.Name {

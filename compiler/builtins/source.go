@@ -34,7 +34,7 @@ func (w *sourceWriter) write(u *unit, text string) {
 	}
 	for rest := text; rest != ""; {
 		if name := identifierAt(rest); name != "" {
-			w.provide(name)
+			w.declare(name)
 			rest = rest[len(name):]
 		} else if strings.HasPrefix(rest, "//") {
 			_, rest, _ = strings.Cut(rest, "\n")
@@ -46,7 +46,7 @@ func (w *sourceWriter) write(u *unit, text string) {
 	w.WriteString(text)
 }
 
-func (w *sourceWriter) provide(name string) {
+func (w *sourceWriter) declare(name string) {
 	if w.seen[name] {
 		return
 	}

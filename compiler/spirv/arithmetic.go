@@ -55,11 +55,11 @@ func (b *body) arithmetic(o operation) *ir.Value {
 		if op.Is(ir.Shift) {
 			y = b.Resize(ir.OpZExt, x.Type, operand(1))
 		}
-		return b.flaggedResult(o, b.Binary(op, x, y))
+		return b.resultWithFlags(o, b.Binary(op, x, y))
 	}
 	switch o.op {
 	case spv.OpSNegate:
-		return b.flaggedResult(o, b.Binary(ir.OpSub, b.Const(o.typ.ir, 0), operand(0)))
+		return b.resultWithFlags(o, b.Binary(ir.OpSub, b.Const(o.typ.ir, 0), operand(0)))
 	case spv.OpFNegate:
 		return b.Unary(ir.OpFNeg, operand(0))
 	case spv.OpNot, spv.OpLogicalNot:
@@ -71,7 +71,7 @@ func (b *body) arithmetic(o operation) *ir.Value {
 	case spv.OpVectorTimesScalar:
 		vector := operand(0)
 		factor := b.join(slices.Repeat([]*ir.Value{operand(1)}, int(vector.Type.Lanes)))
-		return b.flagged(o.id, b.Binary(ir.OpFMul, vector, factor))
+		return b.withFlags(o.id, b.Binary(ir.OpFMul, vector, factor))
 	case spv.OpSMod:
 		y := b.signedLeaf(o.word(1))
 		return b.modulo(b.Binary(ir.OpRemS, b.signedLeaf(o.word(0)), y), y, ir.OpNe, ir.OpLtS, ir.OpAdd)
@@ -97,12 +97,12 @@ func (b *body) operandOf(op ir.Op, name id) *ir.Value {
 	return b.leaf(name)
 }
 
-// flaggedResult is flagged, but what is promised of an odd width does not hold for the wider one that holds it.
-func (b *body) flaggedResult(o operation, v *ir.Value) *ir.Value {
+// resultWithFlags is withFlags, but what is promised of an odd width does not hold for the wider one that holds it.
+func (b *body) resultWithFlags(o operation, v *ir.Value) *ir.Value {
 	if o.typ.oddBits != 0 {
 		return v
 	}
-	return b.flagged(o.id, v)
+	return b.withFlags(o.id, v)
 }
 
 // modulo turns a remainder that has the dividend's sign into one that has the divisor's.
@@ -112,8 +112,8 @@ func (b *body) modulo(remainder, divisor *ir.Value, differs, less, add ir.Op) *i
 	return b.Select(wrong, b.Binary(add, remainder, divisor), remainder)
 }
 
-// flagged gives v the flags that the options and its decorations call for.
-func (b *body) flagged(name id, v *ir.Value) *ir.Value {
+// withFlags gives v the flags that the options and its decorations call for.
+func (b *body) withFlags(name id, v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpMul || v.Op == ir.OpShl:
 		if b.has(name, spv.DecorationNoSignedWrap) {
@@ -208,7 +208,7 @@ func (b *body) comparison(o operation) *ir.Value {
 		return b.Binary(ir.OpNe, operand(0), operand(1))
 	case spv.OpIsNan, spv.OpIsInf, spv.OpIsFinite, spv.OpIsNormal, spv.OpSignBitSet:
 		name := [...]string{"isnan", "isinf", "isfinite", "isnormal", "signbit"}[o.op-spv.OpIsNan]
-		return b.truth(b.builtin(name, signed(operand(0))))
+		return b.toBool(b.builtin(name, signed(operand(0))))
 	}
 	if o.op < spv.OpIEqual || o.op > spv.OpFUnordGreaterThanEqual {
 		return nil
@@ -224,5 +224,5 @@ func (b *body) comparison(o operation) *ir.Value {
 	return b.Binary(r.op, x, y)
 }
 
-// truth turns integers into booleans.
-func (b *body) truth(x *ir.Value) *ir.Value { return b.BinaryInt(ir.OpNe, x, 0) }
+// toBool turns integers into booleans.
+func (b *body) toBool(x *ir.Value) *ir.Value { return b.BinaryInt(ir.OpNe, x, 0) }

@@ -81,7 +81,7 @@ func (b *body) atomicResult(o operation) *ir.Value {
 	case spv.OpAtomicFMaxEXT:
 		return b.builtin("atomic_fetch_max", b.argument(o.word(0), true).pointingTo(o.typ.ir), b.argument(o.word(3), true))
 	case spv.OpAtomicFlagTestAndSet:
-		return b.truth(b.atomic(o.instruction, ir.I32))
+		return b.toBool(b.atomic(o.instruction, ir.I32))
 	}
 	return b.atomic(o.instruction, o.typ.ir)
 }

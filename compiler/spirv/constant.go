@@ -118,7 +118,7 @@ func (r *reader) integer(name id) uint64 {
 
 // initialize writes a constant of type t into a variable.
 func (r *reader) initialize(v *ir.Variable, offset int64, t *typ, name id) {
-	r.spend(1)
+	r.countWork(1)
 	in, isConstant := r.constants[name]
 	if isConstant {
 		if r.typeOf(in.word(0)).sized().Size != t.sized().Size {

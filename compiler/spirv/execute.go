@@ -19,7 +19,7 @@ type operation struct {
 
 // execute translates an instruction inside a block.
 func (b *body) execute(in instruction) {
-	if b.executeStatement(in) || b.meaningless(in) {
+	if b.executeStatement(in) || b.isIgnored(in) {
 		return
 	}
 	if len(in.words) < 2 || b.types[in.words[0]] == nil {

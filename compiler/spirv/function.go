@@ -44,7 +44,7 @@ func (r *reader) declare(code []instruction) {
 			t := r.typeOf(in.word(0))
 			t.sized()
 			f.params, params = append(f.params, parameter{in.word(1), t}), append(params, passed(t))
-		} else if !r.meaningless(in) {
+		} else if !r.isIgnored(in) {
 			refuse("%v is outside a block", in.op)
 		}
 	}
@@ -66,8 +66,8 @@ func inliningHints(control uint32) ir.Hints {
 	return 0
 }
 
-// forgetUnoptimizedHints drops the DontInline that clang -O0 puts on every function, even on kernels.
-func (r *reader) forgetUnoptimizedHints() {
+// dropUnoptimizedHints drops the DontInline that clang -O0 puts on every function, even on kernels.
+func (r *reader) dropUnoptimizedHints() {
 	for _, f := range r.functions {
 		if len(f.code) > 0 && f.ir.Hints == 0 {
 			return
@@ -94,7 +94,7 @@ func (r *reader) translateFunctions() {
 	for _, code := range r.Module.functions {
 		r.declare(code)
 	}
-	r.forgetUnoptimizedHints()
+	r.dropUnoptimizedHints()
 	// exact lists the functions in which, and in whose callees, nothing may be contracted.
 	var exact []*ir.Function
 	kernelNames := map[string]bool{}
@@ -188,14 +188,14 @@ func (r *reader) translateBody(f *function) {
 	b.function, b.labels = f, []id{0}
 	b.bindParameters()
 	b.splitBlocks()
-	b.Jump(b.reach(f.code[0].word(0)))
+	b.Jump(b.blockFor(f.code[0].word(0)))
 	for i := 1; i < len(b.labels); i++ {
 		source := b.blocks[b.labels[i]]
 		b.Block, b.Pos = source.ir, ir.Pos{}
 		for _, in := range source.code {
 			b.execute(in)
 		}
-		b.leave(source.exit)
+		b.terminate(source.exit)
 	}
 	for _, in := range b.phis {
 		b.completePhi(in)
@@ -213,15 +213,15 @@ func (b *body) bindParameters() {
 	}
 }
 
-func isExit(in instruction) bool { return in.op >= spv.OpBranch && in.op <= spv.OpUnreachable }
+func isTerminator(in instruction) bool { return in.op >= spv.OpBranch && in.op <= spv.OpUnreachable }
 
 func (b *body) splitBlocks() {
 	for code := b.function.code; len(code) > 0; {
-		if b.meaningless(code[0]) {
+		if b.isIgnored(code[0]) {
 			code = code[1:]
 			continue
 		}
-		end := slices.IndexFunc(code, isExit)
+		end := slices.IndexFunc(code, isTerminator)
 		if code[0].op != spv.OpLabel || end < 0 || b.blocks[code[0].word(0)] != nil {
 			refuse("a block needs a label of its own and an exit")
 		}
@@ -229,8 +229,8 @@ func (b *body) splitBlocks() {
 	}
 }
 
-// reach returns the block for a label, and has it translated.
-func (b *body) reach(label id) *ir.Block {
+// blockFor returns the block for a label, and has it translated.
+func (b *body) blockFor(label id) *ir.Block {
 	source := b.blocks[label]
 	if source == nil {
 		refuse("%%%d is no label", label)
@@ -241,14 +241,14 @@ func (b *body) reach(label id) *ir.Block {
 	return source.ir
 }
 
-func (b *body) leave(in instruction) {
+func (b *body) terminate(in instruction) {
 	switch in.op {
 	case spv.OpBranch:
-		b.Jump(b.reach(in.word(0)))
+		b.Jump(b.blockFor(in.word(0)))
 	case spv.OpBranchConditional:
-		b.Branch(b.leaf(in.word(0)), b.reach(in.word(1)), b.reach(in.word(2)))
+		b.Branch(b.leaf(in.word(0)), b.blockFor(in.word(1)), b.blockFor(in.word(2)))
 	case spv.OpSwitch:
-		b.leaveBySwitch(in)
+		b.terminateBySwitch(in)
 	case spv.OpReturn:
 		b.Return(nil)
 	case spv.OpReturnValue:
@@ -264,17 +264,17 @@ func (b *body) leave(in instruction) {
 	}
 }
 
-func (b *body) leaveBySwitch(in instruction) {
+func (b *body) terminateBySwitch(in instruction) {
 	on := b.leaf(in.word(0))
 	bits := b.operand(in.word(0)).typ.bits()
 	if on.Type.Bits() < 32 {
 		on = b.Convert(ir.OpZExt, ir.I32, on)
 	}
-	b.Switch(on, b.reach(in.word(1)))
+	b.Switch(on, b.blockFor(in.word(1)))
 	width := on.Type.Bits() / 32
 	for i := 2; i < len(in.words); i += width + 1 {
-		b.spend(len(b.Block.Succs) / 64)
-		b.Block.AddCase(in.literal(i, bits)&lowBits(bits), b.reach(in.word(i+width)))
+		b.countWork(len(b.Block.Succs) / 64)
+		b.Block.AddCase(in.literal(i, bits)&lowBits(bits), b.blockFor(in.word(i+width)))
 	}
 }
 
@@ -311,13 +311,13 @@ func (b *body) define(name id, v value) {
 // lookUp returns a result, which may point to a built-in variable.
 func (b *body) lookUp(name id) value {
 	if _, ok := b.values[name]; !ok {
-		b.define(name, b.bringIn(name))
+		b.define(name, b.materialize(name))
 	}
 	return b.values[name]
 }
 
-// bringIn computes, in the entry block, a value from outside the function.
-func (b *body) bringIn(name id) value {
+// materialize computes, in the entry block, a value from outside the function.
+func (b *body) materialize(name id) value {
 	if b.nesting++; b.nesting > 4*maxTypeDepth {
 		refuse("the constant %%%d is circular, or nested too deeply", name)
 	}
@@ -348,7 +348,7 @@ func (b *body) operand(name id) value {
 	if v.builtin != nil {
 		refuse("the address of a built-in variable can only be loaded from")
 	}
-	b.spend(len(v.leaves))
+	b.countWork(len(v.leaves))
 	return v
 }
 

@@ -80,7 +80,7 @@ func (b *body) collective(name string, x *ir.Value, isSigned bool, more ...argum
 		}
 		result := b.builtin(name, append([]argument{{lane, builtinType(lane.Type, isSigned)}}, more...)...)
 		if t == ir.Bool {
-			return b.truth(result)
+			return b.toBool(result)
 		}
 		return b.bitcast(t, result)
 	})
@@ -182,21 +182,21 @@ func (b *body) vote(o operation) *ir.Value {
 	}
 	switch o.op {
 	case spv.OpGroupNonUniformElect:
-		return b.truth(b.builtin("sub_group_elect"))
+		return b.toBool(b.builtin("sub_group_elect"))
 	case spv.OpGroupNonUniformAll:
 		return b.collective("sub_group_non_uniform_all", operand(0).value, true)
 	case spv.OpGroupNonUniformAny:
 		return b.collective("sub_group_non_uniform_any", operand(0).value, true)
 	case spv.OpGroupNonUniformAllEqual:
 		return b.reduce(ir.OpAnd, b.perLane(operand(0).value, func(lane *ir.Value) *ir.Value {
-			return b.truth(b.builtin("sub_group_non_uniform_all_equal", signed(b.Convert(ir.OpZExt, inMemory(lane.Type), lane))))
+			return b.toBool(b.builtin("sub_group_non_uniform_all_equal", signed(b.Convert(ir.OpZExt, inMemory(lane.Type), lane))))
 		}))
 	case spv.OpGroupNonUniformBallot:
 		return b.builtin("sub_group_ballot", signed(b.word(o.word(0)).value))
 	case spv.OpGroupNonUniformInverseBallot:
-		return b.truth(b.builtin("sub_group_inverse_ballot", operand(0)))
+		return b.toBool(b.builtin("sub_group_inverse_ballot", operand(0)))
 	case spv.OpGroupNonUniformBallotBitExtract:
-		return b.truth(b.builtin("sub_group_ballot_bit_extract", operand(0), b.word(o.word(1))))
+		return b.toBool(b.builtin("sub_group_ballot_bit_extract", operand(0), b.word(o.word(1))))
 	case spv.OpGroupNonUniformBallotFindLSB:
 		return count("find_lsb", operand(0))
 	case spv.OpGroupNonUniformBallotFindMSB:

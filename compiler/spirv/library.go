@@ -102,11 +102,11 @@ func (b *body) libraryCall(o operation) *ir.Value {
 				return result
 			}
 		}
-		return b.flagged(o.id, b.extended(name, o))
+		return b.withFlags(o.id, b.extended(name, o))
 	case spv.OpFmaKHR:
-		return b.flagged(o.id, b.builtin("fma", arg(0), arg(1), arg(2)))
+		return b.withFlags(o.id, b.builtin("fma", arg(0), arg(1), arg(2)))
 	case spv.OpDot:
-		return b.reduce(ir.OpFAdd, b.flagged(o.id, b.Binary(ir.OpFMul, arg(0).value, arg(1).value)))
+		return b.reduce(ir.OpFAdd, b.withFlags(o.id, b.Binary(ir.OpFMul, arg(0).value, arg(1).value)))
 	case spv.OpReadClockKHR:
 		return b.bitcast(o.typ.ir, b.builtin(clockName(b.scope(o.word(0)))))
 	case spv.OpBitReverse:

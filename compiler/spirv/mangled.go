@@ -48,7 +48,7 @@ func (b *body) importedBuiltin(symbol string, o operation) *ir.Value {
 	if _, ok := builtins.Find(name, params...); !ok {
 		return nil
 	}
-	return b.flagged(o.id, b.builtin(name, args...))
+	return b.withFlags(o.id, b.builtin(name, args...))
 }
 
 // demangle reads the name and the parameters of a function outside any namespace, in the Itanium

@@ -59,7 +59,7 @@ func (b *body) loadLeaf(pointer *ir.Value, t *typ, a access) *ir.Value {
 	}
 	v := b.Load(inMemory(t.ir), pointer, a.align)
 	if v.Flags |= a.flags; t.ir.Kind == ir.KindBool {
-		return b.truth(v)
+		return b.toBool(v)
 	}
 	return v
 }
@@ -111,10 +111,10 @@ func (b *body) copyMemory(in instruction) {
 func (b *body) addressing(o operation) *ir.Value {
 	switch o.op {
 	case spv.OpAccessChain, spv.OpInBoundsAccessChain:
-		return b.descend(b.leaf(o.word(0)), b.baseOf(o), o.from(1).words)
+		return b.accessChain(b.leaf(o.word(0)), b.baseOf(o), o.from(1).words)
 	case spv.OpPtrAccessChain, spv.OpInBoundsPtrAccessChain:
 		t := b.baseOf(o)
-		return b.descend(b.element(b.leaf(o.word(0)), t, o.word(1)), t, o.from(2).words)
+		return b.accessChain(b.element(b.leaf(o.word(0)), t, o.word(1)), t, o.from(2).words)
 	case spv.OpPtrDiff:
 		size := b.operand(o.word(0)).typ.pointeeOr(integerType(8)).sized().Size
 		bytes := b.Binary(ir.OpSub, b.bitcast(ir.I64, b.leaf(o.word(0))), b.bitcast(ir.I64, b.leaf(o.word(1))))
@@ -142,7 +142,7 @@ func (b *body) element(pointer *ir.Value, t *typ, name id) *ir.Value {
 	return b.Address(pointer, index, t.sized().Size, 0)
 }
 
-func (b *body) descend(pointer *ir.Value, t *typ, indices []id) *ir.Value {
+func (b *body) accessChain(pointer *ir.Value, t *typ, indices []id) *ir.Value {
 	for _, name := range indices {
 		switch t.op {
 		case spv.OpTypeStruct:

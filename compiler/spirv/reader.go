@@ -104,7 +104,7 @@ func (r *reader) global(in instruction) {
 		r.checkNew(in.word(1))
 		r.constants[in.word(1)] = in
 	default:
-		if !r.meaningless(in) {
+		if !r.isIgnored(in) {
 			r.addType(in)
 		}
 	}
@@ -133,8 +133,8 @@ func (r *reader) importSet(in instruction) {
 	r.sets[in.word(0)] = name == standardSet
 }
 
-// meaningless reports whether an instruction is a note or a hint that gocl has no use for.
-func (r *reader) meaningless(in instruction) bool {
+// isIgnored reports whether an instruction is a note or a hint that gocl has no use for.
+func (r *reader) isIgnored(in instruction) bool {
 	switch in.op {
 	case spv.OpNop, spv.OpSource, spv.OpSourceContinued, spv.OpSourceExtension, spv.OpExtension, spv.OpMemberName,
 		spv.OpModuleProcessed, spv.OpLine, spv.OpNoLine, spv.OpSelectionMerge, spv.OpLifetimeStart, spv.OpLifetimeStop,
@@ -148,7 +148,7 @@ func (r *reader) meaningless(in instruction) bool {
 	return false
 }
 
-func (r *reader) spend(work int) {
+func (r *reader) countWork(work int) {
 	if r.work += work; r.work > maxWork {
 		refuse("the module describes more than %d values", maxWork)
 	}

@@ -267,9 +267,9 @@ func (t *typ) member(i uint64) (member *typ, offset int64, firstLeaf int) {
 
 // eachLeaf visits the type of each leaf, and its offset from base.
 func (r *reader) eachLeaf(t *typ, base int64, visit func(leaf *typ, offset int64)) {
-	r.spend(1)
+	r.countWork(1)
 	if t.leaves > maxWork {
-		r.spend(t.leaves)
+		r.countWork(t.leaves)
 	}
 	if !t.isAggregate() {
 		t.sized()

@@ -148,7 +148,7 @@ func (b *body) wideShift(op ir.Op, x pair, count *ir.Value) pair {
 	case ir.OpShrS:
 		fill = b.BinaryInt(op, from, 63)
 	}
-	within, isFar := b.BinaryInt(ir.OpAnd, count, 63), b.truth(b.BinaryInt(ir.OpAnd, count, 64))
+	within, isFar := b.BinaryInt(ir.OpAnd, count, 63), b.toBool(b.BinaryInt(ir.OpAnd, count, 64))
 	// Two steps keep each count below 64.
 	crossing := b.Binary(back, b.BinaryInt(back, from, 1), b.BinaryInt(ir.OpXor, within, 63))
 	from, into = b.Binary(op, from, within), b.Binary(ir.OpOr, b.Binary(along, into, within), crossing)
@@ -201,7 +201,7 @@ func (b *body) unpack(t *typ, whole pair) []*ir.Value {
 	for i := range lanes {
 		bits := b.truncate(b.wideShift(ir.OpShrU, whole, b.Int(ir.I64, int64(i*t.bits()))).low, t.bits())
 		if t.ir.Kind == ir.KindBool {
-			lanes[i] = b.truth(bits)
+			lanes[i] = b.toBool(bits)
 		} else {
 			lanes[i] = b.bitcast(t.ir.Elem(), b.Convert(ir.OpTrunc, ir.Int(t.ir.Bits()), bits))
 		}

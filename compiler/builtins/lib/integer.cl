@@ -7,14 +7,14 @@ I hadd(I x, I y) { return (x & y) + ((x ^ y) >> 1); }
 I rhadd(I x, I y) { return (x | y) - ((x ^ y) >> 1); }
 
 // The limit that lies on the same side of zero as x.
-#define LIMIT_BEYOND(x) ((x) < 0 ? T_MIN : T_MAX)
+#define SATURATION_LIMIT(x) ((x) < 0 ? T_MIN : T_MAX)
 
 I add_sat(I x, I y) {
 #if BITS < 32
     return clamp(x + y, (int)T_MIN, (int)T_MAX);
 #elif IS_SIGNED
     I sum = (U)x + (U)y;
-    return ((sum ^ x) & (sum ^ y)) < 0 ? LIMIT_BEYOND(x) : sum;
+    return ((sum ^ x) & (sum ^ y)) < 0 ? SATURATION_LIMIT(x) : sum;
 #else
     return x + min(y, ~x);
 #endif
@@ -25,7 +25,7 @@ I sub_sat(I x, I y) {
     return clamp(x - y, (int)T_MIN, (int)T_MAX);
 #elif IS_SIGNED
     I difference = (U)x - (U)y;
-    return ((x ^ y) & (x ^ difference)) < 0 ? LIMIT_BEYOND(x) : difference;
+    return ((x ^ y) & (x ^ difference)) < 0 ? SATURATION_LIMIT(x) : difference;
 #else
     return x - min(x, y);
 #endif
@@ -41,7 +41,7 @@ I mad_sat(I x, I y, I z) {
     I high = mul_hi(x, y) + (low < (U)z);
 #if IS_SIGNED
     high += z >> (BITS - 1);
-    return high == (I)low >> (BITS - 1) ? (I)low : LIMIT_BEYOND(high);
+    return high == (I)low >> (BITS - 1) ? (I)low : SATURATION_LIMIT(high);
 #else
     return high ? T_MAX : low;
 #endif

@@ -68,7 +68,7 @@ static F tan_quadrants(F r, U quadrants) {
 #define RELAXED_ANGLES (RELAXED_FLOAT && (GOCL_CPU || GOCL_NVIDIA))
 
 // The rare path comes last, so that a sine and a cosine of one angle can share all that is before it.
-static F sine_ahead(F x, U extra_quadrants) {
+static F shifted_sine(F x, U extra_quadrants) {
 	U quadrants;
 	F r = reduce_short(x, &quadrants), sine = sin_quadrants(r, quadrants + extra_quadrants);
 	if (RARELY(is_long_angle(x))) {
@@ -82,7 +82,7 @@ F sin(F x) {
 #if RELAXED_ANGLES
 	return native_sin(x);
 #else
-	return sine_ahead(x, 0);
+	return shifted_sine(x, 0);
 #endif
 }
 
@@ -90,7 +90,7 @@ F cos(F x) {
 #if RELAXED_ANGLES
 	return native_cos(x);
 #else
-	return sine_ahead(x, 1);
+	return shifted_sine(x, 1);
 #endif
 }
 

@@ -1,13 +1,13 @@
 // Work-group functions, through local memory. One call may follow another with no barrier between them.
 //
-// A GPU builds them from sub-group functions. There a function writes the arrivals only before its
+// A GPU builds them from sub-group functions. There a function writes the operands only before its
 // first barrier, and reads them only before its second; it touches the prefixes only after its first.
 //
 // The CPU uses no sub-group function, which would fix the width of its gangs. Gangs come to a barrier
-// one after another, in the order of their ids. So the last item finds every arrival in place, and
+// one after another, in the order of their ids. So the last item finds every operand in place, and
 // every earlier result read, and it finishes the work before the one barrier.
 
-#define ARRIVALS ((volatile local T *)__gocl_group_slots(0))
+#define OPERANDS ((volatile local T *)__gocl_group_slots(0))
 #define PREFIXES ((volatile local T *)__gocl_group_slots(1))
 
 // No gang is wider, so an item this far behind another has run before it.
@@ -15,12 +15,12 @@
 
 static bool is_last_item(void) { return (int)get_local_linear_id() == group_items() - 1; }
 
-// Combines the arrivals before end, of which there are count, in four independent chains.
-static T reduce_arrivals(int end, int count) {
+// Combines the operands before end, of which there are count, in four independent chains.
+static T reduce_operands(int end, int count) {
     T chains[4] = {identity_OP(), identity_OP(), identity_OP(), identity_OP()};
 #pragma unroll
     for (int back = 0; back < WIDEST_GANG; back++) {
-        T x = ARRIVALS[end - 1 - back];
+        T x = OPERANDS[end - 1 - back];
         x = back < count ? x : identity_OP();
         chains[back % 4] = accumulate_OP(chains[back % 4], x);
     }
@@ -28,33 +28,33 @@ static T reduce_arrivals(int end, int count) {
     return accumulate_OP(even, odd);
 }
 
-static T reduce_in_turn(T x) {
+static T reduce_sequentially(T x) {
     int id = get_local_linear_id();
-    T earlier = ARRIVALS[id];
+    T earlier = OPERANDS[id];
     earlier = id < WIDEST_GANG ? identity_OP() : earlier;
-    ARRIVALS[id + WIDEST_GANG] = accumulate_OP(earlier, x);
+    OPERANDS[id + WIDEST_GANG] = accumulate_OP(earlier, x);
     if (is_last_item())
-        *PREFIXES = reduce_arrivals(group_items() + WIDEST_GANG, group_items());
+        *PREFIXES = reduce_operands(group_items() + WIDEST_GANG, group_items());
     barrier(CLK_LOCAL_MEM_FENCE);
     return *PREFIXES;
 }
 
 // Leaves in PREFIXES the identity and then the scan. Going by pairs halves the chain.
-static void scan_arrivals(void) {
+static void scan_operands(void) {
     T carry = *PREFIXES = identity_OP();
 #pragma unroll 4
     for (int i = 0; i < group_items(); i += 2) {
-        T first = ARRIVALS[i], second = ARRIVALS[i + 1], pair = combine_OP(first, second);
+        T first = OPERANDS[i], second = OPERANDS[i + 1], pair = combine_OP(first, second);
         PREFIXES[i + 1] = accumulate_OP(carry, first);
         PREFIXES[i + 2] = carry = accumulate_OP(carry, pair);
     }
 }
 
-static T scan_in_turn(T x, bool exclusive) {
+static T scan_sequentially(T x, bool exclusive) {
     int id = get_local_linear_id();
-    ARRIVALS[id] = x;
+    OPERANDS[id] = x;
     if (is_last_item())
-        scan_arrivals();
+        scan_operands();
     barrier(CLK_LOCAL_MEM_FENCE);
     return PREFIXES[id + !exclusive];
 }
@@ -63,13 +63,13 @@ static T scan_in_turn(T x, bool exclusive) {
 static void scan_totals(T scan) {
     uint lane = get_sub_group_local_id(), count = get_num_sub_groups();
     if (lane == get_sub_group_size() - 1)
-        ARRIVALS[get_sub_group_id()] = scan;
+        OPERANDS[get_sub_group_id()] = scan;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_sub_group_id() == 0) {
         T carry = identity_OP();
         for (uint first = 0; first < count; first += GOCL_SUB_GROUP_SIZE) {
             uint i = first + lane;
-            T prefix = scan_sub_group(ARRIVALS[min(i, count - 1)]);
+            T prefix = scan_sub_group(OPERANDS[min(i, count - 1)]);
             prefix = combine_OP(carry, prefix);
             if (i < count)
                 PREFIXES[i] = prefix;
@@ -81,7 +81,7 @@ static void scan_totals(T scan) {
 
 static T scan_work_group(T x, bool exclusive) {
 #if GOCL_CPU
-    return scan_in_turn(x, exclusive);
+    return scan_sequentially(x, exclusive);
 #else
     uint id = get_sub_group_id();
     T scan = scan_sub_group(x);
@@ -98,7 +98,7 @@ T work_group_scan_exclusive_OP(T x) { return scan_work_group(x, true); }
 
 T work_group_reduce_OP(T x) {
 #if GOCL_CPU
-    return reduce_in_turn(x);
+    return reduce_sequentially(x);
 #else
     scan_totals(scan_sub_group(x));
     return PREFIXES[get_num_sub_groups() - 1];
@@ -116,16 +116,16 @@ T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcas
 
 T work_group_broadcast(T value, size_t x, size_t y, size_t z) {
 #if GOCL_CPU
-    ARRIVALS[(int)get_local_linear_id()] = value;
+    OPERANDS[(int)get_local_linear_id()] = value;
     if (is_last_item())
-        *PREFIXES = ARRIVALS[(uint)linear_item(x, y, z) % group_items()];
+        *PREFIXES = OPERANDS[(uint)linear_item(x, y, z) % group_items()];
     barrier(CLK_LOCAL_MEM_FENCE);
     return *PREFIXES;
 #else
     if ((int)get_local_linear_id() == linear_item(x, y, z))
-        *ARRIVALS = value;
+        *OPERANDS = value;
     barrier(CLK_LOCAL_MEM_FENCE);
-    value = *ARRIVALS;
+    value = *OPERANDS;
     barrier(CLK_LOCAL_MEM_FENCE);
     return value;
 #endif
