@@ -108,9 +108,9 @@ func (c *Context) NewQueueWithFlags(device *Device, flags uint64) (*Queue, error
 	return q, err
 }
 
+// checkQueueFlags lets a queue on the device leave out that it is out of order, as AMD's samples do.
 func checkQueueFlags(flags uint64) error {
-	const onDevice = QueueOnDevice | QueueOutOfOrderExecModeEnable
-	if flags&^queueFlags == 0 || flags&onDevice == onDevice && flags&^(queueFlags|QueueOnDevice|QueueOnDeviceDefault) == 0 {
+	if flags&^queueFlags == 0 || flags&QueueOnDevice != 0 && flags&^(queueFlags|QueueOnDevice|QueueOnDeviceDefault) == 0 {
 		return nil
 	}
 	return Errorf(InvalidValue, "%#x is not a valid set of queue properties", flags)

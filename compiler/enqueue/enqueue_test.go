@@ -16,7 +16,7 @@ var source string
 var one = kerneltest.Items(1, 1)
 
 func newQueue(d *kerneltest.Device, flags uint64) *cl.Queue {
-	queue, err := d.Context.NewQueue(d.Device, cl.Properties{cl.QueueProperties, cl.QueueOnDevice | cl.QueueOutOfOrderExecModeEnable | flags})
+	queue, err := d.Context.NewQueue(d.Device, cl.Properties{cl.QueueProperties, cl.QueueOnDevice | flags})
 	d.Own(queue, err)
 	return queue
 }
@@ -43,7 +43,7 @@ func TestChildren(t *testing.T) {
 		expect(d, "tree", data, 3000)
 
 		out = make([]int32, 3)
-		program.Run("grids", kerneltest.Items(len(out), 0), out, newQueue(d, 0))
+		program.Run("grids", kerneltest.Items(len(out), 0), out, newQueue(d, cl.QueueOutOfOrderExecModeEnable))
 		const ids = 100*3*(1+2+3+4+5) + 10000*5*(2+3+4)
 		expect(d, "grids", out, ids, ids+15*2, ids+15*4)
 

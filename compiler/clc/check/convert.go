@@ -174,6 +174,11 @@ func (c *Checker) assignable(x *tree.Expr, t types.Type) *tree.Expr {
 			c.log.Warnf(source.IntConversion, x.Pos, "implicit conversion from '%v' to '%v'", x.Type.Plain(), t.Plain())
 			break
 		}
+		if x.Type.Kind == types.Pipe && t.Kind == types.Pipe && types.Same(x.Type.Elem, t.Elem) { // AMD's samples swap the ends
+			c.log.Warnf(source.PipeAccess, x.Pos, "implicit conversion from '%v' to '%v'", x.Type.Plain(), t.Plain())
+			x.Type = t.Plain()
+			break
+		}
 		if x.Type.Kind == types.Pointer && t.Kind == types.Pointer {
 			c.fail(x.Pos, "converting '%v' to '%v' changes the address space of a pointer", x.Type, t.Plain())
 		}

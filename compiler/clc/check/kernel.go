@@ -87,7 +87,8 @@ func (c *Checker) checkArgument(t types.Type, pos source.Pos) {
 		t.Kind == types.Record && t.Record.HoldsBool:
 		c.log.Errorf(pos, "a kernel cannot take type '%v'", t)
 	case t.IsSize && t.Kind != types.Pointer || t.Kind == types.Record && t.Record.HoldsSize:
-		c.log.Errorf(pos, "a kernel cannot take size_t, ptrdiff_t, intptr_t or uintptr_t")
+		// AMD's samples do this, and on every device the size is the host's.
+		c.log.Warnf(source.SizeArgument, pos, "a kernel that takes size_t, ptrdiff_t, intptr_t or uintptr_t is not portable")
 	}
 }
 

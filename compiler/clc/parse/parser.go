@@ -173,6 +173,8 @@ func (p *Parser) expected(what string) {
 		p.log.Fatalf(p.previous.Pos, "expected %s at the end of the input", what)
 	case t.Kind == token.Stray && len(t.Name.Text) > 1:
 		p.fail("missing terminating quote")
+	case t.Kind == token.Stray:
+		p.fail("expected %s before %+q", what, t.Name.Text[0])
 	case t.Kind == token.Asm:
 		p.fail("inline assembly is not supported")
 	}

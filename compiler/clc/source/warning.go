@@ -36,6 +36,7 @@ const (
 	ImplicitInt
 	IncompatiblePointers
 	IntConversion
+	PipeAccess
 	IntToFloat
 	IntToPointer
 	IntegerOverflow
@@ -62,6 +63,7 @@ const (
 	ShiftCount
 	ShiftParentheses
 	SignComparison
+	SizeArgument
 	SizeofArrayParameter
 	SizeofPointerDivision
 	SwitchOnBool
@@ -113,6 +115,7 @@ var warnings = [warningCount]struct {
 	IgnoredPragma:          {names: "ignored-pragmas pragmas"},
 	ImplicitInt:            {names: "implicit-int implicit all"},
 	IncompatiblePointers:   {names: "incompatible-pointer-types"},
+	PipeAccess:             {names: "pipe-access"},
 	IntConversion:          {names: "int-conversion int-conversions conversion non-gcc"},
 	IntToFloat:             {names: "implicit-const-int-float-conversion implicit-int-float-conversion implicit-float-conversion conversion non-gcc"},
 	IntToPointer:           {names: "int-to-pointer-cast int-to-void-pointer-cast"},
@@ -140,6 +143,7 @@ var warnings = [warningCount]struct {
 	ShiftCount:             {names: "shift-count-overflow all", isOff: true, isAdvice: true},
 	ShiftParentheses:       {names: "shift-op-parentheses parentheses all"},
 	SignComparison:         {names: "sign-compare extra non-gcc", isOff: true, isAdvice: true},
+	SizeArgument:           {names: "size-t-argument"},
 	SizeofArrayParameter:   {names: "sizeof-array-argument all"},
 	SizeofPointerDivision:  {names: "sizeof-pointer-div"},
 	SwitchOnBool:           {names: "switch-bool all"},
