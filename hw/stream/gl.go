@@ -47,7 +47,7 @@ func (g *glImport) submit(on hw.Queue, take bool, then func(stream uintptr) erro
 		return errors.New("the queue is not one of this device's")
 	}
 	q.feeder.endBurst()
-	defer q.submitted.Add(1)
+	defer q.noteWork()
 	if err := g.setTaken(q.stream, take); err != nil || then == nil {
 		return err
 	}
