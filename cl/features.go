@@ -12,8 +12,8 @@ const profile = "FULL_PROFILE"
 const (
 	newestVersion options.Version = 3<<22 | 1<<12
 	baseVersion   options.Version = 3 << 22
-	// plainLanguage is the newest OpenCL C that has no optional features.
-	plainLanguage options.Version = 1<<22 | 2<<12
+	// plainLanguage is the newest OpenCL C that has no optional features. Programs for 2.0 ask for it.
+	plainLanguage options.Version = 2 << 22
 	firstRevision                 = 1 << 22
 )
 
