@@ -47,17 +47,35 @@ type inliner struct {
 
 // inline returns a copy of a kernel, whose remaining calls lead to copies too.
 func (p *pipeline) inline(kernel *ir.Function) *ir.Function {
-	in := &inliner{pipeline: p, nodes: map[*ir.Function]*callNode{}}
-	root := in.survey(kernel, true)
-	if p.Err() == nil {
-		p.Fail(in.choose())
+	in := p.newInliner(kernel)
+	if in.deservesTrial() {
+		f := in.expandAll()
+		if p.Run(clean, f); size(f.Blocks) <= inlineBudget {
+			return f
+		}
+		in = p.newInliner(kernel)
 	}
+	p.Fail(in.choose())
+	return in.expandAll()
+}
+
+func (p *pipeline) newInliner(kernel *ir.Function) *inliner {
+	in := &inliner{pipeline: p, nodes: map[*ir.Function]*callNode{}}
+	in.survey(kernel, true)
 	for _, n := range in.order {
-		if p.Err() == nil && (!n.inlined || n.isOwn && (n.sites > 1 || n.height <= maxExpandedHeight)) {
+		n.measure()
+	}
+	return in
+}
+
+// expandAll returns the kernel.
+func (in *inliner) expandAll() *ir.Function {
+	for _, n := range in.order {
+		if in.Err() == nil && (!n.inlined || n.isOwn && (n.sites > 1 || n.height <= maxExpandedHeight)) {
 			in.expand(n)
 		}
 	}
-	return root.f
+	return in.order[len(in.order)-1].f
 }
 
 func (in *inliner) survey(source *ir.Function, isKernel bool) *callNode {

@@ -16,14 +16,14 @@ import (
 // Sizes count operations, each lane of a vector apart.
 const (
 	inlineBudget = 1 << 16
+	// trialBudget bounds a kernel that is inlined whole to see what is left of it, or because of always_inline.
+	trialBudget = 1 << 19
 	// The limits on one callee's growth that are tried, each half of the one before.
 	maxGrowth, minGrowth = inlineBudget, 1 << 8
 	// callSize is what a call costs, beside its arguments.
 	callSize = 16
 	// A chain of single calls is cut where it is this high and this large, since back ends are slow on one huge block.
 	maxChainHeight, maxChainSize = 32, 1 << 11
-	// hintedBudget is how far always_inline is obeyed.
-	hintedBudget = 1 << 19
 	// maxInlinedSize bounds what cannot be left as calls, and so the compiler's memory.
 	maxInlinedSize = 1 << 22
 )
@@ -47,22 +47,33 @@ type inlinePolicy struct {
 	sparesMemory bool
 }
 
+var inlineAll = inlinePolicy{growth: math.MaxInt, obeysAlways: true}
+
+// deservesTrial reports whether a kernel that seems too large should be inlined whole and then measured,
+// and chooses so. Constant arguments often rule out most of a callee, as in hashcat's hashes.
+func (in *inliner) deservesTrial() bool {
+	total := in.apply(inlineAll)
+
+	return total > inlineBudget && total <= trialBudget && !in.KeepCalls && !in.keepsAny()
+}
+
+func (in *inliner) keepsAny() bool {
+	return slices.ContainsFunc(in.order, func(n *callNode) bool { return n.sites > 0 && !n.inlined })
+}
+
 // choose sets callNode.inlined.
 func (in *inliner) choose() error {
-	for _, n := range in.order {
-		in.measure(n)
-	}
-	policy := inlinePolicy{growth: math.MaxInt, obeysAlways: true}
+	policy := inlineAll
 	total := in.apply(policy)
 	for growth := maxGrowth; growth >= minGrowth && total > inlineBudget; growth /= 2 {
 		policy.growth = growth
 		total = in.apply(policy)
 	}
-	if policy.obeysAlways = total <= hintedBudget; in.KeepCalls {
+	if policy.obeysAlways = total <= trialBudget; in.KeepCalls {
 		policy.growth = -1
 	}
 	in.apply(policy)
-	policy.sparesMemory = slices.ContainsFunc(in.order, func(n *callNode) bool { return n.sites > 0 && !n.inlined })
+	policy.sparesMemory = in.keepsAny()
 	total = in.apply(policy)
 	if kernel := in.order[len(in.order)-1]; total > maxInlinedSize {
 		return fmt.Errorf("function '%s' has more than %d operations once its calls are inlined", kernel.f.Name, maxInlinedSize)
@@ -70,7 +81,7 @@ func (in *inliner) choose() error {
 	return nil
 }
 
-func (in *inliner) measure(n *callNode) {
+func (n *callNode) measure() {
 	isImage := func(v *ir.Value) bool { return v.Type == ir.Image }
 	// Each use of an image must lead to an argument of the kernel.
 	n.mustInline = n.f.Result == ir.Image || slices.ContainsFunc(n.f.Params, isImage)

@@ -52,6 +52,14 @@ func TestInliningFollowsHintsAndSize(t *testing.T) {
 	}
 }
 
+func TestCodeThatConstantsRuleOutDoesNotCount(t *testing.T) {
+	source := "uint f(uint x, int slowly) { if (slowly) {" + strings.Repeat("x = (x ^ x >> 7) * 5;", 1000) + "} return x * x + 1; }" +
+		"kernel void k(global uint *p) { uint x = *p;" + strings.Repeat("x = f(x, 0);", 30) + "*p = x; }"
+	if names, _ := outline(t, source); names != "k" {
+		t.Errorf("%s remain", names)
+	}
+}
+
 // What a launch may ask for counts each large variable once.
 func TestALargeVariableHasOnePlace(t *testing.T) {
 	const source = `int big(global int *p) { int a[999]; for (int i = 0; i < 999; i++) a[i] = p[i]; return a[*p]; }
