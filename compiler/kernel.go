@@ -164,12 +164,12 @@ func (k *Kernel) generate(v target.Variant) (*target.Image, error) {
 		return nil, err
 	}
 	debugged, inspected := debug.Wanted(f), f.IsInspected() && t.ISA.IsCPU()
-	telling := opt.TellingWords(f) // first, since a back end may change the function
+	words := opt.WordsWorthSpecializing(f) // first, since a back end may change the function
 	image, err := runBackEnd(f, t, v)
 	if err != nil {
 		return nil, err
 	}
-	image.Hints.Words, image.Debug, image.Inspected = telling, debugged, inspected
+	image.Hints.Words, image.Debug, image.Inspected = words, debugged, inspected
 	if inspected {
 		image.Hints = target.Hints{} // no other code is wanted
 	}

@@ -32,12 +32,11 @@ func (p *pipeline) applyWords(f *ir.Function) bool {
 	})
 }
 
-// TellingWords returns target.Image.TellingWords for a function from Specialize.
+// WordsWorthSpecializing returns the offsets of the integer arguments that a variant would gain from knowing, for a function from Specialize.
 //
-// An argument tells if it decides when a loop ends, or is a divisor: as a constant
-// it unrolls the loop, which may free an array from memory, or becomes a
-// multiplication. Strides come along with those, but are not worth a compilation alone.
-func TellingWords(f *ir.Function) (offsets []uint32) {
+// Those decide when a loop ends, or are divisors: as a constant, one unrolls the loop, which may free an array
+// from memory, or becomes a multiplication. Strides come along with them, but are not worth a compilation alone.
+func WordsWorthSpecializing(f *ir.Function) (offsets []uint32) {
 	const largest = 4000 // values; beyond, compiling again would stall the program noticeably
 	total := 0
 	for _, each := range f.Reachable() {
