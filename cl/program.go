@@ -181,7 +181,7 @@ func (p *Program) KernelNames() ([]string, error) {
 	}
 	names := make([]string, 0, len(x.kernels))
 	for i := range x.kernels {
-		if k := &x.kernels[i]; !k.RunsByItself() && !isBlock(k) {
+		if k := &x.kernels[i]; !k.IsInitializerOrFinalizer() && !isBlock(k) {
 			names = append(names, k.Name)
 		}
 	}

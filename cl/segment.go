@@ -40,7 +40,7 @@ func (x *executable) segmentAddress() (hw.Address, error) {
 	x.segment.constructing.Lock()
 	defer x.segment.constructing.Unlock()
 	if err == nil && x.segment.base.Load() == 0 {
-		err = x.runByItself(target.Initializer, address)
+		err = x.runOnce(target.Initializer, address)
 	}
 	if err != nil || !x.segment.base.CompareAndSwap(0, uintptr(base)) {
 		x.device.free(base)
@@ -52,14 +52,14 @@ func (x *executable) segmentAddress() (hw.Address, error) {
 func (x *executable) freeSegment() {
 	if base := hw.Address(x.segment.base.Load()); base != 0 {
 		address, _ := x.segmentAddress() // which fails only to make the segment
-		logFailure("running a program's finaliser", x.runByItself(target.Finalizer, address))
+		logFailure("running a program's finaliser", x.runOnce(target.Finalizer, address))
 		x.device.free(base)
 	}
 }
 
-// runByItself runs the initialiser or the finaliser, if the program has it, and waits.
+// runOnce runs the initialiser or the finaliser, if the program has it, and waits.
 // No command uses the variables then, so it goes past the queues.
-func (x *executable) runByItself(name string, segment hw.Address) error {
+func (x *executable) runOnce(name string, segment hw.Address) error {
 	k, d := x.kernel(name), x.device
 	if k == nil {
 		return nil

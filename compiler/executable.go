@@ -102,7 +102,7 @@ func newExecutable(m *ir.Module, t *target.Target, textures bool) (*executable, 
 	if t.ISA.IsCPU() && e.has(func(k *target.Kernel) bool { return k.Waits && k.NeedsOrder }) {
 		builtins.AddWorkGroupBarriers(m)
 	}
-	if e.has((*target.Kernel).RunsByItself) {
+	if e.has((*target.Kernel).IsInitializerOrFinalizer) {
 		// They run when the segment is made and freed, so every kernel must need one.
 		e.segment = cmp.Or(e.segment, &target.Segment{})
 		for _, f := range e.kernels {

@@ -52,8 +52,8 @@ const (
 	Finalizer   = "gocl.finalizer"
 )
 
-// RunsByItself reports whether the kernel is one of those, which applications do not see.
-func (k *Kernel) RunsByItself() bool { return k.Name == Initializer || k.Name == Finalizer }
+// IsInitializerOrFinalizer reports whether the kernel is one of those, which applications do not see.
+func (k *Kernel) IsInitializerOrFinalizer() bool { return k.Name == Initializer || k.Name == Finalizer }
 
 // HasLocalArgs reports whether a launch may add local memory, used or not.
 func (k *Kernel) HasLocalArgs() bool {

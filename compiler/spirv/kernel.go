@@ -38,9 +38,9 @@ func (r *reader) addKernel(entry instruction) (kernel *ir.Function, contracts bo
 	b.Call(callee.ir, args...)
 	b.Return(nil)
 	r.out.Functions = append(r.out.Functions, kernel)
-	if contracts = r.applyModes(k, r.modes[entry.word(1)]); k.RunsByItself() {
+	if contracts = r.applyModes(k, r.modes[entry.word(1)]); k.IsInitializerOrFinalizer() {
 		if len(k.Args) > 0 || k.RequiredGroupSize != [3]uint32{} && k.RequiredGroupSize != [3]uint32{1, 1, 1} {
-			refuse("'%s' runs by itself, and so can have neither arguments nor a work-group", name)
+			refuse("'%s' is an initialiser or a finaliser, and so can have neither arguments nor a work-group", name)
 		}
 		kernel.Name, kernel.Linkage = k.Name, ir.Internal // every module may have some
 	}
