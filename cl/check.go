@@ -6,10 +6,19 @@ import (
 	"gocl/hw"
 	"gocl/internal/checker"
 	"gocl/internal/jit"
+	"gocl/internal/settings"
 	"gocl/target"
 )
 
 // This file hands launches to package checker, under GOCL_CHECK.
+
+// driverVersion differs under the checker, so that applications which keep binaries build anew, with the source's text.
+func driverVersion() string {
+	if settings.Checking() {
+		return Version + " checking"
+	}
+	return Version
+}
 
 // checkedCode is a kernel that checks itself, loaded.
 type checkedCode struct {
@@ -60,6 +69,7 @@ func (l *launch) useCheckedCode(k *Kernel) error {
 	l.checked = &checker.Launch{
 		Kernel: checked.Kernel, Arguments: make([]checker.Memory, len(k.args)),
 		GroupItems: int(product(l.plan.grid.local)), Groups: product(l.plan.implicit.NumGroups),
+		ReachesMore: k.indirect&devicePointers != 0,
 	}
 	heap, followsPointers := &k.program.context.shared, k.indirect != 0
 	for i := range k.args {
@@ -82,6 +92,13 @@ func (l *launch) useCheckedCode(k *Kernel) error {
 		for _, allocation := range heap.all() {
 			l.checked.Others = append(l.checked.Others, allocation.forChecker())
 		}
+	}
+	if x := l.code.executable; l.code.UsesSegment {
+		address, err := x.segmentAddress()
+		if err != nil {
+			return err
+		}
+		l.checked.Segment = checker.Memory{Base: uint64(address), Size: uint64(x.compiled.Segment.Size)}
 	}
 	l.block = append(l.block, 0) // for the checker's state
 	l.hw.Arguments = View[byte](Slice(l.block))

@@ -45,7 +45,7 @@ func (d *Device) identityInfo(param uint32) any {
 	case DeviceProfile:
 		return profile
 	case DriverVersion:
-		return Version
+		return driverVersion()
 	case DeviceVersion:
 		return versionText(d.version())
 	case DeviceNumericVersion:

@@ -16,7 +16,7 @@ func (f *function) arithmetic(v *ir.Value) tracked {
 	}
 	x := tracked{value: f.repeat(v)}
 	if x.value.Type.IsPointer() { // the descriptor of an image, or printf's buffer
-		x.value = f.Emit(ir.OpPtrToInt, ir.I64, x.value)
+		x.value, x.object = f.Emit(ir.OpPtrToInt, ir.I64, x.value), f.number(runtimeObject)
 	}
 	if v.Op == ir.OpSelect && v.Type.IsPointer() {
 		x.object = f.Select(x.value.Args[0], cmp.Or(f.of(v.Args[1]).object, f.number(0)), cmp.Or(f.of(v.Args[2]).object, f.number(0)))

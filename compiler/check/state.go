@@ -43,8 +43,11 @@ const (
 	Watched  // its accesses could race, and are logged
 )
 
-// Object zero is all memory, for pointers of unknown origin that lie in no other. Each argument has the next.
-const FirstArgument = 1
+// The first objects. Both of the first two are all memory. Zero is for pointers of unknown origin that lie in no other.
+const (
+	runtimeObject = 1 // for the pointers that the runtime supplies
+	FirstArgument = 2
+)
 
 // Record is an entry of the log.
 type Record struct {

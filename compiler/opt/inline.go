@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -175,6 +176,11 @@ func inlineCall(b *ir.Builder, call *ir.Value, cold bool) {
 	b.Jump(body[0])
 	var returns []*ir.Block
 	var results []*ir.Value
+	if call.Callee.Pos.Line == 0 { // a built-in's code counts as the line that calls it
+		for v := range eachValue(body) {
+			v.Pos = cmp.Or(v.Pos, call.Pos)
+		}
+	}
 	for _, block := range body {
 		if block.Cold = block.Cold || cold; block.Exit == ir.Return {
 			returns, results = append(returns, block), append(results, block.Control)

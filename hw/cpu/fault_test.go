@@ -45,6 +45,7 @@ func TestAFaultNamesItsAddressLineAndWorkItem(t *testing.T) {
 		{statement: "out[i] = END(long)[i == 77 ? 1L << 50 : -1 - i * i];", offset: 8 << 50},
 		{statement: "if (i == 77) END(int)[1L << 50] = 1;", offset: 4 << 50, shared: true},
 		{statement: "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); END(int)[i - 77] = out[i ^ 1];"},
+		{statement: "out[i] = fract(i * 0.3f, END(float) + i - 77);"},
 		{statement: "far(END(int), i); far(out + 77, i);"},
 	} {
 		for _, tuning := range []string{"off", "1", "32n"} {

@@ -15,7 +15,8 @@ import (
 // a releasing atomic, and the other's has then performed any atomic.
 type analysis struct {
 	*Run
-	now uint32
+	// start is the time at which the running group began.
+	now, start uint32
 	// groups lists those that have begun; the last is running, unless items is empty.
 	groups []group
 	items  []item
@@ -140,7 +141,7 @@ func (a *analysis) startGroup(r check.Record) {
 	start, size := a.tick(), a.pieces[r.Extra].GroupSize
 	a.groups = append(a.groups, group{number: r.Address, piece: r.Extra, start: start})
 	a.items = append(a.items[:0], make([]item, size[0]*size[1]*size[2])...)
-	a.fenced, a.acquired, a.pending, a.barrier = [2]uint32{start, start}, 0, 0, barrier{}
+	a.start, a.fenced, a.acquired, a.pending, a.barrier = start, [2]uint32{start, start}, 0, 0, barrier{}
 }
 
 func (a *analysis) endGroup() {

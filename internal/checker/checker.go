@@ -45,6 +45,9 @@ type Launch struct {
 	Arguments []Memory
 	// Others are the allocations that the kernel may find pointers to.
 	Others []Memory
+	// Segment holds the program's variables. ReachesMore says that the kernel may find pointers to buffers that are not listed.
+	Segment     Memory
+	ReachesMore bool
 	// GroupItems is the size of the largest group, and Groups their number.
 	GroupItems int
 	Groups     uint64
@@ -81,8 +84,11 @@ func (r *Run) Supervisor(groups [3]uint32) hw.Supervisor {
 		binary.LittleEndian.PutUint64(arguments[len(arguments)-8:], addressOf(r.state))
 		r.pieces = append(r.pieces, piece{*(*target.Implicit)(unsafe.Pointer(&arguments[0])), groups})
 		count := uint64(groups[0]) * uint64(groups[1]) * uint64(groups[2])
-		err = r.whileReading(func() (err error) {
+		err = r.whileReading(func(handOver func()) (err error) {
 			for group := uint64(0); group < count && err == nil; group++ {
+				if r.state.Count > logLimit/4 { // waiting here, unlike within the kernel, leaves the core free
+					handOver()
+				}
 				r.startGroup(group, len(r.pieces)-1)
 				err = runGroup(group)
 			}
@@ -101,28 +107,37 @@ func (r *Run) Supervisor(groups [3]uint32) hw.Supervisor {
 	}
 }
 
-// whileReading takes each log that fills while a function runs the kernel.
-func (r *Run) whileReading(run func() error) error {
-	const patience = 200 * time.Microsecond
-	ended, failure := make(chan struct{}), make(chan error, 1)
+// whileReading calls a function that runs the kernel, and reads each log that either of them hands over.
+func (r *Run) whileReading(run func(handOver func()) error) error {
+	const patience = 500 * time.Microsecond
+	full, swapped, failure := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	contain.Go(func() {
 		var err error
 		for ticker := time.NewTicker(patience); ; {
-			for atomic.LoadUint32(&r.state.Waiting) != 0 {
-				records := r.swapLogs()
-				if atomic.StoreUint32(&r.state.Waiting, 0); err == nil {
-					err = contain.Call(func() error { r.analysis.read(records); return nil })
+			var records []check.Record
+			select {
+			case _, open := <-full:
+				if !open {
+					failure <- err
+					return
+				}
+				records = r.swapLogs()
+				swapped <- struct{}{}
+			case <-ticker.C:
+				if atomic.LoadUint32(&r.state.Waiting) != 0 {
+					records = r.swapLogs()
+					atomic.StoreUint32(&r.state.Waiting, 0)
 				}
 			}
-			select {
-			case <-ticker.C:
-			case <-ended:
-				failure <- err
-				return
+			if err == nil {
+				err = contain.Call(func() error { r.analysis.read(records); return nil })
 			}
 		}
 	})
-	err := run()
-	close(ended)
+	err := run(func() {
+		full <- struct{}{}
+		<-swapped
+	})
+	close(full)
 	return cmp.Or(<-failure, err)
 }

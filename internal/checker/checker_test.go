@@ -71,6 +71,18 @@ func TestPointersInSharedMemoryAreChecked(t *testing.T) {
 	}, "offset 40 of the SVM allocation at", "offset 56 of SVM allocation 'links' (40 bytes)")
 }
 
+// The variables and the buffer are small, and so are likely to be neighbours.
+func TestPointersAmongVariablesAreSound(t *testing.T) {
+	expect(t, func(d *kerneltest.Device) {
+		out := []int32{0}
+		d.Build(`global int values[2] = {1, 2}, *global cursor = values + 1;
+			kernel void k(global int *out) { *out = *cursor; }`, "-cl-std=CL2.0").Run("k", kerneltest.Items(1, 1), out)
+		if out[0] != 2 {
+			d.Errorf("got %d", out[0])
+		}
+	})
+}
+
 func TestRacesAreFoundAcrossAliasesAndUnevenGroups(t *testing.T) {
 	expect(t, func(d *kerneltest.Device) {
 		both, err := d.Context.NewBuffer(0, 4*70, cl.Data{}, nil)

@@ -16,6 +16,8 @@ type cell struct {
 	// write is the last plain one, and hash stands for its value.
 	write stamp
 	hash  uint32
+	// atomic says that the cell has ever had an atomic update.
+	atomic bool
 	// others are reads and atomics. Two that nothing orders are enough, since no
 	// one work-item can come after both unless it comes after all.
 	others [2]stamp
@@ -56,7 +58,7 @@ func (a *analysis) access(r check.Record, site *check.Site) {
 	if size == 0 {
 		size = uint64(r.Extra)
 	}
-	v := viewpoint{analysis: a, item: r.Item(), local: a.isLocal(r.Address), horizon: a.fenced[0]}
+	v := viewpoint{analysis: a, item: r.Item(), local: a.isLocal(r.Address), start: a.start, horizon: a.fenced[0]}
 	if v.local {
 		v.horizon = a.fenced[1]
 	}
@@ -67,6 +69,9 @@ func (a *analysis) access(r check.Record, site *check.Site) {
 		}
 		cells := p.cells[address%pageBytes>>p.shift:][:(stop-address)>>p.shift]
 		for i := range cells {
+			if site.Event == check.Read && v.isSaturated(&cells[i]) {
+				continue
+			}
 			if rival := v.visit(&cells[i], r, site); rival.time != 0 && a.isNewPair(rival.record().Site(), r.Site()) {
 				a.reportRace(rival, r, address+uint64(i)<<p.shift)
 			}
@@ -80,8 +85,14 @@ type viewpoint struct {
 	*analysis
 	item  int
 	local bool
-	// horizon is the time of the last barrier that orders this kind.
-	horizon uint32
+	// start is the group's, and horizon the time of its last barrier that orders this kind.
+	start, horizon uint32
+}
+
+// isSaturated reports whether a plain read races with nothing and adds nothing, as when a whole group reads a word.
+func (v *viewpoint) isSaturated(c *cell) bool {
+	return min(c.others[0].time, c.others[1].time) >= v.horizon && !c.atomic &&
+		c.write.time < v.horizon && (c.write.time >= v.start || c.write.time == 0 || v.local)
 }
 
 // visit returns an access that races with the new one, if there is any.
@@ -111,14 +122,14 @@ func (v *viewpoint) visit(c *cell, r check.Record, site *check.Site) (rival stam
 			rival = *other
 		}
 	}
-	*place = own
+	*place, c.atomic = own, c.atomic || site.Event == check.AtomicUpdate
 	return rival
 }
 
 // follows reports whether the work-item's accesses are ordered after an earlier one.
 func (v *viewpoint) follows(s stamp) bool {
 	own := &v.items[v.item]
-	if s.time < v.group().start {
+	if s.time < v.start {
 		// Each group has local memory of its own.
 		return s.time == 0 || v.local || own.acquired|v.acquired != 0 && v.groupAt(s.time).released > s.time
 	}

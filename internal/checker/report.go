@@ -169,6 +169,10 @@ func (a *analysis) reportPoison(r check.Record) {
 	if object != 0 {
 		name = a.describe(object)
 	}
-	a.report(fault, a.names[object],
-		remark{origin, fmt.Sprintf("%s reads a part of %s that holds no value", a.whoNow(r), name)}, remark{r.Site(), "what it reads " + use + " here"})
+	read := remark{origin, fmt.Sprintf("%s reads a part of %s that holds no value", a.whoNow(r), name)}
+	if from, to := a.Sites[origin].Pos, a.Sites[r.Site()].Pos; from.File == to.File && from.Line == to.Line {
+		a.report(fault, a.names[object], remark{origin, read.text + ", and what it reads " + use})
+	} else {
+		a.report(fault, a.names[object], read, remark{r.Site(), "what it reads " + use + " here"})
+	}
 }

@@ -51,6 +51,7 @@ type plan struct {
 	localShadow      []byte
 	frameBytes       uint64
 	align            uint64
+	reachesMore      bool
 }
 
 func (p *plan) add(name string, o check.Object) int {
@@ -73,7 +74,7 @@ func (p *plan) addPrivate(name string, size, align uint64) {
 
 func (p *plan) addMemory(name string, m Memory, watched bool) {
 	o := check.Object{Base: m.Base, Size: m.Size}
-	if !m.Foreign {
+	if !m.Foreign && !p.reachesMore {
 		o.Margin = margin
 	}
 	if m.ReadOnly {
@@ -86,8 +87,9 @@ func (p *plan) addMemory(name string, m Memory, watched bool) {
 }
 
 func planFor(l *Launch) *plan {
-	p, anywhere := &plan{align: target.LocalAlign}, check.Object{Size: math.MaxUint64, Flags: check.Watched}
+	p, anywhere := &plan{align: target.LocalAlign, reachesMore: l.ReachesMore}, check.Object{Size: math.MaxUint64, Flags: check.Watched}
 	p.add("memory", anywhere)
+	p.add("the runtime's memory", check.Object{Size: math.MaxUint64})
 	for i, arg := range l.Signature.Args {
 		name, m := fmt.Sprintf("'%s'", arg.Name), l.Arguments[i]
 		if arg.Name == "" {
@@ -118,6 +120,7 @@ func planFor(l *Launch) *plan {
 	for _, m := range l.Others {
 		p.addMemory(fmt.Sprintf("the %s at %#x", m.Kind, m.Base), m, true)
 	}
+	p.addMemory("the program's variables", l.Segment, true)
 	return p
 }
 

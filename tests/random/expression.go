@@ -97,6 +97,7 @@ func (s scope) floatToInteger(from typ, text string) (string, typ) {
 		low = "-" + high
 	} else {
 		high += " * 2"
+		s.doubleToULong = s.doubleToULong || from.bits == 64 && to.bits == 64
 	}
 	text = fmt.Sprintf("fmin(fmax(number(%s), (%v)(%s)), (%[2]v)(%[4]s))", text, from, low, high)
 	if to.lanes == 1 {

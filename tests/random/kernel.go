@@ -21,6 +21,8 @@ type kernel struct {
 	// relaxed is the option, if any, that leaves floating-point results open.
 	relaxed  string
 	launches []launch
+	// doubleToULong says that the kernel has that conversion.
+	doubleToULong bool
 }
 
 func (k *kernel) name() string { return fmt.Sprint("random", k.seed) }

@@ -26,7 +26,7 @@ var (
 	sequences   = flag.Uint64("sequences", 3, "one kernel in this many gets the whole sequence of launches, and several tunings")
 	calls       = flag.Uint64("calls", 2, "one kernel in this many, if it has helpers, also runs with none inlined")
 	checked     = flag.Uint64("checked", 25, "one kernel in this many also runs under the checker, which must have nothing to say")
-	emulated    = flag.Bool("emulated", false, "skip the kernels that meet an illegal instruction")
+	emulated    = flag.Bool("emulated", false, "skip the kernels that meet the faults of Bochs 2.7")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
 )
 
@@ -150,6 +150,9 @@ func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	}
 	if *emulated && first.err != nil && strings.Contains(first.err.Error(), syscall.SIGILL.String()) {
 		t.Skip("the emulator cannot run it:", first.err)
+	}
+	if *emulated && first.err == nil && k.doubleToULong {
+		t.Skip("the emulator's VCVTTPD2UQQ gives all ones from 2^63 up")
 	}
 	t.Errorf("the last launch of %+v differs (options %s; error: %v)", first.trial, k.options, first.err)
 	if !*reducing {

@@ -94,7 +94,7 @@ KERNEL(write_read_only) { IDS;
 
 KERNEL(missing_barrier) { IDS;
   scratch[l] = l; // data race:
-  a[i] = scratch[63 - l]; // note: // uninitialised read: // note:
+  a[i] = scratch[63 - l]; // note: // uninitialised read:
 }
 KERNEL(missing_second_barrier) { IDS;
   scratch[l] = l;
@@ -186,15 +186,15 @@ KERNEL(unset_local) { IDS;
   local int t[64];
   if (i < 100) t[l] = l;
   LOCAL_BARRIER;
-  a[i] = t[63 - l]; // uninitialised read: work-item 64 reads a part of local array 't' // note:
+  a[i] = t[63 - l]; // uninitialised read: work-item 64 reads a part of local array 't'
 }
 KERNEL(unset_counter) { IDS;
-  a[i] = atomic_inc(scratch); // uninitialised read: // note:
+  a[i] = atomic_inc(scratch); // uninitialised read:
 }
 KERNEL(unset_member) { IDS;
   Record r;
   r.count = r.values[0] = r.values[1] = r.values[2] = r.values[3] = i;
-  if (i == 0) *(global Record *)a = r; // uninitialised read: work-item 0 reads a part of private variable 'r' // note:
+  if (i == 0) *(global Record *)a = r; // uninitialised read: work-item 0 reads a part of private variable 'r'
 }
 
 // Kernels that only look wrong
