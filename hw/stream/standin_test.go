@@ -80,7 +80,7 @@ func ask(library *dynlib.Library, function string) int32 {
 
 func buildStandIn(t *testing.T, v vendor, defines ...string) string {
 	library := filepath.Join(t.TempDir(), v.name+".so")
-	arguments := append(defines, "-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o", library, "testdata/"+v.name+".c")
+	arguments := append([]string{"-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o", library, "testdata/" + v.name + ".c"}, defines...)
 	out, err := exec.Command("cc", arguments...).CombinedOutput()
 	if bytes.Contains(out, []byte(v.header+": No such file")) {
 		missing := oracle.Missing

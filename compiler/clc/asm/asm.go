@@ -79,7 +79,7 @@ func Register(isa target.ISA, constraint string, value ir.Type) (ir.Type, error)
 		return immediate(value)
 	case !known:
 		return ir.Void, fmt.Errorf("'%s' is no constraint of PTX", constraint)
-	case register.IsInt() && isInteger, register.Size() == size && !(register.IsFloat() && value.IsPointer()),
+	case register.IsInt() && isInteger, register.Size() == size && (register.IsInt() || !value.IsPointer()),
 		register == ir.I32 && value == ir.Pointer(ir.Local):
 		return register, nil
 	}
@@ -87,12 +87,10 @@ func Register(isa target.ISA, constraint string, value ir.Type) (ir.Type, error)
 }
 
 func amdRegister(constraint string, value ir.Type, size int) (ir.Type, error) {
-	named, isNamed := strings.CutPrefix(constraint, "{")
 	switch {
 	case ir.IsImmediate(constraint):
 		return immediate(value)
-	case isNamed && !(strings.HasSuffix(named, "}") && IsRegisterName(named[:len(named)-1])),
-		!isNamed && (constraint == "" || strings.Trim(constraint, "vsar") != ""):
+	case !isNumberedRegister(constraint) && (constraint == "" || strings.Trim(constraint, "vsar") != ""):
 		return ir.Void, fmt.Errorf("'%s' is no constraint of AMD's assembly", constraint)
 	case value == ir.F32 || value == ir.F64:
 		return value, nil
@@ -100,6 +98,13 @@ func amdRegister(constraint string, value ir.Type, size int) (ir.Type, error) {
 		return ir.I64, nil
 	}
 	return ir.I32, nil
+}
+
+// isNumberedRegister takes {v4} or {s[2:3]}. LLVM can end the process at a special register, such as {exec}.
+func isNumberedRegister(constraint string) bool {
+	last := len(constraint) - 1
+	return last > 2 && constraint[0] == '{' && constraint[last] == '}' && strings.ContainsAny(constraint[1:2], "vsa") &&
+		strings.Trim(constraint[2:last], "0123456789[:]") == ""
 }
 
 func immediate(value ir.Type) (ir.Type, error) {

@@ -64,6 +64,7 @@ func TestBadAssemblyIsNamed(t *testing.T) {
 			`asm("v_frobnicate %0" : "+v"(x))`:                  "inline asm",
 			`asm("v_add_u32 %0, %0, %1" : "+v"(x) : "I"(1000))`: "constraint",
 			`asm("v_mov_b32 %0, 0" : "={v999}"(x))`:             "constraint",
+			`asm("v_mov_b32 %0, 0" : "={exec}"(x))`:             "no constraint",
 			`asm("v_mov_b32 %0, 0" : "=l"(x))`:                  "no constraint",
 			`asm("v_mov_b32 %0, %q0" : "+v"(x))`:                "modifier",
 			`x = __builtin_amdgcn_ds_swizzle(x, x)`:             "must be a constant",
