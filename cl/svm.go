@@ -33,11 +33,13 @@ func (c *Context) AllocSVM(flags, size uint64, alignment uint32) (Data, error) {
 	if atomics {
 		c.shared.atomics.Store(true)
 	}
-	kind := hw.SharedMemory
 	if !fine && c.mirrors(size) {
-		kind = hw.MirroredMemory
+		// A system may forbid the mappings that this needs.
+		if memory, err := c.allocateShared(&sharedAllocation{}, hw.MirroredMemory, size, alignment); err == nil {
+			return memory, nil
+		}
 	}
-	return c.allocateShared(&sharedAllocation{}, kind, size, alignment)
+	return c.allocateShared(&sharedAllocation{}, hw.SharedMemory, size, alignment)
 }
 
 // FreeSVM frees what AllocSVM returned, once the commands enqueued so far have ended.
