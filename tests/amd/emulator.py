@@ -23,6 +23,7 @@ SUPPLIED = {
     "cdna": (0xbe801c00, {opcode | scope: 8 for opcode in (0xe0a00000, 0xe0a40000) for scope in (0x4000, 0x8000, 0xc000)}),
 }
 PT_LOAD, SHT_DYNSYM = 1, 11
+PRIVATE_BUFFER = 4  # among those that the emulator's instructions take
 
 
 @dataclass
@@ -93,11 +94,37 @@ def supply_missing_instructions(architecture: str) -> None:
     emu._decode_at = decode_more
 
 
+def give_wavefronts_private_memory() -> None:
+    """The emulator's wavefronts share theirs, and so overwrite each other's at barriers."""
+    decode, start = emu._decode_at, emu._init_wave
+    memories: dict[int, ctypes.Array[ctypes.c_char]] = {}  # by the address of the scalar registers
+
+    def start_with_memory(*arguments: Any) -> Any:
+        wave = start(*arguments)
+        memories[wave.sgpr_buf._buf.va_addr] = ctypes.create_string_buffer(wave._read_sgpr(emu.SCRATCH_STRIDE_IDX) * wave.wave_size)
+        return wave
+
+    def decode_with_memory(pc: int, arch: str) -> Any:
+        (program, runtime), instruction = decode(pc, arch)
+        used = program.arg.globals
+        if PRIVATE_BUFFER not in used:
+            return (program, runtime), instruction
+
+        def execute(*buffers: ctypes.c_uint64) -> None:
+            own = ctypes.c_uint64(ctypes.addressof(memories[buffers[used.index(0)].value]))
+            runtime.fxn(*(own if number == PRIVATE_BUFFER else buffer for number, buffer in zip(used, buffers)))
+
+        return (program, SimpleNamespace(fxn=execute)), instruction
+
+    emu._decode_at, emu._init_wave = decode_with_memory, start_with_memory
+
+
 def main() -> None:
     architecture, answers = ARCHITECTURES[sys.argv[1][:5]], sys.stdout
     sys.stdout = sys.stderr
     emu._get_ftz_lib = lambda: (None, 0)  # it would flush denormals, whatever the descriptor says
     supply_missing_instructions(architecture)
+    give_wavefronts_private_memory()
     map_arena()
     kernels: dict[int, Kernel] = {}
     for line in sys.stdin:
