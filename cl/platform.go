@@ -9,7 +9,7 @@ import (
 )
 
 // Version is gocl's own version.
-const Version = "0.1"
+const Version = "0.2"
 
 // vendor names the platform on all hardware: gocl never poses as another implementation.
 const vendor = "gocl"

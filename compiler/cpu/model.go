@@ -12,15 +12,18 @@ const (
 	// IssueCycles is what any instruction takes of the front end.
 	IssueCycles = 0.3
 	// SpillCycles and ReloadCycles are for a register's trip to the stack and back.
-	SpillCycles, ReloadCycles = 0.8, 0.4
+	SpillCycles  = 0.8
+	ReloadCycles = 0.4
 	// DivisionOps is a division or a square root in ordinary operations, and LaneOps one lane of a gather or a scatter.
-	DivisionOps, LaneOps = 10, 3
+	DivisionOps = 10
+	LaneOps     = 3
 )
 
 // Capacity.
 const (
 	// InFlight operations can overlap, but only WaitingOps can be passed while they wait for operands.
-	InFlight, WaitingOps = 100, 24
+	InFlight   = 100
+	WaitingOps = 24
 	// DecodedOps is what the cache of decoded instructions holds, less spills.
 	DecodedOps = 3000
 	// CacheBytes is the cache that a core has to itself.
