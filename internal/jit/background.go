@@ -81,12 +81,15 @@ func (j *job) width(cores int) int {
 	return cores
 }
 
-// dispatch starts the jobs that there are cores for. Speculation leaves one to the application.
+// dispatch starts the jobs that there are cores for. Speculation leaves one to the
+// application. Needed jobs leave half, because it is launching meanwhile, perhaps on a
+// core's other hardware thread.
 func (s *scheduler) dispatch() {
-	for len(s.needed) > 0 && s.running < s.cores() && (s.running <= s.cores()/coresPerJob || !s.needed[0].competes()) {
+	share := min(s.cores(), max(s.cores()/2, 2))
+	for len(s.needed) > 0 && s.running < share && (s.running <= s.cores()/coresPerJob || !s.needed[0].competes()) {
 		s.start(pop(&s.needed))
 	}
-	for len(s.speculative) > 0 && s.running < s.speculative[0].width(s.cores()-1) && !s.polling {
+	for len(s.needed) == 0 && len(s.speculative) > 0 && s.running < s.speculative[0].width(s.cores()-1) && !s.polling {
 		switch wait := time.Until(s.speculative[0].due); {
 		case wait > 0:
 			s.poll(wait)
