@@ -114,7 +114,7 @@ func (f *family) advance(mayWait bool) (done bool, err error) {
 			return false, nil
 		case len(f.ready) == 0 && f.enqueuers == 0 && (!f.prints || f.undrained == 0):
 			if f.blocked > 0 {
-				err = fmt.Errorf("%d commands wait for a user event that is never set to CL_COMPLETE: %w", f.blocked, hw.ErrOutOfResources)
+				err = fmt.Errorf("a user event that is never set to CL_COMPLETE holds back %d of its commands: %w", f.blocked, hw.ErrOutOfResources)
 			}
 			return true, err
 		case len(f.ready) == 0 || f.undrained == maxUndrained:

@@ -146,7 +146,9 @@ func describeArg(arg target.Arg) string {
 	case target.ValueArg:
 		unnamed = fmt.Sprintf("<%d bytes>", arg.Size)
 	case target.GlobalArg:
-		space = "global "
+		if space = "global "; arg.IsPipe() {
+			space, unnamed = "pipe ", ""
+		}
 	case target.ConstantArg:
 		space = "constant "
 	case target.LocalArg:
