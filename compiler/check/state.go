@@ -43,11 +43,11 @@ const (
 	Watched  // its accesses could race, and are logged
 )
 
-// The first objects. Both of the first two are all memory. Zero is for pointers of unknown origin that lie in no other.
-const (
-	runtimeObject = 1 // for the pointers that the runtime supplies
-	FirstArgument = 2
-)
+// Object zero is all memory, for pointers of unknown origin that lie in no other. So is runtimeObject, for those that the runtime supplies.
+const runtimeObject = 1
+
+// FirstArgument is the object of the first argument. Each has one.
+const FirstArgument = 2
 
 // Record is an entry of the log.
 type Record struct {

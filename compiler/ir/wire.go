@@ -19,7 +19,7 @@ import (
 // new version, under which the code below reads it. Gang operations are never
 // stored, and may change freely.
 //
-// Version 2 adds Function.Hints.
+// Version 2 adds Function.Hints, and may end in Module.Texts and each Variable.Declaration.
 const serialVersion = 2
 
 // wire reads or writes, so that one description of a record serves both ways.

@@ -141,7 +141,7 @@ func (in *inliner) inlineCalls(f *ir.Function) bool {
 
 // inlineSome inlines the chosen calls, and those that come in with their callees.
 func inlineSome(f *ir.Function, chosen func(*ir.Value) bool) (changed bool) {
-	for i := 0; i < len(f.Blocks); i++ {
+	for i := 0; i < len(f.Blocks); i++ { //nolint:intrange // the list grows
 		block := f.Blocks[i]
 		first := slices.IndexFunc(block.Values, chosen)
 		if first < 0 {

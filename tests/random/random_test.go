@@ -25,7 +25,7 @@ var (
 	answersPath = flag.String("answers", "", "a file that keeps the oracle's answers")
 	sequences   = flag.Uint64("sequences", 3, "one kernel in this many gets the whole sequence of launches, and several tunings")
 	calls       = flag.Uint64("calls", 2, "one kernel in this many, if it has helpers, also runs with none inlined")
-	checked     = flag.Uint64("checked", 25, "one kernel in this many also runs under the checker, which must have nothing to say")
+	checked     = flag.Uint64("checked", 25, "one kernel in this many also runs under the checker, which must have nothing to say, and as built for a debugger")
 	emulated    = flag.Bool("emulated", false, "skip the kernels that meet the faults of Bochs 2.7")
 	reducing    = flag.Bool("reduce", false, "cut each failing kernel down, and show it")
 )
@@ -76,8 +76,8 @@ func TestDefaultSeedsNeedNoOracle(t *testing.T) {
 
 // A trial is some of a kernel's launches, in turn, on one build of it.
 type trial struct {
-	tuning   string
-	launches []int
+	tuning, options string
+	launches        []int
 	// calls keeps functions from being inlined.
 	calls, checked bool
 }
@@ -118,7 +118,11 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 		t.Setenv(settings.Inline.Name, map[bool]string{true: "off"}[tr.calls])
 		var reports strings.Builder
 		checker.Output = &reports
-		entry, err := build(d, k, isCPU(d) && !tr.checked)
+		options := k.options + tr.options
+		if isCPU(d) && !tr.checked {
+			options += " -DON_CPU"
+		}
+		entry, err := build(d, k, options)
 		if err != nil {
 			return &mismatch{tr, nil, err}
 		}
@@ -129,7 +133,7 @@ func firstMismatch(t *testing.T, d *kerneltest.Device, k *kernel, trials []trial
 				err = errors.New(reports.String())
 			}
 			if want[i] = cmp.Or(want[i], digestOf(got...)); err != nil || want[i] != digestOf(got...) {
-				return &mismatch{trial{tr.tuning, tr.launches[:step+1], tr.calls, tr.checked}, got, err}
+				return &mismatch{trial{tr.tuning, tr.options, tr.launches[:step+1], tr.calls, tr.checked}, got, err}
 			}
 		}
 	}
@@ -142,7 +146,8 @@ func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 		trials = append(trials, trial{tuning: trials[0].tuning, launches: []int{0}, calls: true})
 	}
 	if isCPU(d) && want != nil && k.seed%*checked == 0 {
-		trials = append(trials, trial{launches: []int{0, 1, 2}, checked: true})
+		trials = append(trials, trial{launches: []int{0, 1, 2}, checked: true},
+			trial{options: " -g", launches: []int{0}}, trial{options: " -g -cl-opt-disable", launches: []int{0}})
 	}
 	first := firstMismatch(t, d, k, trials, want)
 	if first == nil {
@@ -158,7 +163,7 @@ func check(t *testing.T, d *kerneltest.Device, k *kernel, want []digest) {
 	if !*reducing {
 		return
 	}
-	if alone := []trial{{tuning: first.tuning, launches: []int{first.launch()}, calls: first.calls, checked: first.checked}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
+	if alone := []trial{{tuning: first.tuning, options: first.options, launches: []int{first.launch()}, calls: first.calls, checked: first.checked}}; want != nil && firstMismatch(t, d, k, alone, want) != nil {
 		trials = alone
 	}
 	folder, last := t.TempDir(), ""
@@ -213,16 +218,12 @@ func isCPU(d *kerneltest.Device) bool {
 }
 
 // build and run, unlike kerneltest, survive a failure, which may then be reduced.
-func build(d *kerneltest.Device, k *kernel, misaligns bool) (*cl.Kernel, error) {
+func build(d *kerneltest.Device, k *kernel, options string) (*cl.Kernel, error) {
 	program, err := d.Context.NewProgram(common + k.source())
 	if err != nil {
 		return nil, err
 	}
 	defer program.Release()
-	options := k.options
-	if misaligns {
-		options += " -DON_CPU"
-	}
 	if err := program.Build(nil, options); err != nil {
 		log, _ := program.BuildInfo(d.Device, cl.ProgramBuildLog)
 		return nil, fmt.Errorf("%w\n%.2000v", err, log)
