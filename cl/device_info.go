@@ -21,7 +21,7 @@ const (
 func (d *Device) Info(param uint32) (any, error) {
 	for _, topic := range []func(uint32) any{
 		d.identityInfo, d.executionInfo, d.memoryInfo, d.imageInfo, d.arithmeticInfo, d.languageInfo,
-		d.partitionInfo, d.nvidiaInfo, d.amdInfo, d.intelInfo, pipeInfo, deviceQueueInfo, absentInfo,
+		d.partitionInfo, d.nvidiaInfo, d.amdInfo, d.intelInfo, d.pipeInfo, d.deviceQueueInfo, absentInfo,
 	} {
 		if value := topic(param); value != nil {
 			return value, nil

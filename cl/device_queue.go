@@ -35,18 +35,20 @@ type deviceQueues struct {
 	names, commands uint64
 }
 
-func deviceQueueInfo(param uint32) any {
+func (d *Device) hasDeviceQueues() bool { return d.has("__opencl_c_device_enqueue") }
+
+func (d *Device) deviceQueueInfo(param uint32) any {
 	switch param {
 	case DeviceDeviceEnqueueCapabilities:
-		return uint64(DeviceQueueSupported | DeviceQueueReplaceableDefault)
+		return flagIf(d.hasDeviceQueues(), DeviceQueueSupported|DeviceQueueReplaceableDefault)
 	case DeviceQueueOnDeviceProperties:
-		return uint64(queueFlags)
+		return flagIf(d.hasDeviceQueues(), queueFlags)
 	case DeviceQueueOnDevicePreferredSize, DeviceQueueOnDeviceMaxSize:
-		return uint32(deviceQueueSize)
+		return uint32(flagIf(d.hasDeviceQueues(), deviceQueueSize))
 	case DeviceMaxOnDeviceQueues:
-		return uint32(maxDeviceQueues)
+		return uint32(flagIf(d.hasDeviceQueues(), maxDeviceQueues))
 	case DeviceMaxOnDeviceEvents:
-		return uint32(maxDeviceEvents)
+		return uint32(flagIf(d.hasDeviceQueues(), maxDeviceEvents))
 	}
 	return nil
 }
@@ -109,6 +111,9 @@ func (all *deviceQueues) newHeader(d *Device) enqueue.Header {
 func (c *Context) SetDefaultDeviceQueue(device *Device, q *Queue) error {
 	if !slices.Contains(c.devices, device) {
 		return Errorf(InvalidDevice, "the device is not one of the context's")
+	}
+	if !device.hasDeviceQueues() {
+		return Errorf(InvalidOperation, "the device has no queues of its own")
 	}
 	if q == nil || q.onDevice == nil || q.device != device || q.context != c {
 		return Errorf(InvalidCommandQueue, "command_queue is not a queue on that device")

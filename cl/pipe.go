@@ -2,12 +2,13 @@ package cl
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"gocl/target"
 )
 
-// The limits of pipes, which are the same on all devices.
+// The limits of pipes, which are the same on all devices that have them.
 const (
 	maxPipeArgs, maxPipeReservations = 64, 1024
 	maxPacketSize                    = 64 << 10
@@ -24,6 +25,8 @@ func (c *Context) NewPipe(flags uint64, packetSize, capacity uint32, properties 
 	header := target.PipeHeader{Writers: target.PipeEnd{Available: int64(capacity)}, PacketSize: packetSize, Capacity: capacity}
 	size := uint64(unsafe.Sizeof(header)) + uint64(packetSize)*uint64(capacity)
 	switch {
+	case !slices.ContainsFunc(c.devices, (*Device).hasPipes):
+		return nil, Errorf(InvalidOperation, "no device of the context has pipes")
 	case flags&^only != 0 || len(properties) > 0 && properties[0] != 0:
 		return nil, Errorf(InvalidValue, "a pipe has no properties, and no flags but CL_MEM_READ_WRITE and CL_MEM_HOST_NO_ACCESS")
 	case packetSize == 0 || packetSize > maxPacketSize || capacity == 0 || capacity > maxPackets:
@@ -63,16 +66,18 @@ func (m *Mem) PipeInfo(param uint32) (any, error) {
 	return nil, unknownQuery("a pipe", param)
 }
 
-func pipeInfo(param uint32) any {
+func (d *Device) hasPipes() bool { return d.has("__opencl_c_pipes") }
+
+func (d *Device) pipeInfo(param uint32) any {
 	switch param {
 	case DevicePipeSupport:
-		return true
+		return d.hasPipes()
 	case DeviceMaxPipeArgs:
-		return uint32(maxPipeArgs)
+		return uint32(flagIf(d.hasPipes(), maxPipeArgs))
 	case DevicePipeMaxActiveReservations:
-		return uint32(maxPipeReservations)
+		return uint32(flagIf(d.hasPipes(), maxPipeReservations))
 	case DevicePipeMaxPacketSize:
-		return uint32(maxPacketSize)
+		return uint32(flagIf(d.hasPipes(), maxPacketSize))
 	}
 	return nil
 }

@@ -75,6 +75,8 @@ func (c *Context) NewQueue(device *Device, properties Properties) (*Queue, error
 	switch {
 	case sized && (!onDevice || size > deviceQueueSize):
 		return nil, Errorf(InvalidValue, "CL_QUEUE_SIZE applies only to a queue on the device, and is at most %d", deviceQueueSize)
+	case onDevice && !device.hasDeviceQueues():
+		return nil, Errorf(InvalidQueueProperties, "the device has no queues of its own")
 	case onDevice && hinted:
 		return nil, Errorf(InvalidQueueProperties, "a queue on the device takes no hint of priority or throttling")
 	}

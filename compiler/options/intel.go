@@ -21,7 +21,11 @@ func (l *Language) suitIntelGPU(ip intel.IP) {
 	}
 	if !ip.HasInt64Atomics() {
 		l.Extensions = slices.DeleteFunc(l.Extensions, func(n Named) bool { return strings.HasPrefix(n.Name, "cl_khr_int64_") })
-		l.Features = slices.DeleteFunc(l.Features, func(n Named) bool { return strings.HasPrefix(n.Name, "__opencl_c_ext_fp64_") })
+		// Pipes and queues on the device count in 64 bits, and OpenCL C 2.0 promises both.
+		l.Features = slices.DeleteFunc(l.Features, func(n Named) bool {
+			return strings.HasPrefix(n.Name, "__opencl_c_ext_fp64_") || n.Name == "__opencl_c_pipes" || n.Name == "__opencl_c_device_enqueue"
+		})
+		l.Versions = slices.DeleteFunc(l.Versions, func(n Named) bool { return n.Version.Major() == 2 })
 		l.SPIRVCapabilities = slices.DeleteFunc(l.SPIRVCapabilities, func(c uint32) bool {
 			return c == spv.CapabilityInt64Atomics || c == spv.CapabilityAtomicFloat64AddEXT || c == spv.CapabilityAtomicFloat64MinMaxEXT
 		})

@@ -75,14 +75,14 @@ func LanguageOf(t *target.Target) *Language {
 		l.Extensions = append(l.Extensions, Named{"cl_khr_fp64", MakeVersion(1, 0, 0)})
 		l.Features = append(l.Features, named(MakeVersion(3, 0, 0), doubleFeatures...)...)
 	}
-	if t.ISA == target.SPIRV {
-		l.suitIntelGPU(t.IntelIP)
-	}
 	for _, v := range sourceVersions {
 		l.Versions = append(l.Versions, Named{"OpenCL C", MakeVersion(v/100, v/10%10, 0)})
 	}
 	for minor := range spirv.MaxMinorVersion + 1 {
 		l.ILs = append(l.ILs, Named{"SPIR-V", MakeVersion(1, minor, 0)})
+	}
+	if t.ISA == target.SPIRV {
+		l.suitIntelGPU(t.IntelIP)
 	}
 	return l
 }

@@ -49,6 +49,11 @@ func TestGPUWithout64BitAtomicsRefusesThemAndStillPrints(t *testing.T) {
 			if cl.CodeOf(err) != cl.BuildProgramFailure || !strings.Contains(log.(string), "64-bit atomics") || strings.Contains(extensions.(string), "int64") {
 				d.Errorf("got %v and %q, with %s", err, log, extensions)
 			}
+			pipes, _ := d.Device.Info(cl.DevicePipeSupport)
+			queues, _ := d.Device.Info(cl.DeviceDeviceEnqueueCapabilities)
+			if _, err := d.Context.NewPipe(0, 4, 4, nil); cl.CodeOf(err) != cl.InvalidOperation || pipes != false || queues != uint64(0) {
+				d.Errorf("a pipe gave %v; the device reports %v for pipes, and %v for queues", err, pipes, queues)
+			}
 			d.Build(`kernel void k() { printf("item %d\n", (int)get_global_id(0)); }`, "").Run("k", kerneltest.Items(2, 1))
 		})
 	})
