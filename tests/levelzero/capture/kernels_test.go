@@ -115,6 +115,11 @@ func testArguments(r rig) {
 	r.done(func(s cl.Sync) error { return r.Queue.Launch(kernel, one, s) })
 	r.Check(kernel.SetArg(0, nil))
 	r.done(func(s cl.Sync) error { return r.Queue.Launch(kernel, one, s) })
+
+	pipe, err := r.Context.NewPipe(0, 4, 16, nil)
+	r.Own(pipe, err)
+	kernel = r.Build("kernel void k(write_only pipe int p, int x) { write_pipe(p, &x); }", language).Kernel("k", pipe, int32(1))
+	r.done(func(s cl.Sync) error { return r.Queue.Launch(kernel, one, s) })
 }
 
 func testImages(r rig) {
