@@ -96,7 +96,7 @@ func (ff *Facts) summarize(f *ir.Function) *summary {
 	s = &summary{}
 	// Generated kernels often fetch their local id and pass it to functions that ignore
 	// it, as hashcat's do. That must not tie them to the group size asked for.
-	needed := f.Live(ir.IsObserved, func(v *ir.Value, i int) bool { return v.Op != ir.OpCall || ff.summarize(v.Callee).needed[i] })
+	needed := f.Live(nil, func(v *ir.Value, i int) bool { return v.Op != ir.OpCall || ff.summarize(v.Callee).needed[i] })
 	for _, param := range f.Params {
 		s.needed = append(s.needed, needed[param.ID])
 	}

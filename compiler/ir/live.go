@@ -1,8 +1,9 @@
 package ir
 
 // Live says, by ID, which values the roots depend on, themselves included. isRoot is asked
-// about each value in a block, and about each block's Control, with that block. needs,
-// unless nil, says whether a live value depends on one of its operands.
+// about each value in a block, and about each block's Control, with that block; if it is nil,
+// the roots are the function's effects and control flow. needs, unless nil, says whether a live value
+// depends on one of its operands.
 func (f *Function) Live(isRoot func(v *Value, in *Block, isControl bool) bool, needs func(v *Value, operand int) bool) []bool {
 	live := make([]bool, f.numValues)
 	var work []*Value
@@ -13,11 +14,11 @@ func (f *Function) Live(isRoot func(v *Value, in *Block, isControl bool) bool, n
 	}
 	for _, b := range f.Blocks {
 		for v := range b.All {
-			if isRoot(v, b, false) {
+			if isRoot == nil && v.HasEffect() || isRoot != nil && isRoot(v, b, false) {
 				mark(v)
 			}
 		}
-		if b.Control != nil && isRoot(b.Control, b, true) {
+		if b.Control != nil && (isRoot == nil || isRoot(b.Control, b, true)) {
 			mark(b.Control)
 		}
 		for len(work) > 0 {
@@ -32,6 +33,3 @@ func (f *Function) Live(isRoot func(v *Value, in *Block, isControl bool) bool, n
 	}
 	return live
 }
-
-// IsObserved selects, for Live, the roots that make up what a function does: its effects and its control flow.
-func IsObserved(v *Value, _ *Block, isControl bool) bool { return isControl || v.HasEffect() }

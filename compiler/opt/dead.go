@@ -9,7 +9,7 @@ import (
 // RemoveDead removes the values on which no effect and no block's exit depends,
 // cycles of phis too, and the private variables that only they used.
 func RemoveDead(f *ir.Function) (changed bool) {
-	live := table[bool](f.Live(ir.IsObserved, nil))
+	live := table[bool](f.Live(nil, nil))
 	isDead := func(v *ir.Value) bool { return !live[v.ID] }
 	for _, b := range f.Blocks {
 		before := len(b.Phis) + len(b.Values)

@@ -25,6 +25,9 @@ type definition struct {
 
 // copyFor leads pred to a copy of b, which it returns.
 func (d *duplicator) copyFor(pred, b *ir.Block) *ir.Block {
+	if d.Copier == nil {
+		d.Copier = ir.NewCopier(d.f, d.f)
+	}
 	// A phi of its own keeps each operand a use, which finish may have to mend.
 	phis := b.Incoming(pred)
 	for i, operand := range phis {
@@ -69,9 +72,8 @@ const maxRotatedHeader = 32
 // rotateLoops moves a loop's test from its top to its bottom, and a copy ahead
 // of it. The body then runs whenever the loop is entered, so its loads may hoist.
 func rotateLoops(f *ir.Function) (changed bool) {
-	nest := canonicalLoops(f)
-	d := duplicator{Copier: ir.NewCopier(f, f), f: f}
-	for _, loop := range nest.Loops {
+	d := duplicator{f: f}
+	for _, loop := range canonicalLoops(f).Loops {
 		header := loop.Header
 		stay := stayingSide(loop, header)
 		if stay < 0 || stayingSide(loop, loop.Latches[0]) >= 0 || len(header.Values) > maxRotatedHeader ||
@@ -114,7 +116,7 @@ func threadJumps(f *ir.Function) (changed bool) {
 			}
 		}
 	}
-	d := duplicator{Copier: ir.NewCopier(f, f), f: f}
+	d := duplicator{f: f}
 	for _, b := range forest.Order {
 		if loop := forest.Of(b); spins[b.ID] || loop != nil && loop.Header == b || !isThreadable(b) {
 			continue

@@ -85,7 +85,7 @@ func (n *callNode) measure() {
 	isImage := func(v *ir.Value) bool { return v.Type == ir.Image }
 	// Each use of an image must lead to an argument of the kernel.
 	n.mustInline = n.f.Result == ir.Image || slices.ContainsFunc(n.f.Params, isImage)
-	live := n.f.Live(ir.IsObserved, nil)
+	live := n.f.Live(nil, nil)
 	for _, b := range n.f.Blocks {
 		n.own++
 		for v := range b.All {

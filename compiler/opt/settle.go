@@ -51,7 +51,7 @@ func (p *pipeline) settleRoundings(f *ir.Function) bool {
 
 // revealOperands removes each OpOpaque. It mixes a constant with a zero that a vendor's compiler cannot know.
 func (p *pipeline) revealOperands(f *ir.Function) bool {
-	return f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpOpaque }) && f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op != ir.OpOpaque:
 			return nil

@@ -19,11 +19,22 @@ type Pass struct {
 	name string
 	run  func(*ir.Function) bool
 
-	// A list runs its head, and then does with its body what its form says.
-	form       form
-	head, body []Pass
+	form   form
+	passes []Pass
+	rules  *rules // or nil
+}
 
-	after, before, establishes []Fact
+type rules struct{ after, before, establishes []Fact }
+
+// parts returns the passes that a list always runs, and those with which it does what its form says.
+func (p *Pass) parts() (head, body []Pass) {
+	switch p.form {
+	case sequence:
+		return p.passes, nil
+	case ifChanged, whileChanging:
+		return p.passes[:1], p.passes[1:]
+	}
+	return nil, p.passes
 }
 
 type form uint8
@@ -72,10 +83,10 @@ func Always(name string, run func(*ir.Function)) Pass {
 }
 
 // List runs passes in turn.
-func List(passes ...Pass) Pass { return Pass{form: sequence, head: passes} }
+func List(passes ...Pass) Pass { return Pass{form: sequence, passes: passes} }
 
 // Stage is a List that has a name, after which it can be printed.
-func Stage(name string, passes ...Pass) Pass { return Pass{name: name, form: sequence, head: passes} }
+func Stage(name string, passes ...Pass) Pass { return Pass{name: name, form: sequence, passes: passes} }
 
 // When is a List that is empty unless a condition, such as one on the target, holds.
 func When(holds bool, passes ...Pass) Pass {
@@ -87,31 +98,32 @@ func When(holds bool, passes ...Pass) Pass {
 
 // Where is a List that runs only on a function that passes a test.
 func Where(test func(*ir.Function) bool, passes ...Pass) Pass {
-	return Pass{form: guarded, run: test, body: passes}
+	return Pass{form: guarded, run: test, passes: passes}
 }
 
 // If runs a pass, and then others if it changed anything.
-func If(first Pass, then ...Pass) Pass { return Pass{form: ifChanged, head: []Pass{first}, body: then} }
+func If(first Pass, then ...Pass) Pass {
+	return Pass{form: ifChanged, passes: append([]Pass{first}, then...)}
+}
 
 // While repeats If until the first pass changes nothing, or for MaxRounds.
 func While(first Pass, then ...Pass) Pass {
-	return Pass{form: whileChanging, head: []Pass{first}, body: then}
+	return Pass{form: whileChanging, passes: append([]Pass{first}, then...)}
 }
 
 // After adds the rule that the pass runs only once the facts are established.
-func (p Pass) After(facts ...Fact) Pass {
-	p.after = slices.Concat(p.after, facts)
-	return p
-}
+func (p Pass) After(facts ...Fact) Pass { return p.with(rules{after: facts}) }
 
 // Before adds the rule that the pass runs only until one of the facts is established.
-func (p Pass) Before(facts ...Fact) Pass {
-	p.before = slices.Concat(p.before, facts)
-	return p
-}
+func (p Pass) Before(facts ...Fact) Pass { return p.with(rules{before: facts}) }
 
 // Establishes says that the facts hold once the pass has run.
-func (p Pass) Establishes(facts ...Fact) Pass {
-	p.establishes = slices.Concat(p.establishes, facts)
+func (p Pass) Establishes(facts ...Fact) Pass { return p.with(rules{establishes: facts}) }
+
+func (p Pass) with(r rules) Pass {
+	if old := p.rules; old != nil {
+		r = rules{slices.Concat(old.after, r.after), slices.Concat(old.before, r.before), slices.Concat(old.establishes, r.establishes)}
+	}
+	p.rules = &r
 	return p
 }

@@ -70,16 +70,16 @@ func (r *Runner) applyAll(passes []Pass, f *ir.Function) (changed bool) {
 }
 
 func (r *Runner) apply(p *Pass, f *ir.Function) (changed bool) {
-	switch {
+	switch head, body := p.parts(); {
 	case r.err != nil:
 		return false
 	case p.form == single:
 		changed = r.applySingle(p, f)
 	case p.form == guarded:
-		changed = p.run(f) && r.applyAll(p.body, f)
+		changed = p.run(f) && r.applyAll(body, f)
 	default:
-		for round := 0; round < p.rounds() && r.applyAll(p.head, f); round++ {
-			r.applyAll(p.body, f)
+		for round := 0; round < p.rounds() && r.applyAll(head, f); round++ {
+			r.applyAll(body, f)
 			changed = true
 		}
 	}
@@ -97,14 +97,13 @@ func (p *Pass) rounds() int {
 }
 
 func (r *Runner) applySingle(p *Pass, f *ir.Function) bool {
-	start := time.Now()
-	changed := p.run(f)
 	if slices.Contains(r.Show, "time") {
 		if r.times == nil {
 			r.times = map[string]time.Duration{}
 		}
-		r.times[p.String()] += time.Since(start)
+		defer func(start time.Time) { r.times[p.String()] += time.Since(start) }(time.Now())
 	}
+	changed := p.run(f)
 	if r.Verify && r.err == nil {
 		if err := f.Verify(); err != nil {
 			r.err = fmt.Errorf("after %s: %w", p, err)
@@ -116,24 +115,28 @@ func (r *Runner) applySingle(p *Pass, f *ir.Function) bool {
 // history holds the facts established on every path through the passes so far, and those on some path.
 type history struct{ surely, possibly []Fact }
 
+var noRules rules
+
 // check follows every path through a pipeline, whether or not a function will take it.
 func (h *history) check(p *Pass) error {
-	for _, fact := range p.after {
+	own := cmp.Or(p.rules, &noRules)
+	for _, fact := range own.after {
 		if !slices.Contains(h.surely, fact) {
 			return fmt.Errorf("pass %s may run only once %s", p, fact)
 		}
 	}
-	for _, fact := range p.before {
+	for _, fact := range own.before {
 		if slices.Contains(h.possibly, fact) {
 			return fmt.Errorf("pass %s must not run once %s", p, fact)
 		}
 	}
-	err, sure := h.checkAll(p.head), len(h.surely)
-	err = cmp.Or(err, h.checkAll(p.body))
+	head, body := p.parts()
+	err, sure := h.checkAll(head), len(h.surely)
+	err = cmp.Or(err, h.checkAll(body))
 	if p.form == whileChanging {
-		err = cmp.Or(err, h.checkAll(p.head), h.checkAll(p.body))
+		err = cmp.Or(err, h.checkAll(head), h.checkAll(body))
 	}
-	h.surely, h.possibly = append(h.surely[:sure], p.establishes...), append(h.possibly, p.establishes...)
+	h.surely, h.possibly = append(h.surely[:sure], own.establishes...), append(h.possibly, own.establishes...)
 	return err
 }
 
