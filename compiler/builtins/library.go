@@ -52,7 +52,7 @@ func (l *Library) DefineForTextures(m *ir.Module, t *target.Target) error {
 func (l *Library) define(m *ir.Module, t *target.Target, textures bool) error {
 	link := linker{
 		library: l, module: m, target: t, textures: textures, subGroupSizes: assignSubGroupSizes(m, t),
-		bodies: map[instance]*ir.Function{}, copies: map[*ir.Function]*ir.Function{}, recordWriters: map[string]*ir.Function{},
+		bodies: map[instance]*ir.Function{}, copies: map[*ir.Function]*ir.Function{}, recordWriters: map[string]*recordWriter{},
 	}
 	// The list grows by the definitions that calls need.
 	for i := 0; i < len(m.Functions) && link.err == nil; i++ {

@@ -24,7 +24,7 @@ type linker struct {
 	// bodies and copies hold the library's functions as the module has them.
 	bodies        map[instance]*ir.Function
 	copies        map[*ir.Function]*ir.Function
-	recordWriters map[string]*ir.Function // for printf, by the types of its arguments
+	recordWriters map[string]*recordWriter // for printf, by the types of its arguments
 	variables     []*ir.Variable
 	// err is the first failure. Code that is written after it means nothing.
 	err error

@@ -8,14 +8,25 @@ import (
 	"gocl/compiler/printf"
 )
 
+// maxInlinedPrintfs bounds the copies of one recordWriter. Printing gains nothing from them, and building takes longer.
+const maxInlinedPrintfs = 16
+
+type recordWriter struct {
+	*ir.Function
+	calls int
+}
+
 // printf calls a function that writes one record, as package printf lays it out. Calls with the same types share it.
 func (c *call) printf() *ir.Value {
 	if c.name != "printf" {
 		return nil
 	}
 	key := fmt.Sprint(c.params)
-	if f := c.linker.recordWriters[key]; f != nil {
-		return c.Call(f, c.args...)
+	if w := c.linker.recordWriters[key]; w != nil {
+		if w.calls++; w.calls > maxInlinedPrintfs {
+			w.Hints |= ir.NoInline
+		}
+		return c.Call(w.Function, c.args...)
 	}
 	types := make([]ir.Type, len(c.args))
 	for i, arg := range c.args {
@@ -23,7 +34,7 @@ func (c *call) printf() *ir.Value {
 	}
 	f := ir.NewFunction("printf."+strconv.Itoa(len(c.linker.module.Functions)), ir.I32, types...)
 	c.linker.addFunction(f)
-	c.linker.recordWriters[key] = f
+	c.linker.recordWriters[key] = &recordWriter{f, 1}
 	body := call{Builder: ir.At(f.NewBlock()), linker: c.linker, params: c.params, args: f.Params}
 	body.writeRecord()
 	return c.Call(f, c.args...)

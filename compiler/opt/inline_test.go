@@ -60,6 +60,12 @@ func TestCodeThatConstantsRuleOutDoesNotCount(t *testing.T) {
 	}
 }
 
+func TestManyCallsOfPrintfShareTheirCode(t *testing.T) {
+	if names, _ := outline(t, "kernel void k(int n) {"+strings.Repeat(`printf("%d", n++);`, 100)+"}"); strings.Count(names, "printf") != 1 {
+		t.Errorf("%s remain", names)
+	}
+}
+
 // What a launch may ask for counts each large variable once.
 func TestALargeVariableHasOnePlace(t *testing.T) {
 	const source = `int big(global int *p) { int a[999]; for (int i = 0; i < 999; i++) a[i] = p[i]; return a[*p]; }
