@@ -100,6 +100,7 @@ func (r *Run) Supervisor(groups [3]uint32) hw.Supervisor {
 		}
 		if r.groupsLeft -= count; r.groupsLeft == 0 || err != nil {
 			r.release()
+			r.analysis.releasePages()
 			r.workspace, r.analysis = nil, nil
 		}
 		failIfAsked()

@@ -1,6 +1,10 @@
 package checker
 
-import "gocl/compiler/check"
+import (
+	"sync"
+
+	"gocl/compiler/check"
+)
 
 // A stamp is an access. Time zero is none.
 type stamp struct {
@@ -32,11 +36,26 @@ type page struct {
 	cells  []cell
 }
 
+type wordCells [pageBytes >> 2]cell
+
+// spareCells saves a short launch most of its time.
+var spareCells = sync.Pool{New: func() any { return new(wordCells) }}
+
+func (a *analysis) releasePages() {
+	for _, p := range a.pages {
+		if len(p.cells) == len(wordCells{}) {
+			clear(p.cells)
+			spareCells.Put((*wordCells)(p.cells))
+		}
+	}
+}
+
 func (a *analysis) pageAt(address uint64, site int) *page {
 	p := a.lastPages[site]
 	if number := address / pageBytes; p.number != number {
 		if p = a.pages[number]; p == nil {
-			p = &page{number: number, shift: 2, cells: make([]cell, pageBytes>>2)}
+			cells, _ := spareCells.Get().(*wordCells)
+			p = &page{number: number, shift: 2, cells: cells[:]}
 			a.pages[number] = p
 		}
 		a.lastPages[site] = p
