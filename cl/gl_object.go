@@ -254,7 +254,10 @@ func (c *command) useGL(m *Mem, toGL bool) (job glCopy, err error) {
 	return job, err
 }
 
-// importTo returns nil if a queue's driver cannot reach the object.
+// maxGLThroughHost is the size up to which the trip through the host costs less than a driver's taking the object and giving it back.
+const maxGLThroughHost = 1 << 20
+
+// importTo returns nil if the object is small, or a queue's driver cannot reach it.
 func (o *glObject) importTo(q *Queue) (direct hw.GLImport) {
 	importer, ok := q.device.driver.(hw.GLImporter)
 	object := hw.GLObject{Name: o.Store, Offset: o.Offset, Size: o.size}
@@ -266,7 +269,7 @@ func (o *glObject) importTo(q *Queue) (direct hw.GLImport) {
 		format, exact := glFormats[o.InternalFormat]
 		ok = ok && exact && !o.whole && !format.isDepth() && slices.Contains([]uint32{GLObjectTexture2D, GLObjectTexture2DArray, GLObjectRenderbuffer}, o.kind)
 	}
-	if !ok {
+	if !ok || product(o.size) <= maxGLThroughHost {
 		return nil
 	}
 	_ = q.context.gl.Do(func() (err error) { // a closed context fails the copy too

@@ -37,11 +37,11 @@ static void *acquire_elsewhere(void *argument) {
 	return NULL;
 }
 
-static void share_buffer(session s) {
+static void share_buffer(session s, size_t size) {
 	int data[ITEMS];
 	for (int i = 0; i < ITEMS; i++)
 		data[i] = 3 * i;
-	s.buffer = CREATE(clCreateFromGLBuffer, s.context, CL_MEM_READ_WRITE, new_buffer(sizeof data));
+	s.buffer = CREATE(clCreateFromGLBuffer, s.context, CL_MEM_READ_WRITE, new_buffer(size));
 	glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof data, data);
 	acquire_elsewhere(&s);
 
@@ -65,14 +65,15 @@ static const char image_source[] =
 	"kernel void swap(read_write image2d_t image) {\n"
 	"	int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
 	"	float4 old = read_imagef(image, at);\n"
-	"	write_imagef(image, at, (float4)(old.zy, at.x / 255.0f, at.y / 255.0f));\n"
+	"	write_imagef(image, at, (float4)(old.zy, (at.x & 255) / 255.0f, (at.y & 255) / 255.0f));\n"
 	"}\n"
 	"kernel void halve(read_write image2d_depth_t image) {\n"
 	"	int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
 	"	write_imagef(image, at, read_imagef(image, at) / 2);\n"
 	"}\n";
 
-enum { WIDTH = 37, HEIGHT = 5 };
+// Objects above 1 MiB stay within a card that can reach them.
+enum { WIDTH = 1031, HEIGHT = 257 };
 
 static void run_on_image(session s, const char *name, cl_mem image) {
 	cl_program program = CREATE(clCreateProgramWithSource, s.context, 1, (const char *[]){image_source}, NULL);
@@ -158,7 +159,8 @@ static int embedded;
 
 static void share_all(cl_device_id device) {
 	session s = open_shared(device, properties);
-	share_buffer(s);
+	share_buffer(s, ITEMS * sizeof(int));
+	share_buffer(s, 2 << 20);
 	share_images(s);
 	if (!embedded) {
 		share_depth(s);
