@@ -78,6 +78,9 @@ func TestEveryOverloadHasCode(t *testing.T) {
 func TestOnlyDoubleOverloadsNeedDouble(t *testing.T) {
 	library, language := builtins.NewLibrary(compileUnit), builtins.Language{Version: 310, Half: true}
 	for _, name := range builtins.AllNames() {
+		if strings.HasPrefix(name, "clock_") && !strings.HasSuffix(name, "_sub_group") {
+			continue // Intel's GPUs have no other clock
+		}
 		m := callers(0, slices.DeleteFunc(builtins.Overloads(name, language), func(o builtins.Overload) bool { return o.Result.Lanes > 4 })...)
 		if err := library.Define(m, &target.Target{ISA: target.SPIRV, SubGroupSize: 16}); err != nil {
 			t.Fatal(err)

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"gocl/internal/contain"
 )
 
 // batchDelay lets the library gather a burst of commands, which costs it far less than sending each.
@@ -12,7 +14,6 @@ const batchDelay = 200 * time.Microsecond
 // batch sends the work that a library holds back, as NVIDIA's does under WSL2, since
 // an hw.Queue must make progress with no further call.
 type batch struct {
-	timer *time.Timer
 	armed atomic.Bool
 
 	mu sync.Mutex
@@ -20,15 +21,9 @@ type batch struct {
 	queue *queue
 }
 
-func newBatch(q *queue) *batch {
-	b := &batch{queue: q}
-	b.timer = time.AfterFunc(batchDelay, b.send)
-	return b
-}
-
 func (b *batch) noteWork() {
 	if b != nil && !b.armed.Swap(true) {
-		b.timer.Reset(batchDelay)
+		contain.After(batchDelay, b.send)
 	}
 }
 

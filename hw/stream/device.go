@@ -97,7 +97,7 @@ func (d *device) NewPriorityQueue(priority hw.Priority) (hw.Queue, error) {
 		return nil, err
 	}
 	if q.flag = d.takeFlag(); d.quirks.Batches {
-		q.batch = newBatch(q)
+		q.batch = &batch{queue: q}
 	}
 	return q, nil
 }

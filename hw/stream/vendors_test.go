@@ -116,9 +116,9 @@ func testEarlyPackedLaunch(r *rig) {
 	}
 	out, before := r.allocate(hw.HostMemory, 28), ask(r.library, "standin_early_launches")
 	launch := r.probeCalledAs(target.Interface{AwaitsPredecessor: true, GroupsPerBlock: 4}, out)
-	launch.Groups, launch.GroupSize = [3]uint32{9, 2, 3}, [3]uint32{8, 1, 1}
+	launch.Groups, launch.GroupSize = [3]uint32{901, 2, 3}, [3]uint32{8, 1, 1}
 	r.ok(errors.Join(r.queue.Launch(launch), r.queue.Finish()))
-	want := must(binary.Append(nil, binary.NativeEndian, [7]uint32{3, 2, 3, 8, 1, 4, 60<<10 + r.ownLocal}))
+	want := must(binary.Append(nil, binary.NativeEndian, [7]uint32{226, 2, 3, 8, 1, 4, 60<<10 + r.ownLocal}))
 	if early := ask(r.library, "standin_early_launches") - before; before != 0 || early != 1 || !bytes.Equal(bytesAt(out, 28), want) {
 		r.Errorf("%d and then %d launches were early, and the kernel saw %v", before, early, bytesAt(out, 28))
 	}

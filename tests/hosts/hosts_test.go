@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -26,14 +27,17 @@ var testdata embed.FS
 // skipped is the exit status of a scenario that finds no GPU.
 const skipped = 77
 
-// runSilently also holds gocl to printing nothing unasked.
+// faultReport is what gocl prints of a fault in a context that has no callback.
+var faultReport = regexp.MustCompile(`(?m)^gocl: CL_OUT_OF_RESOURCES: .* faulted: .*\n`)
+
+// runSilently also holds gocl to printing nothing else unasked.
 func runSilently(t *testing.T, words ...string) {
 	t.Helper()
 	out, err := harness.Command(t, words...).CombinedOutput()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == skipped {
 		t.Skip("there is no GPU")
 	}
-	if err != nil || len(out) > 0 {
+	if err != nil || len(faultReport.ReplaceAll(out, nil)) > 0 {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
