@@ -49,9 +49,9 @@ type inliner struct {
 // inline returns a copy of a kernel, whose remaining calls lead to copies too.
 func (p *pipeline) inline(kernel *ir.Function) *ir.Function {
 	in := p.newInliner(kernel)
-	if in.deservesTrial() {
+	if whole := in.apply(inlineAll); in.deservesTrial(whole) {
 		f := in.expandAll()
-		if p.Run(clean, f); size(f.Blocks) <= inlineBudget {
+		if p.Run(clean, f); passesTrial(f, whole) {
 			return f
 		}
 		in = p.newInliner(kernel)

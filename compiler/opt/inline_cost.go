@@ -49,12 +49,21 @@ type inlinePolicy struct {
 
 var inlineAll = inlinePolicy{growth: math.MaxInt, obeysAlways: true}
 
-// deservesTrial reports whether a kernel that seems too large should be inlined whole and then measured,
-// and chooses so. Constant arguments often rule out most of a callee, as in hashcat's hashes.
-func (in *inliner) deservesTrial() bool {
-	total := in.apply(inlineAll)
+// deservesTrial reports whether a kernel that seems too large should be inlined whole and then measured.
+// Constant arguments often rule out most of a callee, as in hashcat's hashes.
+func (in *inliner) deservesTrial(whole int) bool {
+	return whole > inlineBudget && whole <= trialBudget && !in.KeepCalls && !in.keepsAny()
+}
 
-	return total > inlineBudget && total <= trialBudget && !in.KeepCalls && !in.keepsAny()
+// passesTrial allows twice the budget to a kernel of which cleaning left at most half,
+// since calls would have to do at run time what was folded away.
+func passesTrial(kernel *ir.Function, whole int) bool {
+	if size(kernel.Blocks) <= inlineBudget {
+		return true
+	}
+	cleaned := callNode{f: kernel}
+	cleaned.measure()
+	return cleaned.own <= min(2*inlineBudget, whole/2)
 }
 
 func (in *inliner) keepsAny() bool {

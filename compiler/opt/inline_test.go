@@ -53,10 +53,16 @@ func TestInliningFollowsHintsAndSize(t *testing.T) {
 }
 
 func TestCodeThatConstantsRuleOutDoesNotCount(t *testing.T) {
-	source := "uint f(uint x, int slowly) { if (slowly) {" + strings.Repeat("x = (x ^ x >> 7) * 5;", 1000) + "} return x * x + 1; }" +
-		"kernel void k(global uint *p) { uint x = *p;" + strings.Repeat("x = f(x, 0);", 30) + "*p = x; }"
-	if names, _ := outline(t, source); names != "k" {
-		t.Errorf("%s remain", names)
+	const step = "x = (x ^ x >> 7) * 5;"
+	for _, c := range []struct {
+		ruledOut, left int
+		want           string
+	}{{1000, 1, "k"}, {1000, 800, "k"}, {200, 800, "f k"}, {1700, 1600, "f k"}} {
+		source := "uint f(uint x, int slowly) { if (slowly) {" + strings.Repeat(step, c.ruledOut) + "}" + strings.Repeat(step, c.left) + "return x; }" +
+			"kernel void k(global uint *p) { uint x = *p;" + strings.Repeat("x = f(x, 0);", 30) + "*p = x; }"
+		if got, _ := outline(t, source); got != c.want {
+			t.Errorf("%+v leaves %s", c, got)
+		}
 	}
 }
 
