@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,8 @@ type kernel struct {
 	// itemTime holds the bits of a float64: the nanoseconds that a work-item
 	// took in recent launches, or zero before the first.
 	itemTime atomic.Uint64
+	// races has a *race for each *runner that has timed the kernel's launches.
+	races sync.Map
 }
 
 // Load implements hw.Device.

@@ -17,20 +17,37 @@ const (
 	soloTime     = 4 * time.Millisecond
 	shortestTurn = 5 * time.Microsecond
 	longestTurn  = 20 * time.Millisecond
+	// A rival gets a longer turn once the kernel has run for so many of them, since it may be much slower.
+	turnsBeforeRisk = 8
 )
 
 // A race is one thread's timing for a selector. It goes on from launch to launch
-// of a kernel, since each may have only one group for the thread.
+// of a kernel, whatever runs in between, since each may have only one group for the thread.
 type race struct {
 	selector hw.Selector
 	// groupTime is the best code's latest, or zero before its first turn.
 	groupTime float64
+	// spent is the time of all turns so far.
+	spent time.Duration
 	// turns counts those timed against rival. They go best, rival, rival, best,
 	// so that a trend in the groups favours neither.
 	rival hw.Symbol
 	turns int
 	// times are the nanoseconds for a group in the current pair: the best's and the rival's.
 	times [2]float64
+}
+
+// raceOf returns a thread's race for the task's selector.
+func (t *task) raceOf(r *runner) *race {
+	known, found := t.kernel.races.Load(r)
+	if !found {
+		known, _ = t.kernel.races.LoadOrStore(r, new(race))
+	}
+	c := known.(*race)
+	if c.selector != t.selector {
+		*c = race{selector: t.selector}
+	}
+	return c
 }
 
 func (t *task) selection() (s hw.Selection) {
@@ -76,11 +93,8 @@ func (r *runner) runTimed(t *task, first, end uint64) (err error) {
 
 // turn runs some of the groups that are left, and returns how many.
 func (r *runner) turn(t *task, s hw.Selection, first, left uint64) (count uint64, err error) {
-	c := &r.race
-	if c.selector != t.selector {
-		*c = race{selector: t.selector}
-	}
-	if s.Rival != c.rival || c.groupTime == 0 || c.groupTime > float64(longestTurn) {
+	c := t.raceOf(r)
+	if s.Rival != c.rival || c.groupTime == 0 || c.groupTime > float64(max(longestTurn, c.spent/turnsBeforeRisk)) {
 		c.rival, c.turns = s.Rival, 0
 	}
 	side, length := (c.turns+1)/2%2, soloTime
@@ -93,6 +107,7 @@ func (r *runner) turn(t *task, s hw.Selection, first, left uint64) (count uint64
 	start := now()
 	err = r.runCode(t.code([]hw.Symbol{s.Best, s.Rival}[side]), t, first, first+count)
 	busy := now() - start
+	c.spent += busy
 	if c.times[side] = float64(busy+1) / float64(count); side == 0 {
 		c.groupTime = c.times[0]
 	}

@@ -40,3 +40,19 @@ func TestALaunchTakesUpSelectedCodeOnlyIfThatFits(t *testing.T) {
 		}
 	}
 }
+
+func TestARaceOutlastsOtherKernels(t *testing.T) {
+	var r runner
+	first := &task{kernel: new(kernel), selector: new(script)}
+	second := &task{kernel: new(kernel), selector: new(script)}
+	first.raceOf(&r).turns = 3
+	if second.raceOf(&r).turns != 0 || first.raceOf(new(runner)).turns != 0 {
+		t.Error("a race is shared between kernels or threads")
+	}
+	if first.raceOf(&r).turns != 3 {
+		t.Error("another kernel's launch ended the race")
+	}
+	if first.selector = new(script); first.raceOf(&r).turns != 0 {
+		t.Error("a race went on under another selector")
+	}
+}

@@ -28,7 +28,6 @@ type runner struct {
 	stack, local mapping
 	// grid is the running task's, with the code that was chosen.
 	grid      C.gocl_grid
-	race      race
 	registers C.gocl_registers
 }
 
