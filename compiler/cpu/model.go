@@ -17,6 +17,8 @@ const (
 	// DivisionOps is a division or a square root in ordinary operations, and LaneOps one lane of a gather or a scatter.
 	DivisionOps = 10
 	LaneOps     = 3
+	// FarLaneCycles is added for a lane that has its own cache line, in code that scatters.
+	FarLaneCycles = 5
 )
 
 // Capacity.

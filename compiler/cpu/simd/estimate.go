@@ -21,6 +21,10 @@ type region struct {
 	records bool
 	// walks says that its lanes load from places apart, outside local memory.
 	walks bool
+	// far counts the words that a lane moves where each has a cache line of global memory to itself.
+	// storesFar says that some of them are stored.
+	far       float64
+	storesFar bool
 	// The operations on scalars and on one register, and the number of values.
 	scalar, vector, values float64
 	// longest is the latency of the longest chain of work, and carried that of the longest from a phi.
@@ -144,11 +148,21 @@ func (r *region) add(a *shapes, v *ir.Value, m Machine) (latency float64) {
 		if a.liesApart(v) {
 			ops, latency = cpu.LaneOps*float64(m.Lanes)/size, cpu.GatherLatency
 		}
+		if a.liesFar(v) {
+			r.far, r.storesFar = r.far+float64(max(v.Accessed().Size()/8, 1)), r.storesFar || op == ir.OpStore
+		}
 	case cpu.IsDivision(op):
 		ops = cpu.DivisionOps
 	}
 	r.vector += ops * size
 	return latency
+}
+
+// liesFar reports whether the lanes of an access to global memory are unlikely to share cache lines.
+func (a *shapes) liesFar(access *ir.Value) bool {
+	pointer := a.shape(access.Args[0])
+	apart := max(pointer.stride, -pointer.stride)
+	return access.Args[0].Type.Space == ir.Global && (!pointer.strided() || apart >= frameAlign && apart > int64(access.Accessed().Size()))
 }
 
 func registers(t ir.Type) int { return max(t.Bits()/32, 1) * int(t.Lanes) }
@@ -173,6 +187,15 @@ func (r *region) vectorCycles(parts int, m Machine) float64 {
 		cycles *= 1.5 + math.Log2(k*float64(m.Lanes)/8)/6
 	}
 	return cycles
+}
+
+// farCycles is what a gang loses where each work-item reads and writes memory of its own. Run
+// singly, they stay within a few lines, and find what they have just stored in the store buffer.
+func (r *region) farCycles(m Machine) float64 {
+	if !r.storesFar {
+		return 0
+	}
+	return r.far * cpu.FarLaneCycles * float64(m.Lanes)
 }
 
 func (r *region) scalarCycles(m Machine) float64 {

@@ -52,7 +52,7 @@ func (p *plan) estimateWidths(regions []*region, size int, m Machine) (estimates
 		estimates = append(estimates, e)
 	}
 	for width := p.width; width <= target.MaxGangWidth && (width == p.width || p.fills(width) && p.privateBytes*int64(width) <= cpu.CacheBytes); width *= 2 {
-		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) })
+		consider(width, func(r *region) float64 { return r.vectorCycles(width/m.Lanes, m) + r.farCycles(m) })
 	}
 	if p.mayRunSingly() {
 		// Loops that gather much, compute little and end unevenly run faster one work-item at a time.
@@ -68,14 +68,17 @@ func nearest(estimates []estimate, width int) int {
 
 func (p *plan) rivalWidths(estimates []estimate, regions []*region, asked target.Tuning) (rivals []target.Tuning) {
 	const doubt = 3.5
-	for _, e := range estimates {
+	// The estimate does not foresee packing, which gains most where the busiest region loads vectors.
+	busiest := slices.MaxFunc(regions, func(x, y *region) int { return cmp.Compare(x.weight*x.values, y.weight*y.values) })
+	mayPack := slices.ContainsFunc(regions, func(r *region) bool { return r.records })
+	for i, e := range estimates {
 		tuning := asked
 		tuning.Width, tuning.Narrow = uint8(e.width), asked.Narrow || e.width == 1
 		switch {
 		case e.width == p.width:
-		case e.width == 1 && slices.ContainsFunc(regions, func(r *region) bool { return r.records }):
-			rivals = slices.Insert(rivals, 0, tuning) // the estimate does not foresee packing
-		case e.cycles < doubt*estimates[0].cycles:
+		case e.width == 1 && busiest.records:
+			rivals = slices.Insert(rivals, 0, tuning)
+		case e.width == 1 && mayPack, p.width == 1 && i == 1, e.cycles < doubt*estimates[0].cycles:
 			rivals = append(rivals, tuning)
 		}
 	}
