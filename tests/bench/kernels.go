@@ -48,6 +48,7 @@ func kernelWorkloads() []workload {
 		{name: "rebin", prepare: rebin, tolerance: 1e-5},
 		{name: "permute_axes", prepare: permuteAxes},
 		{name: "gemm_vectors", prepare: gemmVectors, tolerance: 1e-5},
+		{name: "line_solve", prepare: lineSolve, tolerance: 1e-14},
 		{name: "chunk_moments", prepare: chunkMoments, tolerance: 1e-5},
 		{name: "chunk_threshold", prepare: chunkThreshold, tolerance: 1e-6},
 		{name: "dct8x8", prepare: dct8x8},

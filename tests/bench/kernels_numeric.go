@@ -155,6 +155,13 @@ func chunkMoments(j *job) {
 	j.launch(dims(chunks), dims(1), floats(j, chunks*chunk, 0, 1), chunk, result[float32](j, 2*chunks))
 }
 
+func lineSolve(j *job) {
+	j.needDoubles()
+	lines, length := j.size(70, 1024, 65536), j.size(9, 256, 256)
+	n := lines * length
+	j.launch(dims(lines), nil, input(j, uniform[float64](j, 2*n, 0, 1)), length, j.scratch(8*n), result[float64](j, 2*n))
+}
+
 func chunkThreshold(j *job) {
 	n := j.size(5003, 4_000_003, 4_000_003)
 	j.launch(dims(j.size(7, 64, 20_000)), dims(1), floats(j, n, 0, 1), result[float32](j, n), n, float32(0.5))
