@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"strings"
+
 	"gocl/compiler/clc/source"
 	"gocl/compiler/clc/syntax"
 	"gocl/compiler/clc/token"
@@ -103,7 +105,11 @@ func (p *Parser) extensionPragma() {
 	case !p.accept(token.Ident) || !p.accept(token.Colon) || !p.token.Is("enable") && !p.token.Is("disable"):
 		p.log.Warnf(source.IgnoredPragma, p.token.Pos, "expected 'name : enable' or 'name : disable'; the pragma is ignored")
 	case !name.Is("all") && !p.config.HasExtension(name.Name.Text):
-		p.log.Warnf(source.UnknownExtension, name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
+		warning := source.IgnoredPragma
+		if text := name.Name.Text; strings.Contains(text, "cl_") || strings.HasPrefix(text, "cles_") {
+			warning = source.UnknownExtension // another implementation may have it
+		}
+		p.log.Warnf(warning, name.Pos, "unknown or unsupported OpenCL extension '%s'; the pragma is ignored", name)
 	case name.Is("all") || name.Is("cl_khr_fp64"):
 		p.doubles = p.token.Is("enable")
 	}
