@@ -8,7 +8,8 @@ const python, modules = "/usr/bin/python3", "/usr/lib/python3/dist-packages/"
 // pytest returns a workload that runs some of a package's own tests.
 func pytest(prefix, names string) func(*session) {
 	return func(s *session) {
-		words := strings.Fields("PYOPENCL_CTX=0 " + python + " -B -m pytest -q --tb=short --disable-warnings -p no:cacheprovider")
+		// With AVX-512, NumPy's own error takes up the tolerance of pyopencl's test of atan.
+		words := strings.Fields("PYOPENCL_CTX=0 NPY_DISABLE_CPU_FEATURES=AVX512_SKX " + python + " -B -m pytest -q --tb=short --disable-warnings -p no:cacheprovider")
 		for name := range strings.FieldsSeq(names) {
 			words = append(words, prefix+name)
 		}
