@@ -33,7 +33,8 @@ type race struct {
 	// so that a trend in the groups favours neither.
 	rival hw.Symbol
 	turns int
-	// times are the nanoseconds for a group in the current pair: the best's and the rival's.
+	// times are the nanoseconds for a work-item in the current pair: the best's and the rival's.
+	// The two may fall in launches whose groups differ in size.
 	times [2]float64
 }
 
@@ -108,8 +109,9 @@ func (r *runner) turn(t *task, s hw.Selection, first, left uint64) (count uint64
 	err = r.runCode(t.code([]hw.Symbol{s.Best, s.Rival}[side]), t, first, first+count)
 	busy := now() - start
 	c.spent += busy
-	if c.times[side] = float64(busy+1) / float64(count); side == 0 {
-		c.groupTime = c.times[0]
+	each := float64(busy+1) / float64(count)
+	if c.times[side] = each / t.groupItems; side == 0 {
+		c.groupTime = each
 	}
 	switch {
 	case s.Rival == nil:
