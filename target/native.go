@@ -18,11 +18,14 @@ type Image struct {
 	Map func() (*CodeMap, error)
 }
 
+// NoAxis is the Hints.BetterAxis of a kernel whose work-items run best singly.
+const NoAxis = -1
+
 // Hints is what compiling a variant has shown of other variants that may be faster. No driver reads it.
 type Hints struct {
 	// Tunings lists other tunings to try, likeliest first.
 	Tunings []Tuning
-	// BetterAxis, unless zero, is a dimension along which groups would run faster than along the first.
+	// BetterAxis, unless zero, is a dimension along which groups would run faster than along the first, or NoAxis.
 	BetterAxis int
 	// CanStream says that Tuning.Stream would change the code.
 	CanStream bool

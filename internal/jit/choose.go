@@ -115,7 +115,7 @@ func (k *Kernel) prefersStandIn(l *Launch, first bool) bool {
 		return false
 	}
 	key := general(l)
-	return k.find(&key) != nil || !l.Uniform || !first && k.Axis() == 0 || k.isAtHand(key)
+	return k.find(&key) != nil || !l.Uniform || !first && k.Axis() <= 0 || k.isAtHand(key)
 }
 
 // mayDefer reports whether a launch may go ahead without a variant. One that is cached is not worth that.

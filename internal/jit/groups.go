@@ -70,7 +70,10 @@ func (k *Kernel) mayRegroup() bool {
 // GroupSize returns the size that a launch runs with, given the application's or zeros, and the kernel's Axis.
 func (k *Kernel) GroupSize(d *hw.Info, global, asked [3]uint64, axis int) [3]uint64 {
 	free := k.mayRegroup()
-	if free && axis != 0 {
+	if free && axis == target.NoAxis && product(global) < uint64(d.Target.SubGroupSize*groupsPerUnit*d.ComputeUnits) {
+		return [3]uint64{1, 1, 1} // groups that suit gangs would be too few to balance
+	}
+	if free && axis > 0 {
 		if local, fits := groupAlong(d, axis, global, k.GroupLimit()); fits {
 			return local
 		}

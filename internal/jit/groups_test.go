@@ -54,3 +54,22 @@ func TestGroupsChangeOnlyWhereTheKernelCannotTell(t *testing.T) {
 		}
 	}
 }
+
+func TestFewWorkItemsThatRunSinglyAreSharedOutSingly(t *testing.T) {
+	cpu := &hw.Info{Target: target.X86(target.AVX512), ComputeUnits: 2, MaxGroupItems: 1024, MaxGroupSize: [3]uint32{1024, 1024, 1024}}
+	for _, c := range []struct {
+		facts       target.Kernel
+		items, want uint64
+		axis        int
+	}{
+		{target.Kernel{}, 48, 1, target.NoAxis},
+		{target.Kernel{}, 48, 16, 0},
+		{target.Kernel{}, 1 << 20, 256, target.NoAxis},
+		{target.Kernel{SeesGroups: true}, 48, 2, target.NoAxis},
+	} {
+		k := &Kernel{Kernel: &c.facts, info: cpu}
+		if got := k.GroupSize(cpu, [3]uint64{c.items, 1, 1}, [3]uint64{2, 1, 1}, c.axis); got[0] != c.want {
+			t.Errorf("%d work-items, axis %d: groups of %d, want %d", c.items, c.axis, got, c.want)
+		}
+	}
+}

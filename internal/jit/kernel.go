@@ -114,7 +114,8 @@ func (k *Kernel) Program() (hw.Program, error) {
 	return v.code.Load().program, nil
 }
 
-// Axis is the dimension that groups should lie along. It may change, once, when code is compiled.
+// Axis is the dimension that groups should lie along, or target.NoAxis. It may change when code
+// is compiled, but a dimension other than the first is final.
 func (k *Kernel) Axis() int { return int(k.axis.Load()) }
 
 func (k *Kernel) find(key *target.Variant) *variant {
@@ -193,7 +194,9 @@ func (k *Kernel) compile(v *variant) (err error) {
 		return err
 	}
 	if v.GroupSize[0] != 0 {
-		k.axis.CompareAndSwap(0, int32(image.Hints.BetterAxis))
+		if known, found := k.axis.Load(), int32(image.Hints.BetterAxis); known <= 0 && found != 0 {
+			k.axis.CompareAndSwap(known, found)
+		}
 		k.knowsAxis.Store(true)
 	}
 	k.effort.Store(int64(compileTime(image)))

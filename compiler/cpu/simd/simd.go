@@ -142,6 +142,9 @@ func (z *vectorizer) finishPlan(kernel *ir.Function) bool {
 		z.Divergent = append(z.Divergent, r.shapes.conditions()...)
 	}
 	z.Rivals = p.chooseWidth(z.routines, z.Machine, asked)
+	if p.width == 1 && asked.Width == 0 && p.items() > 1 && z.BetterAxis == 0 {
+		z.BetterAxis = target.NoAxis
+	}
 	if z.joinable > 1 && !asked.Rows && p.axis == 0 {
 		z.Rivals = p.offerJoinedRows(z.Rivals, survey, asked)
 	}

@@ -9,8 +9,7 @@ import (
 	"gocl/target"
 )
 
-// rivalsOf returns the tunings that are to race a kernel's first code, in their order.
-func rivalsOf(t *testing.T, isa target.ISA, typ, body string) []target.Tuning {
+func hintsOf(t *testing.T, isa target.ISA, typ, body string) target.Hints {
 	t.Helper()
 	program, err := compiler.Build(compiler.Source{Text: []byte(kernel(typ, body))}, options.Options{}, target.X86(isa))
 	if err != nil {
@@ -20,18 +19,17 @@ func rivalsOf(t *testing.T, isa target.ISA, typ, body string) []target.Tuning {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return image.Hints.Tunings
+	return image.Hints
 }
 
 func TestWorkItemsWithMemoryOfTheirOwnStartSingly(t *testing.T) {
 	for index, want := range map[string]bool{"id * n + i": true, "id * 100 + i": true, "(size_t)i * n + get_global_id(0)": false} {
 		body := "T x = 0; for (uint i = 0; i < n; i++) out[" + index + "] = x = in[" + index + "] - x * 0.5;"
 		for _, isa := range []target.ISA{target.AVX2, target.AVX512} {
-			rivals := rivalsOf(t, isa, "double", body)
-			// The unrolled rival keeps the first code's width.
-			unrolled := rivals[slices.IndexFunc(rivals, func(r target.Tuning) bool { return r.Unroll })]
-			if singly := unrolled.Width == 1; singly != want {
-				t.Errorf("%s on %v: gangs of %d", index, isa, unrolled.Width)
+			hints := hintsOf(t, isa, "double", body)
+			rivals := hints.Tunings
+			if singly := hints.BetterAxis == target.NoAxis; singly != want {
+				t.Errorf("%s on %v: singly is %t", index, isa, singly)
 			}
 			if !slices.ContainsFunc(rivals, func(r target.Tuning) bool { return r.Width > 1 }) {
 				t.Errorf("%s on %v: gangs get no chance among %v", index, isa, rivals)
@@ -41,7 +39,7 @@ func TestWorkItemsWithMemoryOfTheirOwnStartSingly(t *testing.T) {
 }
 
 func TestVectorsLoadedOnlyOnceDoNotDelayWiderGangs(t *testing.T) {
-	rivals := rivalsOf(t, target.AVX512, "uint4", "T v = in[id]; for (uint i = 0; i < n; i++) v = rotate(v, 5u) + (v.yzwx ^ i); out[id] = v;")
+	rivals := hintsOf(t, target.AVX512, "uint4", "T v = in[id]; for (uint i = 0; i < n; i++) v = rotate(v, 5u) + (v.yzwx ^ i); out[id] = v;").Tunings
 	if rivals[0].Width == 1 {
 		t.Errorf("the rivals are %v", rivals)
 	}
