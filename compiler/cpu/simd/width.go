@@ -19,7 +19,7 @@ type estimate struct {
 //
 // It returns the tunings that the estimate is too rough to rule out.
 func (p *plan) chooseWidth(routines []*routine, m Machine, asked target.Tuning) (rivals []target.Tuning) {
-	if p.subGroups || p.width == 1 {
+	if p.subGroups {
 		return nil
 	}
 	var regions []*region
@@ -30,6 +30,9 @@ func (p *plan) chooseWidth(routines []*routine, m Machine, asked target.Tuning) 
 			return nil
 		}
 		regions, size = append(regions, measureRegions(r.shapes, m)...), size+r.source.NumValues()
+	}
+	if p.width == 1 { // a group of one
+		return p.offerUnrolling(nil, regions, asked)
 	}
 	estimates := p.estimateWidths(regions, size, m)
 	p.width = nearest(estimates, cmp.Or(int(asked.Width), estimates[0].width))
@@ -90,7 +93,7 @@ func (p *plan) offerUnrolling(rivals []target.Tuning, regions []*region, asked t
 	if len(regions) == 1 || p.calls {
 		return rivals
 	}
-	unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow, Rows: asked.Rows}}
+	unrolled := []target.Tuning{{Width: uint8(p.width), Unroll: !asked.Unroll, Narrow: asked.Narrow || p.width == 1, Rows: asked.Rows}}
 	if p.mayRunSingly() && p.width > 1 { // packing may vectorise the loop itself
 		unrolled = append(unrolled, target.Tuning{Width: 1, Unroll: true, Narrow: true})
 	}

@@ -44,3 +44,15 @@ func TestVectorsLoadedOnlyOnceDoNotDelayWiderGangs(t *testing.T) {
 		t.Errorf("the rivals are %v", rivals)
 	}
 }
+
+func TestALoopInAGroupOfOneMayBeUnrolledAndPacked(t *testing.T) {
+	source := kernel("uint", "for (uint i = id * n; i < (id + 1) * n; i++) out[i] = in[i] * 3;")
+	program, err := compiler.Build(compiler.Source{Text: []byte(source)}, options.Options{}, target.X86(target.AVX512))
+	if err != nil {
+		t.Fatal(err)
+	}
+	image, err := program.Kernels[0].Image(target.Variant{GroupSize: [3]uint32{1, 1, 1}, DistinctBuffers: true})
+	if err != nil || !slices.Contains(image.Hints.Tunings, target.Tuning{Width: 1, Unroll: true, Narrow: true}) {
+		t.Errorf("got %v, %v", image, err)
+	}
+}
