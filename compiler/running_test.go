@@ -12,13 +12,15 @@ import (
 // Each file under testdata was saved by a released gocl from version1.cl, and must never be replaced.
 func TestReleasedBinariesStillRun(t *testing.T) {
 	kerneltest.Each(t, func(d *kerneltest.Device) {
-		data, err := os.ReadFile("testdata/version1.bin")
-		d.Check(err)
-		p, out := d.Load(data), make([]int32, 4)
-		p.Run("advance", kerneltest.Items(8, 4), int32(2))
-		p.Run("report", kerneltest.Items(4, 4), out, cl.LocalMemory(16), struct{ Bias, Scale float32 }{1, 9})
-		if want := []int32{1134, 1120, 1107, 1097}; !slices.Equal(out, want) {
-			d.Errorf("got %v, want %v", out, want)
+		for _, name := range []string{"version1.bin", "version1-ir2.bin"} {
+			data, err := os.ReadFile("testdata/" + name)
+			d.Check(err)
+			p, out := d.Load(data), make([]int32, 4)
+			p.Run("advance", kerneltest.Items(8, 4), int32(2))
+			p.Run("report", kerneltest.Items(4, 4), out, cl.LocalMemory(16), struct{ Bias, Scale float32 }{1, 9})
+			if want := []int32{1134, 1120, 1107, 1097}; !slices.Equal(out, want) {
+				d.Errorf("%s: got %v, want %v", name, out, want)
+			}
 		}
 	})
 }
