@@ -82,7 +82,8 @@ func (r *runner) runTimed(t *task, first, end uint64) (err error) {
 			return t.supervisor(t.arguments, func(group uint64) error { return r.runCode(t.kernel, t, group, group+1) })
 		})
 	}
-	for count := uint64(0); first < end && err == nil; first += count {
+	var count uint64
+	for ; first < end && err == nil; first += count {
 		s := t.selection()
 		if !s.Timed {
 			return r.runCode(t.code(s.Best), t, first, end)

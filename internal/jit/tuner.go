@@ -158,8 +158,9 @@ func (s *selector) Ran(busy time.Duration) {
 	if t.best == nil || t.finished || t.compiling || t.rival != nil {
 		return
 	}
-	key, found := t.best.Variant, false
-	if key.Tuning, found = t.nextTuning(s == &t.overflowing); found {
+	if tuning, found := t.nextTuning(s == &t.overflowing); found {
+		key := t.best.Variant
+		key.Tuning = tuning
 		t.tried, t.compiling = append(t.tried, key.Tuning), true
 		background.need(t.kernel, func() { t.prepare(key) })
 	} else {
