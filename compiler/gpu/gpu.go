@@ -3,7 +3,6 @@ package gpu
 
 import (
 	"fmt"
-	"slices"
 
 	"gocl/compiler/analysis"
 	"gocl/compiler/ir"
@@ -44,9 +43,7 @@ func MemoryOf(f *ir.Function, t *target.Target, v target.Variant) (*Memory, erro
 		}
 		m.Variables = append(m.Variables, Variable{variable, analysis.SizeOf(variable), locals.Offsets[variable]})
 	}
-	for _, b := range f.Blocks {
-		m.HasLocalArguments = m.HasLocalArguments || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpLocalArgument })
-	}
+	m.HasLocalArguments = ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpLocalArgument })
 	return m, nil
 }
 

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // depthFirst walks the blocks that the entry reaches, last successor first. It
 // calls enter with each block and its parent in the walk, and leave after the
@@ -97,17 +100,42 @@ func (b *Block) All(yield func(*Value) bool) {
 	}
 }
 
+// Operations yields the values of some blocks, but for their phis.
+func Operations(blocks []*Block) iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, b := range blocks {
+			for _, v := range b.Values {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Holds reports whether the blocks hold a value, other than a phi, that test accepts.
+func Holds(blocks []*Block, test func(*Value) bool) bool {
+	return slices.ContainsFunc(blocks, func(b *Block) bool { return slices.ContainsFunc(b.Values, test) })
+}
+
+// Calls yields the function's calls.
+func (f *Function) Calls(yield func(*Value) bool) {
+	for v := range Operations(f.Blocks) {
+		if v.Op == OpCall && !yield(v) {
+			return
+		}
+	}
+}
+
 // Reachable returns all that a function calls, directly or not, each after its own callees, and last the function.
 func (f *Function) Reachable() (order []*Function) {
 	seen := map[*Function]bool{}
 	var visit func(*Function)
 	visit = func(caller *Function) {
 		seen[caller] = true
-		for _, b := range caller.Blocks {
-			for _, v := range b.Values {
-				if v.Op == OpCall && !seen[v.Callee] {
-					visit(v.Callee)
-				}
+		for call := range caller.Calls {
+			if !seen[call.Callee] {
+				visit(call.Callee)
 			}
 		}
 		order = append(order, caller)

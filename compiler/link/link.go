@@ -232,7 +232,7 @@ func (l *linker) checkRecursion() {
 	visit = func(f *ir.Function) {
 		path = append(path, f.Name)
 		depth[f] = len(path)
-		for call := range calls(f) {
+		for call := range f.Calls {
 			if d := depth[call.Callee]; d == 0 {
 				visit(call.Callee)
 			} else if d != finished {
@@ -258,19 +258,6 @@ func describeCycle(names []string) string {
 		text += "others that lead to "
 	}
 	return text + "'" + names[0] + "'"
-}
-
-// calls iterates over a function's calls.
-func calls(f *ir.Function) func(yield func(*ir.Value) bool) {
-	return func(yield func(*ir.Value) bool) {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if v.Op == ir.OpCall && !yield(v) {
-					return
-				}
-			}
-		}
-	}
 }
 
 func (l *linker) placeOf(input *ir.Function) string { return l.place(input.Pos, l.firstFile[input]) }

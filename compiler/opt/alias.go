@@ -160,7 +160,7 @@ func accessedPiece(v *ir.Value) (base *ir.Value, p piece) {
 // writesByLoop returns, by Loop.Index, what each loop may write.
 func (a aliases) writesByLoop(forest *ir.LoopForest) []regions {
 	written := make([]regions, len(forest.Loops))
-	for v := range eachValue(forest.Order) {
+	for v := range ir.Operations(forest.Order) {
 		if set := a.writes(v); set != 0 {
 			for loop := forest.Of(v.Block); loop != nil && set&^written[loop.Index] != 0; loop = loop.Parent {
 				written[loop.Index] |= set

@@ -53,7 +53,7 @@ func readParameter(b *ir.Builder, param *ir.Value, arg *target.Arg, pointee *ir.
 
 // applyPromises marks the pointer arguments with what the variant says of their buffers.
 func (p *pipeline) applyPromises(f *ir.Function) (changed bool) {
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		arg := argumentOf(v, p.kernel)
 		if arg == nil || arg.Kind == target.ValueArg || arg.Kind == target.SamplerArg {
 			continue

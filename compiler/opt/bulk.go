@@ -11,7 +11,7 @@ const maxStraightBulk = 64
 
 // lowerBulk turns each copy and fill into loads and stores, in a loop if it is long.
 func lowerBulk(f *ir.Function) bool {
-	if !holdsAny(f.Blocks, isBulk) {
+	if !ir.Holds(f.Blocks, isBulk) {
 		return false
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -118,7 +118,7 @@ func (c *cells) appendList(blocks []*ir.Block, list blockList) []*ir.Block {
 }
 
 func (c *cells) survey() {
-	for v := range eachValue(c.f.Blocks) {
+	for v := range ir.Operations(c.f.Blocks) {
 		switch cell := c.accessed(v); {
 		case cell == nil:
 		case v.Op == ir.OpStore:

@@ -12,7 +12,7 @@ var quotientOf = [ir.NumOps]ir.Op{ir.OpRemS: ir.OpDivS, ir.OpRemU: ir.OpDivU}
 // Montgomery, and takes a remainder from the quotient where both are needed.
 func expandDivisions(f *ir.Function) bool {
 	isDivision := func(v *ir.Value) bool { return v.Op.Is(ir.Division) }
-	if !holdsAny(f.Blocks, isDivision) {
+	if !ir.Holds(f.Blocks, isDivision) {
 		return false
 	}
 	type division struct {
@@ -20,13 +20,13 @@ func expandDivisions(f *ir.Function) bool {
 		x, y *ir.Value
 	}
 	quotients := map[division]bool{}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if v.Op == ir.OpDivS || v.Op == ir.OpDivU {
 			quotients[division{v.Op, v.Args[0], v.Args[1]}] = true
 		}
 	}
 	ranges, paired, bounds := Ranges(f), newTable[bool](f), newTable[uint64](f)
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if isDivision(v) {
 			paired[v.ID], bounds[v.ID] = quotients[division{quotientOf[v.Op], v.Args[0], v.Args[1]}], ranges.Of(v.Args[0]).UMax
 		}

@@ -104,7 +104,7 @@ const maxThreadedValues = 3
 // It does not where that could be seen: in a loop that may spin, or where
 // sub-group operations depend on where paths meet.
 func threadJumps(f *ir.Function) (changed bool) {
-	if holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && v.Op != ir.OpBarrier }) {
+	if ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Op.Converges() && v.Op != ir.OpBarrier }) {
 		return false
 	}
 	forest := dominators(f).Loops()

@@ -33,24 +33,6 @@ func prepend(block *ir.Block, emit func(b *ir.Builder)) {
 	block.Values = append(block.Values, old...)
 }
 
-// eachValue iterates over every value in the blocks but the phis.
-func eachValue(blocks []*ir.Block) func(yield func(*ir.Value) bool) {
-	return func(yield func(*ir.Value) bool) {
-		for _, b := range blocks {
-			for _, v := range b.Values {
-				if !yield(v) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// holdsAny reports whether the blocks hold a value, other than a phi, that test accepts.
-func holdsAny(blocks []*ir.Block, test func(*ir.Value) bool) bool {
-	return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, test) })
-}
-
 func size(blocks []*ir.Block) (values int) {
 	for _, b := range blocks {
 		values += len(b.Phis) + len(b.Values) + 1

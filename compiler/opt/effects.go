@@ -13,7 +13,7 @@ func findEffects(kernel *ir.Function) (changed bool) {
 	for i := len(functions) - 1; i >= 0; i-- {
 		functions[i].RemoveUnreachable()
 		found[i] = numbering.findAliases(functions[i])
-		for v := range eachValue(functions[i].Blocks) {
+		for v := range ir.Operations(functions[i].Blocks) {
 			switch {
 			case v.Scope >= ir.ScopeDevice && (v.Op != ir.OpAtomic || v.Order != ir.OrderRelaxed):
 				written = allRegions // it may wait for what the host or another kernel writes
@@ -31,7 +31,7 @@ func findEffects(kernel *ir.Function) (changed bool) {
 	spared := map[*ir.Function]int32{}
 	for i, f := range functions {
 		var changes regions
-		for v := range eachValue(f.Blocks) {
+		for v := range ir.Operations(f.Blocks) {
 			if isCall(v) {
 				v.Index = spared[v.Callee]
 			}

@@ -10,11 +10,11 @@ func fuseUnsafe(f *ir.Function) bool { return fuseMultiplies(f, ir.Contract|ir.U
 // if the product then goes: every use of it must be such a sum.
 func fuseMultiplies(f *ir.Function, allowed ir.Flags) bool {
 	isSum := func(v *ir.Value) bool { return (v.Op == ir.OpFAdd || v.Op == ir.OpFSub) && v.Has(allowed) }
-	if !holdsAny(f.Blocks, isSum) {
+	if !ir.Holds(f.Blocks, isSum) {
 		return false
 	}
 	uses, fusable := table[int32](f.UseCounts()), newTable[int32](f)
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if isSum(v) && v.Args[0] != v.Args[1] {
 			fusable[v.Args[0].ID]++
 			fusable[v.Args[1].ID]++

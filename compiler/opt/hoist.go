@@ -43,7 +43,7 @@ func hoistWithLoads(f *ir.Function) (changed bool) {
 
 // writesOf stops once it has more than maxMemorySteps.
 func writesOf(loop *ir.Loop) (writes []*ir.Value) {
-	for v := range eachValue(loop.Blocks) {
+	for v := range ir.Operations(loop.Blocks) {
 		if v.Op.Writes() {
 			if writes = append(writes, v); len(writes) > maxMemorySteps {
 				break

@@ -40,7 +40,7 @@ b0:
 			t.Fatal(err)
 		}
 		var stored []string
-		for v := range eachValue(f.Blocks) {
+		for v := range ir.Operations(f.Blocks) {
 			if v.Op == ir.OpStore && v.Args[1].IsConst() {
 				stored = append(stored, v.Args[1].String())
 			} else if v.Op == ir.OpStore {

@@ -92,11 +92,11 @@ func (in *inliner) survey(source *ir.Function, isKernel bool) *callNode {
 	}
 	n, in.nodes[source] = &callNode{f: source}, nil
 	// There is little to gain from a cleaned copy of a leaf without variables.
-	if n.isOwn = isKernel || len(source.Privates) > 0 || holdsAny(source.Blocks, isCall); n.isOwn {
+	if n.isOwn = isKernel || len(source.Privates) > 0 || ir.Holds(source.Blocks, isCall); n.isOwn {
 		n.f = source.Clone()
 		in.Run(do(promoteAll, Simplify), n.f)
 	}
-	for v := range eachValue(n.f.Blocks) {
+	for v := range ir.Operations(n.f.Blocks) {
 		if isCall(v) {
 			callee := in.survey(v.Callee, false)
 			v.Callee, n.callees = callee.f, append(n.callees, callee)
@@ -177,7 +177,7 @@ func inlineCall(b *ir.Builder, call *ir.Value, cold bool) {
 	var returns []*ir.Block
 	var results []*ir.Value
 	if call.Callee.Pos.Line == 0 { // a built-in's code counts as the line that calls it
-		for v := range eachValue(body) {
+		for v := range ir.Operations(body) {
 			v.Pos = cmp.Or(v.Pos, call.Pos)
 		}
 	}
@@ -188,7 +188,7 @@ func inlineCall(b *ir.Builder, call *ir.Value, cold bool) {
 		}
 	}
 	// A block with a call may be split again, which would move all that follows once more.
-	if len(returns) == 1 && !holdsAny(returns, isCall) {
+	if len(returns) == 1 && !ir.Holds(returns, isCall) {
 		b.Block = returns[0]
 		call.ReplaceWith(results[0])
 		return

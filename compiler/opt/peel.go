@@ -22,7 +22,7 @@ func peelFirstTrips(f *ir.Function) bool {
 			return b.Exit == ir.Branch && loop.Contains(b.Succs[0]) && loop.Contains(b.Succs[1]) && isFirstTripTest(loop, b.Control)
 		}
 		if len(loop.Children) == 0 && !loop.Header.Cold && loop.Header.Unroll != never && slices.ContainsFunc(loop.Blocks, testsFirst) &&
-			size(loop.Blocks) <= largest && !holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() }) {
+			size(loop.Blocks) <= largest && !ir.Holds(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() }) {
 			chosen = append(chosen, unrolling{loop: loop, test: loop.Latches[0]})
 		}
 	}

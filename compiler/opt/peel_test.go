@@ -33,7 +33,7 @@ b4:
 		t.Fatal(err)
 	}
 	counts := map[ir.Op]int{}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		counts[v.Op]++
 	}
 	if loops := f.Dominators().Loops().Loops; len(loops) != 1 || len(loops[0].Blocks) != 1 || counts[ir.OpAtomic] != 1 || counts[ir.OpStore] != 2 {

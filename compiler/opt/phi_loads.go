@@ -8,7 +8,7 @@ import "gocl/compiler/ir"
 func loadThroughPhis(f *ir.Function) (changed bool) {
 	loaded := newTable[*ir.Value](f) // by address
 	var throughPhis []*ir.Value
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if v.Op != ir.OpLoad || !v.Has(ir.Invariant) || v.Has(ir.Volatile) || loaded.get(v.Args[0]) != nil {
 			continue
 		}

@@ -40,7 +40,7 @@ func findPrivateUses(f *ir.Function) *privateUses {
 		u.all[i].Variable = variable
 		u.places.set(f.AddressOf(variable), place{private: &u.all[i]})
 	}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		for i, arg := range v.Args {
 			if p := u.places[arg.ID]; p.private != nil {
 				u.use(v, i, p)
@@ -98,7 +98,7 @@ func (u *privateUses) use(v *ir.Value, operand int, p place) {
 // discard removes the address arithmetic on the variables that gone selects,
 // whose accesses the caller has removed, and the variables themselves.
 func (u *privateUses) discard(f *ir.Function, gone func(*private) bool) {
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if p := u.places.get(v).private; p != nil && gone(p) {
 			v.Remove()
 		}

@@ -39,7 +39,7 @@ func reassociate(f *ir.Function, mayChange func(*ir.Value) bool) bool {
 	mayReassociate := func(v *ir.Value) bool { return v.Op != ir.OpFDiv && mayChange(v) }
 	forest := dominators(f).Loops()
 	var divides table[int32]
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if isUnsafeDivision(v) {
 			divides.set(v.Args[1], divides.get(v.Args[1])+1)
 		}

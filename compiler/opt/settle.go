@@ -29,8 +29,8 @@ func (p *pipeline) isInexact(v *ir.Value) bool {
 
 // gainsBeforeSettling reports whether a function is worth shaping and unrolling once more, before it is settled.
 func (p *pipeline) gainsBeforeSettling(f *ir.Function) bool {
-	return holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Flags&fastMath != 0 && v.Op != ir.OpFSqrt }) ||
-		holdsAny(f.Blocks, p.isInexact) && hasLoops(f)
+	return ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Flags&fastMath != 0 && v.Op != ir.OpFSqrt }) ||
+		ir.Holds(f.Blocks, p.isInexact) && hasLoops(f)
 }
 
 // settleRoundings needs scalars. It keeps Finite, which changes no result of a program that keeps its promise.
@@ -51,7 +51,7 @@ func (p *pipeline) settleRoundings(f *ir.Function) bool {
 
 // revealOperands removes each OpOpaque. It mixes a constant with a zero that a vendor's compiler cannot know.
 func (p *pipeline) revealOperands(f *ir.Function) bool {
-	return holdsAny(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpOpaque }) && f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	return ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpOpaque }) && f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op != ir.OpOpaque:
 			return nil

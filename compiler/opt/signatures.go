@@ -14,7 +14,7 @@ import (
 type callSites map[*ir.Function][]*ir.Value
 
 func (s callSites) note(caller *ir.Function) bool {
-	for v := range eachValue(caller.Blocks) {
+	for v := range ir.Operations(caller.Blocks) {
 		if isCall(v) {
 			s[v.Callee] = append(s[v.Callee], v)
 		}
@@ -203,7 +203,7 @@ func passLocals(kernel *ir.Function) bool {
 // passLaunchValues makes parameters of the arguments and ids that callees cannot read by themselves.
 func (p *pipeline) passLaunchValues(kernel *ir.Function) bool {
 	return passDown(kernel, func(f *ir.Function) (values []*ir.Value) {
-		for v := range eachValue(f.Blocks) {
+		for v := range ir.Operations(f.Blocks) {
 			if !p.CalleesSeeLaunch && slices.Contains(launchOps, v.Op) {
 				values = append(values, v)
 			}

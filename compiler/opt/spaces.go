@@ -13,7 +13,7 @@ func resolveSpaces(f *ir.Function) (changed bool) {
 	isGeneric := func(v *ir.Value) bool { return v.Type == ir.Pointer(ir.Generic) }
 	isGenericSelect := func(v *ir.Value) bool { return v.Op == ir.OpSelect && isGeneric(v) }
 	hasGenericPhi := func(b *ir.Block) bool { return slices.ContainsFunc(b.Phis, isGeneric) }
-	if !slices.ContainsFunc(f.Blocks, hasGenericPhi) && !holdsAny(f.Blocks, isGenericSelect) {
+	if !slices.ContainsFunc(f.Blocks, hasGenericPhi) && !ir.Holds(f.Blocks, isGenericSelect) {
 		return false
 	}
 	f.RemoveUnreachable()
@@ -64,7 +64,7 @@ func exposedPointer(v *ir.Value) ir.Type {
 func exposeAsGeneric(kernel *ir.Function) (changed bool) {
 	functions := kernel.Reachable()
 	if !slices.ContainsFunc(functions, func(f *ir.Function) bool {
-		return holdsAny(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == ir.Pointer(ir.Generic) })
+		return ir.Holds(f.Blocks, func(v *ir.Value) bool { return exposedPointer(v) == ir.Pointer(ir.Generic) })
 	}) {
 		return false
 	}

@@ -72,7 +72,7 @@ func keepInRegisters(f *ir.Function) bool {
 // always runs and then the other accesses.
 func (n loopNest) accumulators(loop *ir.Loop, a aliases) (found [][]*ir.Value) {
 	var accesses []*ir.Value
-	for v := range eachValue(loop.Blocks) {
+	for v := range ir.Operations(loop.Blocks) {
 		if a.touches(v) != 0 {
 			if accesses = append(accesses, v); len(accesses) > 2*maxMemorySteps {
 				return nil

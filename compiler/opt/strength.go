@@ -15,7 +15,7 @@ const maxSteppedPointers = 8
 func stepPointers(f *ir.Function) (changed bool) {
 	nest := canonicalLoops(f)
 	stepped := make([]int, len(nest.Loops))
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		loop := nest.Of(v.Block)
 		if loop == nil || v.Op != ir.OpAddress || len(v.Args) != 2 || v.Type.Space != ir.Global && v.Type.Space != ir.Constant ||
 			!isInvariant(loop, v.Args[0].Current()) || stepped[loop.Index] == maxSteppedPointers {

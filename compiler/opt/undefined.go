@@ -30,5 +30,5 @@ func ordersAccesses(v *ir.Value) bool { return v.Op == ir.OpAtomic }
 // maySpin reports whether a loop may wait for a lock. The code that holds the lock must then stay in
 // the loop: a holder that left it early would wait outside for the lanes that still spin.
 func maySpin(loop *ir.Loop) bool {
-	return holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpAtomic || v.Has(ir.Volatile) })
+	return ir.Holds(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpAtomic || v.Has(ir.Volatile) })
 }

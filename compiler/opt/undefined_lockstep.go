@@ -33,7 +33,7 @@ func mayMeetAcrossItems(base *ir.Value, x, y piece) bool {
 // atomic functions give a reason for.
 func CountsOnWarps(kernel *ir.Function) bool {
 	loads, stores := false, false
-	for v := range eachValue(kernel.Blocks) {
+	for v := range ir.Operations(kernel.Blocks) {
 		switch {
 		case !accessesLocal(v) || v.Args[0].Type.Space != ir.Local:
 		case v.Op == ir.OpAtomic:

@@ -55,7 +55,7 @@ func distrustAlignmentIn(f *ir.Function, ofParams map[*ir.Value]int64) {
 		base, offset := ir.SplitOffset(pointer)
 		return lowBits[base.ID] | offset&(wordAlign-1)
 	}
-	for call := range eachValue(f.Blocks) {
+	for call := range ir.Operations(f.Blocks) {
 		for i, arg := range call.Args {
 			if isCall(call) && arg.Type == ir.Pointer(ir.Private) {
 				ofParams[call.Callee.Params[i]] |= bitsOf(arg)

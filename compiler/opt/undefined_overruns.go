@@ -36,7 +36,7 @@ func (p *pipeline) growOverrunLocals(f *ir.Function) bool {
 		return false
 	}
 	ranges, accesses := Ranges(f), map[*ir.Variable][]localAccess{}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if variable, r := localReach(v, ranges); variable != nil {
 			accesses[variable] = append(accesses[variable], localAccess{r, v.Block})
 		}

@@ -72,7 +72,7 @@ func (p *pipeline) unrolledSize(loop *ir.Loop, each int, pinnedBytes int) int {
 		return min(max(pinnedBytes, pinningTrips)*each, pinningUnrolledSize)
 	case len(loop.Children) > 0 || loop.Header.Cold:
 		return 0
-	case holdsAny(loop.Blocks, readsTable):
+	case ir.Holds(loop.Blocks, readsTable):
 		return tableUnrolledSize
 	}
 	return p.UnrolledSize
@@ -171,7 +171,7 @@ func (p *pipeline) unrollSmallLoops(f *ir.Function) bool {
 	return unrollCountingLoops(f, func(loop *ir.Loop) int {
 		const vectorLanes = 16
 		factor := unrollFactor(loop)
-		if factor > 2 && p.Variant.Tuning.Width == 1 && holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpStore }) {
+		if factor > 2 && p.Variant.Tuning.Width == 1 && ir.Holds(loop.Blocks, func(v *ir.Value) bool { return v.Op == ir.OpStore }) {
 			return vectorLanes // the iterations may then be packed into vectors
 		}
 		return factor
@@ -183,7 +183,7 @@ func unrollCountingLoops(f *ir.Function, factorOf func(*ir.Loop) int) bool {
 	var chosen []unrolling
 	for _, loop := range nest.Loops {
 		if _, counts := counterOf(loop); !counts || len(loop.Children) > 0 ||
-			holdsAny(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() || v.Op == ir.OpAtomic }) {
+			ir.Holds(loop.Blocks, func(v *ir.Value) bool { return v.Op.Converges() || v.Op == ir.OpAtomic }) {
 			continue
 		}
 		if factor := factorOf(loop); factor > 1 {

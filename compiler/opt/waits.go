@@ -32,7 +32,7 @@ func (w WaitFinder) survey(f *ir.Function) *poller {
 	}
 	p := &poller{source: f}
 	w[f] = p
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		p.polls = w.polls(v) || p.polls
 		p.waits = p.waits || isCall(v) && w.Waits(v.Callee)
 	}
@@ -49,7 +49,7 @@ func (w WaitFinder) polls(v *ir.Value) bool {
 
 func (w WaitFinder) pollsInACycle(f *ir.Function) bool {
 	forest := f.Dominators().Loops()
-	return forest.Irreducible || slices.ContainsFunc(forest.Loops, func(l *ir.Loop) bool { return l.Parent == nil && holdsAny(l.Blocks, w.polls) })
+	return forest.Irreducible || slices.ContainsFunc(forest.Loops, func(l *ir.Loop) bool { return l.Parent == nil && ir.Holds(l.Blocks, w.polls) })
 }
 
 func (w WaitFinder) plain(p *poller) *ir.Function {
@@ -57,7 +57,7 @@ func (w WaitFinder) plain(p *poller) *ir.Function {
 		return p.plain
 	}
 	f, inlined := p.source.Clone(), map[*ir.Value]bool{}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if isCall(v) && w[v.Callee].polls && size(w.plain(w[v.Callee]).Blocks) <= maxPollerSize {
 			v.Callee, inlined[v] = w[v.Callee].plain, true
 		}

@@ -47,7 +47,7 @@ func WordsWorthSpecializing(f *ir.Function) (offsets []uint32) {
 	}
 	arguments, sources := integerSources(f)
 	var deciding, strides uint64
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if v.Op.Is(ir.Division) {
 			deciding |= sources[v.Args[1].ID]
 		} else if v.Op == ir.OpMul {

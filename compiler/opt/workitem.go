@@ -20,12 +20,12 @@ func (p *pipeline) lowerWorkItems(f *ir.Function) bool {
 		w.GroupSize = w.enqueued
 	}
 	f.Blocks = f.Blocks[:len(f.Blocks)-1]
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if dimension, ok := isGroupStart(v); ok {
 			v.ReplaceWith(w.Resize(ir.OpSExt, v.Type, w.product(w.groupID(dimension), w.groupSize(dimension))))
 		}
 	}
-	for v := range eachValue(f.Blocks) {
+	for v := range ir.Operations(f.Blocks) {
 		if v.Op == ir.OpWorkItem {
 			v.ReplaceWith(w.Convert(ir.OpSExt, v.Type, w.answer(v.Query, int(v.Index))))
 		}

@@ -15,9 +15,6 @@ var ErrDependency = errors.New("a command or event that this one follows has fai
 // has cost. A command that the application cancels through a host event has none.
 type DeviceFailure struct{ error }
 
-// NewDeviceFailure is for work that runs on the host, in a device's stead.
-func NewDeviceFailure(cause error) error { return &DeviceFailure{cause} }
-
 func (f *DeviceFailure) Unwrap() error { return f.error }
 
 // DeviceFailureIn returns nil for an error that no device caused.

@@ -134,9 +134,7 @@ func chooseISA(f *ir.Function, t *target.Target, variant target.Variant) (set *i
 
 // dependsOnISA reports whether a function approximates, or converts in a way that differs out of range.
 func dependsOnISA(f *ir.Function) bool {
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-			return v.Op == ir.OpApproxRcp || v.Op == ir.OpApproxRsqrt || v.Op == ir.OpFToU && v.Type.Bits() >= 32 || v.Op == ir.OpFToS && v.Type.Bits() == 64
-		})
+	return ir.Holds(f.Blocks, func(v *ir.Value) bool {
+		return v.Op == ir.OpApproxRcp || v.Op == ir.OpApproxRsqrt || v.Op == ir.OpFToU && v.Type.Bits() >= 32 || v.Op == ir.OpFToS && v.Type.Bits() == 64
 	})
 }

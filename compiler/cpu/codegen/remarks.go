@@ -67,9 +67,7 @@ func (r remarks) survey(f *Function) {
 }
 
 func hasVectors(f *ir.Function) bool {
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
-		return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Type.IsVector() })
-	})
+	return ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Type.IsVector() })
 }
 
 // sourceOf places a phi where the last of its operands is computed.

@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"iter"
 	"slices"
 
 	"gocl/compiler/ir"
@@ -74,24 +73,6 @@ func (p *program) sources() (functions []*ir.Function) {
 	return functions
 }
 
-func operations(f *ir.Function) iter.Seq[*ir.Value] {
-	return func(yield func(*ir.Value) bool) {
-		for _, b := range f.Blocks {
-			for _, v := range b.Values {
-				if !yield(v) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func calls(f *ir.Function) iter.Seq[*ir.Value] {
-	return func(yield func(*ir.Value) bool) {
-		operations(f)(func(v *ir.Value) bool { return v.Op != ir.OpCall || yield(v) })
-	}
-}
-
 // survey finds the shapes of every routine, callers first. The kernel's may be known already.
 func (p *program) survey(plan *plan, kernel *shapes) {
 	for _, r := range p.routines {
@@ -101,7 +82,7 @@ func (p *program) survey(plan *plan, kernel *shapes) {
 		if r.shapes = kernel; r != p.kernel() || kernel == nil {
 			r.shapes = findShapes(newGraph(r.source), plan, r.params)
 		}
-		for call := range calls(r.source) {
+		for call := range r.source.Calls {
 			params := p.of[call.Callee].params
 			for i, arg := range call.Args {
 				if s := r.shapes.shape(arg); s.kind == exact && (params[i].kind == unreached || params[i].kind == exact && params[i].stride == s.stride) {

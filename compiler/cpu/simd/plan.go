@@ -49,8 +49,8 @@ func needsOf(functions []*ir.Function, t *target.Target) (n needs) {
 	k := kernel.Kernel
 	n.waits, n.barriers, n.calls = k.Waits, k.Waits, len(functions) > 1
 	for _, f := range functions {
-		n.barriers = n.barriers || holds(f, isBarrier)
-		n.subGroups = n.subGroups || holds(f, func(v *ir.Value) bool { return v.Op.Is(ir.SubGroupOp) })
+		n.barriers = n.barriers || ir.Holds(f.Blocks, isBarrier)
+		n.subGroups = n.subGroups || ir.Holds(f.Blocks, func(v *ir.Value) bool { return v.Op.Is(ir.SubGroupOp) })
 		n.privateBytes += analysis.PackedSize(f.Privates)
 	}
 	switch {
@@ -64,10 +64,6 @@ func needsOf(functions []*ir.Function, t *target.Target) (n needs) {
 	n.ordered = k.NeedsOrder || k.Waits || n.inStep != 0
 	n.mostItems = cmp.Or(k.MaxGroupItems, target.MaxGroupItems)
 	return n
-}
-
-func holds(f *ir.Function, test func(*ir.Value) bool) bool {
-	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, test) })
 }
 
 func makePlan(n needs, groupSize [3]uint32, m Machine) *plan {

@@ -55,7 +55,7 @@ func addInputs(f *ir.Function) {
 		own.Index += inputCount
 	}
 	f.Params, f.Kernel, f.Pointees = slices.Concat(inputs, f.Params), nil, nil
-	for call := range calls(f) {
+	for call := range f.Calls {
 		call.Args = slices.Concat(inputs, call.Args)
 	}
 }

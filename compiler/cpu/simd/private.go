@@ -82,7 +82,7 @@ func surveyPrivateUses(functions []*ir.Function) (word ir.Type, escapes bool) {
 	word = ir.I64
 	exposed, revived := false, false
 	for _, f := range functions {
-		for v := range operations(f) {
+		for v := range ir.Operations(f.Blocks) {
 			if accessesPrivate(v) && (v.Accessed().Bits() < 64 || v.Align < 8) {
 				word = ir.I32
 			}

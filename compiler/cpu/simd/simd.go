@@ -181,7 +181,7 @@ func (z *vectorizer) widen() []*nest {
 		}
 		r.vectorized = ir.NewFunction(r.source.Name, ir.Void, params...)
 		r.vectorized.Pos = r.source.Pos
-		r.pauses = z.plan.pauses() && (r == kernel || holds(r.source, func(v *ir.Value) bool { return isBarrier(v) || v.Op == ir.OpCall && z.of[v.Callee].pauses }))
+		r.pauses = z.plan.pauses() && (r == kernel || ir.Holds(r.source.Blocks, func(v *ir.Value) bool { return isBarrier(v) || v.Op == ir.OpCall && z.of[v.Callee].pauses }))
 		_, end := r.placeArguments(z.plan.width)
 		z.memory.mailboxBytes = max(z.memory.mailboxBytes, end)
 	}
@@ -205,7 +205,7 @@ func (z *vectorizer) widen() []*nest {
 // finishing optimises a widened function whose callees are finished, and splits it at barriers.
 func (z *vectorizer) finishing(n *nest) pass.Pass {
 	calleeBytes := int64(0)
-	for call := range calls(n.source) {
+	for call := range n.source.Calls {
 		calleeBytes = max(calleeBytes, z.of[call.Callee].contextBytes)
 	}
 	return pass.Stage("simd-finish",

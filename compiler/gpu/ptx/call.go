@@ -2,7 +2,6 @@ package ptx
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"gocl/compiler/ir"
@@ -37,7 +36,7 @@ func declareResult(name string, t ir.Type) string {
 // declareCallee writes a function's heading.
 func (e *emitter) declareCallee(f *ir.Function) {
 	c := callee{symbol: "f" + number(len(e.callees))}
-	c.takesLanes = slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, e.isWarpOperation) })
+	c.takesLanes = ir.Holds(f.Blocks, e.isWarpOperation)
 	e.callees[f] = c
 	var result string
 	if f.Result != ir.Void {
